@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(zou VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_COMPILER_LAUNCHER ccache base_dir=${PROJECT_SOURCE_DIR} hash_dir=false)
+
+# Not position independent: constant tables need no relocation at start-up, and machine code names globals directly.
+add_compile_options(-march=x86-64-v2 -fno-pie -fno-strict-aliasing -fno-math-errno -ffp-contract=off
+                    -ffunction-sections -fdata-sections -Wall -Wextra -Werror -Wno-invalid-offsetof
+                    -Wno-missing-field-initializers)
+add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-sections
+                 -Wl,--thinlto-cache-dir=${PROJECT_BINARY_DIR}/lto-cache)
+include_directories(src)
+
+include(cmake/layer.cmake)
+foreach(folder base value syntax bytecode runtime compiler vm jit ext inspect sapi)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()

@@ -1,0 +1,7 @@
+#pragma once
+
+#define ZOU_INLINE [[gnu::always_inline]] inline
+#define ZOU_COLD [[gnu::cold, gnu::noinline]]
+
+/// The convention of interpreter handlers and machine code: the callee preserves only rbp.
+#define ZOU_VM_CALL __attribute__((preserve_none))

@@ -1,0 +1,14 @@
+// Finding and reading the files that `include` names.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace zou {
+
+/// The canonical path of `name`, looked for along `include_path`, then beside the running script.
+std::optional<std::string> resolve_include_path(std::string_view name);
+/// The content of a file, or nothing with `errno` set.
+std::optional<std::string> read_file(const std::string& path);
+
+} // namespace zou

@@ -1,0 +1,80 @@
+// The life of objects, and the hooks through which built-in classes change their behaviour.
+#pragma once
+
+#include "runtime/class.h"
+#include "value/array.h"
+
+#include <memory>
+
+namespace zou {
+
+/// Steps through an object for `foreach`. Each method may throw.
+class ObjectIterator {
+public:
+    virtual ~ObjectIterator() = default;
+    virtual void rewind() = 0;
+    virtual bool valid() = 0;
+    /// A reference if the iterator was made for iteration by reference.
+    virtual Owned current() = 0;
+    virtual Owned key() = 0;
+    virtual void next() = 0;
+    virtual void visit_values(ValueVisitor visit) = 0;
+};
+
+/// Each is optional. A subclass written in PHP inherits them.
+struct ObjectHandlers {
+    void (*construct_state)(Object*) = nullptr;
+    void (*destroy_state)(Object*) = nullptr;
+    /// Copies into a freshly constructed state. A class with state but without this cannot be cloned.
+    void (*clone_state)(Object* from, Object* to) = nullptr;
+    /// Shows the collector each value of which the state owns a count.
+    void (*visit_state)(Object*, ValueVisitor) = nullptr;
+    /// Releases those values, to break a cycle. The state stays destructible.
+    void (*clear_state)(Object*) = nullptr;
+    /// Runs in the place of `__destruct`, and so may run PHP code. It parks what is thrown.
+    void (*finalize)(Object*) = nullptr;
+    /// Orders two objects that have this same handler.
+    int (*compare)(Object*, Object*) = nullptr;
+    /// What `var_dump`, `print_r` and `(array)` show in the place of the properties.
+    ArrayRc (*properties_view)(Object*) = nullptr;
+    /// A quicker way than through the methods of Iterator or IteratorAggregate; it may decline with null.
+    std::unique_ptr<ObjectIterator> (*iterate)(Object*, bool by_reference) = nullptr;
+    /// The message of the error for `new`, if the class cannot be made that way.
+    const char* refuses_new = nullptr;
+};
+
+/// Evaluates the constants, defaults and static properties of the class, once in a request.
+void initialize_class_slowly(Class* klass);
+inline void initialize_class(Class* klass) {
+    if (!*klass->is_initialized) [[unlikely]]
+        initialize_class_slowly(klass);
+}
+
+/// A new object with its default properties; no constructor runs. Throws for abstract classes and their kin.
+Rc<Object> instantiate(Class* klass);
+/// Only the memory, the header and the id: the caller sets the state and the `slot_count` slots.
+Object* allocate_object(Class* klass, uint32_t slot_count) noexcept;
+/// `clone $object` from `scope`, `__clone` included.
+Rc<Object> clone_object(Object* object, Class* scope);
+
+inline bool instance_of(Value value, const Class* klass) {
+    return value.is_object() && value.as_object()->klass->is_a(klass);
+}
+
+/// The iterator of a Traversable, not yet rewound. It follows `getIterator`.
+std::unique_ptr<ObjectIterator> make_iterator(Object* traversable, bool by_reference);
+/// The object itself if it is an Iterator, or else the first one that `getIterator` leads to.
+Rc<Object> innermost_iterator(Object* traversable);
+/// Calls `visit` with each key and value of an array or a Traversable, until it returns false.
+void for_each_in_iterable(Value iterable, FunctionRef<bool(Value key, Value value)> visit);
+
+/// The value of `Class::name` as `scope` sees it, evaluated if need be. Throws PHP's errors, and raises deprecations.
+const ClassConstant& resolve_class_constant(Class* klass, String* name, Class* scope);
+
+/// Frees the cycles that nothing else reaches, and returns the count that `gc_collect_cycles` gives.
+/// What destructors throw is parked.
+int64_t collect_cycles() noexcept;
+/// What to do on `Interrupt::CollectCycles`: collects if that is enabled, and sets the next threshold.
+void collect_cycles_when_due() noexcept;
+
+} // namespace zou

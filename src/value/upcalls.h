@@ -1,0 +1,18 @@
+// What this layer needs from the runtime, which defines these functions.
+#pragma once
+
+#include <cstddef>
+
+namespace zou {
+
+class Object;
+class Resource;
+
+/// Runs the destructor of an object whose count has reached zero, then frees it unless it was revived.
+void destroy_object(Object* object) noexcept;
+void destroy_resource(Resource* resource) noexcept;
+
+/// Ends in PHP's memory error unless `bytes` more fit under `memory_limit`. It runs no user code.
+void reserve_memory(size_t bytes);
+
+} // namespace zou
