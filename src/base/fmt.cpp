@@ -1,7 +1,6 @@
 // The compiled part of fmt. Debian ships it only as a shared library, whose loading would double start-up time.
 #include <fmt/format-inl.h>
 
-template char fmt::detail::thousands_sep(fmt::detail::locale_ref);
 template fmt::detail::thousands_sep_result<char> fmt::detail::thousands_sep_impl(fmt::detail::locale_ref);
 template char fmt::detail::decimal_point_impl(fmt::detail::locale_ref);
 template std::locale fmt::detail::locale_ref::get<std::locale>() const;

@@ -156,6 +156,15 @@ private:
     uint32_t list_next_index_; ///< Above the size only after the last elements of a list were unset.
 };
 
+struct EmptyArray {
+    Counted header;
+    uint32_t zeros[4];
+};
+
+extern constinit EmptyArray empty_array;
+
+inline Array* Array::empty() { return reinterpret_cast<Array*>(&empty_array); }
+
 /// Owns an array and writes to it. Writing copies a shared array first, and may move it.
 /// A cell that it returns stays valid until the next write.
 class [[clang::trivial_abi]] ArrayRc : public Rc<Array> {
@@ -189,6 +198,8 @@ public:
     }
     /// The element's cell, added as null if it is missing.
     Value& cell(Key key);
+    /// A new null element, with a key that the array lacks.
+    Value& add(Key key);
     /// The element's cell, or null if it is missing.
     ZOU_INLINE Value* existing_cell(Key key) {
         separate();

@@ -3,6 +3,7 @@
 
 #include "value/value.h"
 
+#include <array>
 #include <cstring>
 #include <string_view>
 
@@ -51,7 +52,6 @@ public:
 
 private:
     friend struct Layout;
-    friend struct ShortString;
     friend String* intern(std::string_view text);
 
     uint32_t compute_hash() const;
@@ -60,6 +60,40 @@ private:
     uint32_t size_;
     mutable uint32_t hash_; ///< Zero until computed.
 };
+
+/// The storage of the permanent strings of one byte, in the order of that byte, and then of the empty string.
+struct ShortString {
+    static constexpr unsigned empty = 256, count = 257;
+
+    Counted header;
+    uint32_t size, hash;
+    char bytes[16];
+};
+
+extern constinit std::array<ShortString, ShortString::count> short_strings;
+
+inline String* String::empty() { return reinterpret_cast<String*>(&short_strings[ShortString::empty]); }
+inline String* String::of_byte(unsigned char byte) { return reinterpret_cast<String*>(&short_strings[byte]); }
+
+/// `memcpy` that makes no call for short text. Returns the end of the copy.
+ZOU_INLINE char* copy_bytes(char* to, std::string_view text) {
+    const char* from = text.data();
+    const size_t size = text.size();
+    if (size > 16) {
+        std::memcpy(to, from, size);
+    } else if (size >= 8) {
+        std::memcpy(to, from, 8);
+        std::memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        std::memcpy(to, from, 4);
+        std::memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
+    }
+    return to + size;
+}
 
 /// The one permanent string with these bytes. For names in the program, never for its data.
 String* intern(std::string_view text);
@@ -99,7 +133,7 @@ public:
         return std::exchange(end_, end_ + count);
     }
     StringBuilder& operator+=(std::string_view text) {
-        if (!text.empty()) std::memcpy(extend(text.size()), text.data(), text.size());
+        copy_bytes(extend(text.size()), text);
         return *this;
     }
     StringBuilder& operator+=(char byte) {

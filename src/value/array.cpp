@@ -1,0 +1,207 @@
+#include "value/array_storage.h"
+
+#include "base/ascii.h"
+#include "base/permanent.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace zou {
+
+constinit EmptyArray empty_array{
+    {Counted::permanent_count, static_cast<uint8_t>(Tag::Array), heap::permanent_class, 0}};
+
+std::optional<int64_t> parse_canonical_int(std::string_view text) {
+    const size_t sign = text.starts_with('-');
+    if (text.size() == sign || !is_digit(text[sign]) || (text[sign] == '0' && text.size() > 1)) return std::nullopt;
+    int64_t number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error != std::errc() || end != text.end() || number == INT64_MIN) return std::nullopt;
+    return number;
+}
+
+Key Key::from_possibly_numeric(String* name) {
+    const std::optional<int64_t> index = parse_canonical_int(name->view());
+    return index ? Key(*index) : verbatim(name);
+}
+
+Array* Array::make_permanent(const Array* array) {
+    if (array->is_permanent()) return const_cast<Array*>(array);
+    if (array->is_empty()) return empty();
+    ArrayRc exact = array->is_list() ? ArrayRc::list(array->size()) : ArrayRc::map(array->size());
+    for (auto [key, value] : *array) {
+        const Value element = value.is_string()  ? Value(intern(value.as_string()->view()))
+                              : value.is_array() ? Value(make_permanent(value.as_array()))
+                                                 : value;
+        exact.set(key.is_string() ? Key::verbatim(intern(key.as_string()->view())) : key, retained(element));
+    }
+    const size_t bytes = ArrayStorage::bytes_of(exact);
+    auto* permanent = static_cast<Array*>(std::memcpy(allocate_permanent(bytes), exact.get(), bytes));
+    permanent->refcount = permanent_count;
+    permanent->size_class = heap::permanent_class;
+    return permanent;
+}
+
+int64_t Array::next_index() const {
+    if (!is_map()) return std::max(size_, list_next_index_);
+    return map().next_index == ArrayStorage::no_index_yet ? 0 : map().next_index;
+}
+
+Array::Position Array::seek_before(Position position) const {
+    for (position = std::min(position, end_position()); position > 0; --position)
+        if (!value_at(position - 1).is_undef()) return position - 1;
+    return end_position();
+}
+
+bool Array::map_is_list() const {
+    int64_t expected = 0;
+    for (auto [key, value] : *this)
+        if (!key.is_int() || key.as_int() != expected++) return false;
+    return true;
+}
+
+Value* Array::find_in_map(int64_t index) const {
+    const uint32_t hash = ArrayStorage::hash_of(index);
+    const uint32_t* entries = ArrayStorage::index_of(this);
+    for (uint32_t probe = hash;; ++probe) {
+        const uint32_t entry = entries[probe & map().index_mask];
+        if (entry == ArrayStorage::no_bucket) return nullptr;
+        Bucket& bucket = buckets()[entry - 1];
+        if (bucket.index == index && bucket.value.spare == hash) return &bucket.value;
+    }
+}
+
+Value* Array::find_in_map(const String* name) const {
+    const uint32_t hash = name->hash();
+    const uint32_t* entries = ArrayStorage::index_of(this);
+    for (uint32_t probe = hash;; ++probe) {
+        const uint32_t entry = entries[probe & map().index_mask];
+        if (entry == ArrayStorage::no_bucket) return nullptr;
+        Bucket& bucket = buckets()[entry - 1];
+        if (bucket.value.spare == hash && name->equals(bucket.string)) return &bucket.value;
+    }
+}
+
+ArrayRc ArrayRc::list(size_t capacity) { return adopt(ArrayStorage::make_list(capacity)); }
+ArrayRc ArrayRc::map(size_t capacity) { return adopt(ArrayStorage::make_map(capacity)); }
+
+ArrayRc ArrayRc::list_of(std::span<const Value> values) {
+    if (values.empty()) return {};
+    ArrayRc array = list(values.size());
+    for (const Value& value : values) array->elements()[array->size_++] = retained(value);
+    return array;
+}
+
+void ArrayRc::copy() {
+    Array* original = pointer_;
+    pointer_ = ArrayStorage::copy(original);
+    --original->refcount;
+}
+
+Value* ArrayRc::append_cell_slowly() {
+    const int64_t index = pointer_->next_index();
+    if (index == INT64_MAX && pointer_->contains(index)) return nullptr;
+    return &add(index);
+}
+
+Value& ArrayRc::add(Key key) {
+    if (!pointer_->is_map() && key.is_int() && key.as_int() == pointer_->size_) {
+        separate();
+        if (pointer_->size_ == pointer_->capacity_) pointer_ = ArrayStorage::grow_list(pointer_);
+        return pointer_->elements()[pointer_->size_++] = Value::null();
+    }
+    if (pointer_ == Array::empty()) *this = map(8);
+    separate();
+    if (!pointer_->is_map()) pointer_ = ArrayStorage::list_to_map(pointer_);
+    if (pointer_->map().used == pointer_->capacity_) pointer_ = ArrayStorage::grow_map(pointer_);
+    return ArrayStorage::add_to_map(pointer_, key, ArrayStorage::hash_of(key));
+}
+
+Value& ArrayRc::cell(Key key) {
+    if (pointer_->size_ != 0)
+        if (Value* existing = existing_cell(key)) return *existing;
+    return add(key);
+}
+
+void ArrayRc::set(Key key, Owned value) { replace(cell(key), std::move(value)); }
+
+Value& ArrayRc::cell_at(Array::Position position) {
+    separate();
+    return pointer_->is_map() ? pointer_->buckets()[position].value : pointer_->elements()[position];
+}
+
+bool ArrayRc::remove(Key key) {
+    if (!pointer_->contains(key)) return false;
+    separate();
+    if (!pointer_->is_map()) {
+        if (key.as_int() == pointer_->size_ - 1) {
+            pointer_->list_next_index_ = static_cast<uint32_t>(pointer_->next_index());
+            release(pointer_->elements()[--pointer_->size_]);
+            return true;
+        }
+        pointer_ = ArrayStorage::list_to_map(pointer_);
+    }
+    auto& bucket = *reinterpret_cast<Array::Bucket*>(pointer_->find_cell(key));
+    const Owned removed = Owned::adopt(bucket.value);
+    if (bucket.has_string_key()) release(bucket.string);
+    // No key matches this: the hash of 0 is 0.
+    bucket.value = Value::undef();
+    bucket.value.spare = 1;
+    bucket.index = 0;
+    --pointer_->size_;
+    return true;
+}
+
+Owned ArrayRc::pop() {
+    separate();
+    pointer_->internal_pointer_ = 0;
+    if (!pointer_->is_map() && pointer_->list_next_index_ <= pointer_->size_) {
+        pointer_->list_next_index_ = 0;
+        return Owned::adopt(pointer_->elements()[--pointer_->size_]);
+    }
+    const Array::Position last = pointer_->seek_before(pointer_->end_position());
+    const Key key = pointer_->key_at(last);
+    Owned value = pointer_->value_at(last);
+    remove(key);
+    if (pointer_->is_map()) {
+        if (key.is_int() && key.as_int() == pointer_->map().next_index - 1) --pointer_->map().next_index;
+        // Trailing holes would make each further pop slower.
+        if (pointer_->map().used > 2 * pointer_->size_ + 8) pointer_ = ArrayStorage::grow_map(pointer_);
+    }
+    return value;
+}
+
+Owned ArrayRc::shift() {
+    separate();
+    Array* array = pointer_;
+    const Array::Position first = array->seek(0);
+    Owned value = array->value_at(first);
+    if (!array->is_map()) {
+        release(array->elements()[0]);
+        std::memmove(static_cast<void*>(array->elements()), array->elements() + 1, --array->size_ * sizeof(Value));
+        array->internal_pointer_ = array->list_next_index_ = 0;
+        ArrayCursor::transfer(array, array, [](Array::Position position) { return position - (position > 0); });
+        return value;
+    }
+    ArrayRc rest = list(array->size_);
+    for (auto at = array->seek(first + 1); at != array->end_position(); at = array->seek(at + 1)) {
+        const Key key = array->key_at(at);
+        key.is_int() ? void(rest.append(array->value_at(at))) : rest.set(key, array->value_at(at));
+    }
+    ArrayCursor::transfer(array, rest, [&](Array::Position position) {
+        Array::Position kept = 0;
+        for (auto at = array->seek(first + 1); at < position && at != array->end_position(); at = array->seek(at + 1))
+            ++kept;
+        return kept;
+    });
+    *this = std::move(rest);
+    return value;
+}
+
+void ArrayRc::set_internal_pointer(Array::Position position) {
+    if (pointer_->internal_pointer_ == position) return;
+    separate();
+    pointer_->internal_pointer_ = position;
+}
+
+} // namespace zou

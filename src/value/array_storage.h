@@ -1,0 +1,51 @@
+// The memory behind arrays: allocating, growing, indexing and freeing each layout. Private to this folder.
+#pragma once
+
+#include "value/array.h"
+
+namespace zou {
+
+struct ArrayStorage {
+    using Bucket = Array::Bucket;
+
+    /// Index entries are a bucket's number plus one.
+    static constexpr uint32_t no_bucket = 0;
+    /// `next_index` of a map that never had an int key.
+    static constexpr int64_t no_index_yet = INT64_MIN;
+
+    static uint32_t hash_of(int64_t index) {
+        return static_cast<uint32_t>(static_cast<uint64_t>(index) * 0x9e37'79b9'7f4a'7c15 >> 33);
+    }
+    static uint32_t hash_of(Key key) { return key.is_int() ? hash_of(key.as_int()) : key.as_string()->hash(); }
+    static uint32_t* index_of(const Array* map) { return reinterpret_cast<uint32_t*>(map->buckets() + map->capacity_); }
+
+    static size_t list_bytes(size_t capacity) { return sizeof(Array) + capacity * sizeof(Value); }
+    static size_t map_bytes(size_t capacity);
+    static size_t bytes_of(const Array* array);
+
+    static Array* make_list(size_t capacity);
+    static Array* make_map(size_t capacity);
+    /// A copy with the same positions.
+    static Array* copy(Array* array);
+    static void destroy(Array* array);
+
+    // These take an array that is not shared, and return it at its new address.
+    static Array* grow_list(Array* list);
+    static Array* list_to_map(Array* list);
+    /// Makes room for another bucket, dropping the removed ones.
+    static Array* grow_map(Array* map);
+
+    /// Adds a null element with a key that the map lacks. There must be room.
+    static Value& add_to_map(Array* map, Key key, uint32_t hash);
+    static void rebuild_index(Array* map);
+
+    /// Tells the cursors of `from` that it has moved to `to`, or is gone if that is null.
+    static void move_cursors(Array* from, Array* to);
+    static void note_copy_for_cursors(Array* original, Array* copy);
+
+private:
+    static Array* allocate(size_t bytes, size_t capacity);
+    static Array* replace(Array* old, Array* successor);
+};
+
+} // namespace zou

@@ -1,0 +1,165 @@
+#include "value/heap.h"
+
+#include "value/interrupt.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <vector>
+
+namespace zou {
+
+constinit Interrupts interrupts;
+
+namespace heap {
+
+constinit FreeBlock* free_lists[permanent_class] = {};
+
+namespace {
+
+constexpr size_t chunk_size = size_t{2} << 20;
+constexpr size_t page_size = 4096;
+
+struct LargeHeader {
+    LargeHeader* previous;
+    LargeHeader* next;
+    size_t size;
+    size_t padding;
+};
+
+constinit LargeHeader large_blocks{&large_blocks, &large_blocks, 0, 0};
+[[clang::no_destroy]] constinit std::vector<std::byte*> chunks;
+[[clang::no_destroy]] constinit std::vector<std::byte*> reference_pages;
+std::byte* uncarved = nullptr;
+std::byte* chunk_end = nullptr;
+
+size_t reserved = 0;
+size_t peak = 0;
+size_t memory_limit = size_t{128} << 20;
+size_t collection_threshold = SIZE_MAX;
+size_t failed_size = 0;
+
+[[noreturn]] void die_out_of_memory(size_t bytes) {
+    std::fprintf(stderr, "PHP Fatal error:  Out of memory (allocated %zu bytes) (tried to allocate %zu bytes)\n",
+                 reserved, bytes);
+    std::exit(255);
+}
+
+void account(size_t bytes, size_t requested) {
+    reserved += bytes;
+    peak = std::max(peak, reserved);
+    if (reserved > collection_threshold) interrupts.raise(Interrupt::CollectCycles);
+    if (reserved > memory_limit) {
+        failed_size = requested;
+        interrupts.raise(Interrupt::MemoryLimit);
+    }
+}
+
+void add_chunk(size_t requested) {
+    void* mapping = mmap(nullptr, chunk_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) die_out_of_memory(requested);
+    // A short script touches a few pages; one that needs a second chunk gains from huge ones.
+    if (!chunks.empty()) madvise(mapping, chunk_size, MADV_HUGEPAGE);
+    uncarved = static_cast<std::byte*>(mapping);
+    chunk_end = uncarved + chunk_size;
+    chunks.push_back(uncarved);
+    account(chunk_size, requested);
+}
+
+void* link_large(LargeHeader* header, size_t bytes) {
+    if (!header) die_out_of_memory(bytes);
+    *header = {&large_blocks, large_blocks.next, bytes, 0};
+    header->next->previous = header;
+    large_blocks.next = header;
+    account(bytes, bytes);
+    if (bytes >= 2 * chunk_size) {
+        const uintptr_t first_page = reinterpret_cast<uintptr_t>(header) & ~(page_size - 1);
+        madvise(reinterpret_cast<void*>(first_page), bytes, MADV_HUGEPAGE);
+    }
+    return header + 1;
+}
+
+LargeHeader* unlink_large(void* block) {
+    LargeHeader* header = static_cast<LargeHeader*>(block) - 1;
+    header->previous->next = header->next;
+    header->next->previous = header->previous;
+    reserved -= header->size;
+    return header;
+}
+
+void* allocate_large(size_t bytes) {
+    // By default malloc hands big blocks back to the system at once, and pays page faults for the next ones.
+    [[maybe_unused]] static const int tuned = mallopt(M_MMAP_THRESHOLD, 32 << 20) + mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    return link_large(static_cast<LargeHeader*>(std::malloc(sizeof(LargeHeader) + bytes)), bytes);
+}
+
+} // namespace
+
+void* allocate_slowly(SizeClass size_class, size_t bytes) {
+    if (size_class == large_class) return allocate_large(bytes);
+
+    const size_t block_size = size_of_class(size_class);
+    const size_t count = std::max<size_t>(page_size / block_size, 2);
+    const size_t run_size = (count * block_size + 63) & ~size_t{63};
+    if (run_size > static_cast<size_t>(chunk_end - uncarved)) add_chunk(run_size);
+    std::byte* run = uncarved;
+    uncarved += run_size;
+    if (size_class == reference_class) {
+        std::memset(run, 0, run_size);
+        reference_pages.push_back(run);
+    }
+    for (size_t i = count - 1; i > 0; --i) free_in_class(run + i * block_size, size_class);
+    return run;
+}
+
+void free_large(void* block) { std::free(unlink_large(block)); }
+
+void* resize_large(void* block, size_t bytes) {
+    return link_large(static_cast<LargeHeader*>(std::realloc(unlink_large(block), sizeof(LargeHeader) + bytes)), bytes);
+}
+
+size_t size_of_large(const void* block) { return static_cast<const LargeHeader*>(block)[-1].size; }
+
+size_t reserved_bytes() { return reserved; }
+
+size_t used_bytes() {
+    size_t unused = static_cast<size_t>(chunk_end - uncarved);
+    for (SizeClass size_class = 1; size_class < permanent_class; ++size_class)
+        for (FreeBlock* block = free_lists[size_class]; block; block = block->next) unused += size_of_class(size_class);
+    return reserved - unused;
+}
+
+size_t peak_bytes() { return peak; }
+void reset_peak() { peak = reserved; }
+size_t limit() { return memory_limit; }
+void set_limit(size_t bytes) { memory_limit = bytes; }
+bool can_allocate(size_t bytes) { return bytes <= memory_limit && reserved <= memory_limit - bytes; }
+size_t size_that_passed_limit() { return failed_size; }
+void set_collection_threshold(size_t bytes) { collection_threshold = bytes; }
+
+void charge(ptrdiff_t bytes) {
+    if (bytes > 0) return account(static_cast<size_t>(bytes), static_cast<size_t>(bytes));
+    reserved -= std::min(reserved, static_cast<size_t>(-bytes));
+}
+
+void for_each_reference_block(FunctionRef<void(void*)> visit) {
+    for (size_t page = 0; page < reference_pages.size(); ++page)
+        for (size_t offset = 0; offset < page_size; offset += reference_size) visit(reference_pages[page] + offset);
+}
+
+void reset() {
+    while (large_blocks.next != &large_blocks) free_large(large_blocks.next + 1);
+    for (std::byte* chunk : chunks) munmap(chunk, chunk_size);
+    chunks.clear();
+    reference_pages.clear();
+    std::fill(std::begin(free_lists), std::end(free_lists), nullptr);
+    uncarved = chunk_end = nullptr;
+    reserved = peak = 0;
+}
+
+} // namespace heap
+
+} // namespace zou

@@ -1,0 +1,177 @@
+#include "value/string.h"
+
+#include "base/low_pointer.h"
+#include "base/permanent.h"
+#include "value/upcalls.h"
+
+#include <algorithm>
+#include <charconv>
+#include <vector>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace zou {
+
+namespace {
+
+constexpr size_t overhead = sizeof(String) + 1;
+constexpr size_t longest_int = 20;
+
+/// Open addressing over permanent strings.
+class InternTable {
+public:
+    LowPointer<String>& place_of(std::string_view text, uint32_t hash) {
+        if (2 * size_ >= entries_.size()) grow();
+        const size_t mask = entries_.size() - 1;
+        size_t index = hash & mask;
+        while (entries_[index] && (entries_[index]->hash() != hash || entries_[index]->view() != text))
+            index = (index + 1) & mask;
+        return entries_[index];
+    }
+    void count_addition() { ++size_; }
+
+private:
+    void grow() {
+        std::vector<LowPointer<String>> old(std::max<size_t>(2 * entries_.size(), 1024), nullptr);
+        old.swap(entries_);
+        for (String* string : old)
+            if (string) place_of(string->view(), string->hash()) = string;
+    }
+
+    std::vector<LowPointer<String>> entries_;
+    size_t size_ = 0;
+};
+
+[[clang::no_destroy]] constinit InternTable interned_strings;
+
+constexpr std::array<ShortString, ShortString::count> make_short_strings() {
+    std::array<ShortString, ShortString::count> strings{};
+    for (unsigned i = 0; i < strings.size(); ++i) {
+        const Counted header{Counted::permanent_count, static_cast<uint8_t>(Tag::String), heap::permanent_class,
+                             String::interned};
+        strings[i] = {header, i != ShortString::empty, 0, {static_cast<char>(i)}};
+    }
+    return strings;
+}
+
+} // namespace
+
+constinit std::array<ShortString, ShortString::count> short_strings = make_short_strings();
+
+uint32_t hash_bytes(std::string_view bytes) {
+    return static_cast<uint32_t>(XXH3_64bits(bytes.data(), bytes.size())) | 0x8000'0000;
+}
+
+uint32_t String::compute_hash() const { return hash_ = hash_bytes(view()); }
+
+size_t String::capacity() const {
+    return (size_class == heap::large_class ? heap::size_of_large(this) : heap::size_of_class(size_class)) - overhead;
+}
+
+Rc<String> String::allocate(size_t size) {
+    const heap::SizeClass size_class = heap::size_class_for(size + overhead);
+    auto* string = static_cast<String*>(heap::allocate(size_class, size + overhead));
+    string->start_life(Tag::String, size_class);
+    string->hash_ = 0;
+    string->truncate(size);
+    return Rc<String>::adopt(string);
+}
+
+Rc<String> String::make(std::string_view text) {
+    if (text.size() <= 1) return text.empty() ? empty() : of_byte(static_cast<unsigned char>(text[0]));
+    Rc<String> string = allocate(text.size());
+    copy_bytes(string->mutable_data(), text);
+    return string;
+}
+
+Rc<String> String::concat(std::string_view left, std::string_view right) {
+    Rc<String> string = allocate(left.size() + right.size());
+    copy_bytes(copy_bytes(string->mutable_data(), left), right);
+    return string;
+}
+
+Rc<String> String::from_int(int64_t number) {
+    char digits[longest_int];
+    return make({digits, std::to_chars(digits, digits + longest_int, number).ptr});
+}
+
+void String::resize(String*& string, size_t size) {
+    if (string->is_shared() || size > string->capacity()) {
+        const size_t kept = std::min(size, string->size());
+        // Only a string that is growing for the second time is likely to grow again.
+        const size_t room = string->is_shared() ? size : std::max(size, std::min(kept + kept / 2, max_size));
+        if (!string->is_shared() && string->size_class == heap::large_class) {
+            string = static_cast<String*>(heap::resize_large(string, room + overhead));
+        } else {
+            String* grown = allocate(room).leak();
+            copy_bytes(grown->mutable_data(), {string->data(), kept});
+            release(std::exchange(string, grown));
+        }
+    }
+    string->flags = 0;
+    string->hash_ = 0;
+    string->truncate(size);
+}
+
+void String::append(String*& string, std::string_view tail) {
+    const size_t old_size = string->size();
+    const bool appends_itself = tail.data() == string->data();
+    resize(string, old_size + tail.size());
+    copy_bytes(string->mutable_data() + old_size,
+               appends_itself ? std::string_view(string->data(), tail.size()) : tail);
+}
+
+String* find_interned(std::string_view text) {
+    if (text.size() <= 1) return text.empty() ? String::empty() : String::of_byte(static_cast<unsigned char>(text[0]));
+    return interned_strings.place_of(text, hash_bytes(text));
+}
+
+String* intern(std::string_view text) {
+    if (text.size() <= 1) return find_interned(text);
+    const uint32_t hash = hash_bytes(text);
+    LowPointer<String>& place = interned_strings.place_of(text, hash);
+    if (!place) {
+        auto* string = static_cast<String*>(allocate_permanent(text.size() + overhead));
+        string->start_life(Tag::String, heap::permanent_class);
+        string->flags = String::interned;
+        string->hash_ = hash;
+        string->size_ = static_cast<uint32_t>(text.size());
+        copy_bytes(string->mutable_data(), text);
+        place = string;
+        interned_strings.count_addition();
+    }
+    return place;
+}
+
+void StringBuilder::append_int(int64_t number) {
+    char* digits = extend(longest_int);
+    end_ = std::to_chars(digits, digits + longest_int, number).ptr;
+}
+
+void StringBuilder::grow(size_t extra) {
+    const size_t used = size();
+    if (extra > String::max_size - used) reserve_memory(SIZE_MAX);
+    const size_t room = std::min(std::max({used + extra, 2 * used, 96 - overhead}), String::max_size);
+    if (room > heap::largest_small_size) reserve_memory(room - used);
+    if (string_) {
+        string_->truncate(used);
+        String::resize(string_, room);
+    } else {
+        string_ = String::allocate(room).leak();
+    }
+    end_ = string_->mutable_data() + used;
+    limit_ = string_->mutable_data() + room;
+}
+
+Rc<String> StringBuilder::finish() {
+    const std::string_view text = view();
+    const auto unused = static_cast<size_t>(limit_ - end_);
+    auto buffer = Rc<String>::adopt(std::exchange(string_, nullptr));
+    end_ = limit_ = nullptr;
+    if (text.size() <= 1 || unused > text.size() + 32) return String::make(text);
+    buffer->truncate(text.size());
+    return buffer;
+}
+
+} // namespace zou
