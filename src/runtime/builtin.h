@@ -23,7 +23,7 @@
 //     array, object, a class  Array*, Object*; Resource* for an untyped resource. A pointer is null for null.
 //     callable                const Callable&, which is empty for null
 //     any other               Value, already coerced by the declared type
-//     &$x                     ByReference
+//     &$x                     ByReference; `&?$x` takes a value too
 //     ...$x                   Arguments, or ArgumentsWithNames to accept named extras
 // A default is a literal, `[]`, or constants joined by `|`. `= UNKNOWN` stands for none, and gives undef or empty.
 //

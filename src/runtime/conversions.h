@@ -17,6 +17,9 @@ double to_float(Value value);
 Rc<String> to_string(Value value);
 ArrayRc to_array(Value value);
 Rc<Object> to_object(Value value);
+ArrayRc to_array_of_one(Value value);
+/// A table of properties as an array: the name "12" becomes the key 12.
+ArrayRc with_canonical_keys(ArrayRc properties);
 
 /// A float where an int is needed: raises the deprecation if it loses precision.
 int64_t to_int_implicitly(double number);

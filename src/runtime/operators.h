@@ -16,10 +16,14 @@ bool is_identical(Value left, Value right);
 bool is_equal(Value left, Value right);
 /// `<=>`. What cannot be ordered gives 1.
 int compare(Value left, Value right);
+/// `<=>` of two objects of one class, by their properties alone.
+int compare_properties(Object* left, Object* right);
 /// `==` and `<=>` of two strings, which are numeric if both are. They run no user code.
 bool strings_loosely_equal(const String* left, const String* right) noexcept;
 int compare_strings_loosely(const String* left, const String* right) noexcept;
 
+/// Counts up in letters and digits: "Az" becomes "Ba". The text is not empty.
+Rc<String> increment_text(std::string_view text);
 /// `++` or `--` on a value that is no reference.
 void step(Value& value, bool up);
 /// `++` or `--` on a place, which may hold a reference, with the types that constrain it.

@@ -10,6 +10,12 @@ void write_output(std::string_view bytes);
 /// Hands what has left the script's buffers to the operating system. Call it before anything else can write to the
 /// same place, and before waiting.
 void flush_output();
+/// Writes past the script's buffers, as `php://stdout` does.
+void write_standard_output(std::string_view bytes);
+/// Writes to standard error, after flushing standard output.
+void write_standard_error(std::string_view bytes);
+/// Whether any of the script's output has left its buffers.
+bool has_output_started();
 /// Flushes and closes the script's buffers, at the end of a request.
 void end_output_buffers();
 

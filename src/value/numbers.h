@@ -24,5 +24,7 @@ std::string format_float(double number, int precision);
 constexpr bool float_fits_int(double number) { return number >= -0x1p63 && number < 0x1p63; }
 /// The value of `(int) $number`, without its diagnostics: out of range it wraps, and NAN and INF give 0.
 int64_t float_to_int(double number);
+/// How a numeric string becomes an int: out of range it stops at the limit.
+int64_t float_to_int_saturating(double number);
 
 } // namespace zou

@@ -1,0 +1,41 @@
+#include "runtime/builtin_errors.h"
+
+#include "runtime/conversions.h"
+#include "runtime/frame.h"
+#include "value/string.h"
+
+namespace zou {
+
+std::string describe_argument(uint32_t number) {
+    const Function* function = request.frame->function;
+    std::string text = fmt::format("{}(): Argument #{}", function->qualified_name(), number);
+    if (number <= function->fixed_parameter_count()) {
+        text += fmt::format(" (${})", function->parameters[number - 1].name->view());
+    }
+    return text;
+}
+
+void detail::throw_for_argument(const char* class_name, uint32_t number, fmt::string_view format,
+                                fmt::format_args args) {
+    throw_new(class_name, describe_argument(number) + ' ' + fmt::vformat(format, args));
+}
+
+void detail::raise_for_function(ErrorLevel level, fmt::string_view format, fmt::format_args args) {
+    const bool is_in_call = request.frame && !request.frame->function->is(modifier::top_level);
+    const std::string origin = is_in_call ? request.frame->function->qualified_name() + "()" : "Unknown";
+    raise(level, origin + ": " + fmt::vformat(format, args));
+}
+
+void throw_argument_type_error(uint32_t number, std::string_view expected, Value given) {
+    throw_argument_as("TypeError", number, "must be of type {}, {} given", expected, value_name(given));
+}
+
+uint32_t passed_argument_count() { return request.frame->argument_count(); }
+
+void refuse_dynamic_call() {
+    if (request.frame->call_info & Frame::is_dynamic_call) {
+        throw_error("Cannot call {}() dynamically", request.frame->function->name->view());
+    }
+}
+
+} // namespace zou

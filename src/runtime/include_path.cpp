@@ -1,0 +1,65 @@
+#include "runtime/include_path.h"
+
+#include "runtime/executor.h"
+#include "runtime/settings.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+
+namespace zou {
+
+namespace {
+
+std::optional<std::string> canonical_path(const std::string& path) {
+    char resolved[PATH_MAX];
+    return realpath(path.c_str(), resolved) ? std::optional<std::string>(resolved) : std::nullopt;
+}
+
+} // namespace
+
+std::optional<std::string> resolve_include_path(std::string_view name) {
+    errno = ENOENT;
+    if (name.empty() || name.find('\0') != std::string_view::npos) return {};
+    if (name.starts_with("file:///")) name.remove_prefix(7);
+    if (name.starts_with('/') || name.starts_with("./") || name.starts_with("../")) {
+        return canonical_path(std::string(name));
+    }
+    const auto look_in = [&](std::string_view folder) { return canonical_path(fmt::format("{}/{}", folder, name)); };
+    for (std::string_view rest = setting_text("include_path"); !rest.empty();) {
+        const std::string_view folder = rest.substr(0, rest.find(':'));
+        rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
+        if (auto found = look_in(folder)) return found;
+    }
+    const std::string_view script = current_position().file;
+    if (const size_t slash = script.rfind('/'); slash != std::string_view::npos) {
+        if (auto found = look_in(script.substr(0, slash))) return found;
+    }
+    return look_in(".");
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return {};
+    struct stat status{};
+    fstat(descriptor, &status);
+    std::string content(status.st_size + 1, '\0');
+    size_t size = 0;
+    ssize_t count;
+    while ((count = read(descriptor, content.data() + size, content.size() - size)) > 0) {
+        size += count;
+        if (size == content.size()) content.resize(size * 2 + 4096);
+    }
+    const int error = errno;
+    close(descriptor);
+    errno = error;
+    if (count < 0) return {};
+    content.resize(size);
+    return content;
+}
+
+} // namespace zou

@@ -1,0 +1,173 @@
+#include "runtime/output.h"
+
+#include "runtime/builtin_errors.h"
+#include "runtime/conversions.h"
+#include "runtime/lifecycle.h"
+#include "runtime/output_buffers.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace zou {
+
+namespace {
+
+void write_fully(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+        if (written >= 0) {
+            bytes.remove_prefix(written);
+        } else if (errno == EAGAIN) {
+            pollfd waiting{descriptor, POLLOUT};
+            poll(&waiting, 1, -1);
+        } else if (errno != EINTR) {
+            return;
+        }
+    }
+}
+
+/// What waits to be written to standard output.
+struct Pending {
+    char bytes[32 * 1024];
+    size_t size;
+    size_t capacity; ///< Zero until the first write, and for a terminal.
+    bool knows_destination;
+};
+
+constinit Pending pending{};
+constinit bool has_started = false;
+
+struct Stack {
+    std::vector<std::unique_ptr<OutputBuffer>> buffers;
+    bool is_in_handler = false;
+    bool has_handler_written = false;
+};
+
+/// Null until the request starts a buffer.
+constinit Stack* stack = nullptr;
+
+void refuse_inside_handler() {
+    if (!stack || !stack->is_in_handler) return;
+    // The buffers are in use further up the call stack: disable them rather than free them.
+    for (const auto& buffer : stack->buffers) {
+        buffer->flags |= OutputBuffer::Disabled;
+        buffer->content.truncate(0);
+    }
+    stack->is_in_handler = false;
+    fatal_error("{}(): Cannot use output buffering in output buffering display handlers",
+                request.frame->function->qualified_name());
+}
+
+/// Takes the content of `buffer`, and gives what its handler makes of it. What the handler throws stays pending.
+Rc<String> run_handler(OutputBuffer& buffer, int phase) {
+    Rc<String> content = buffer.content.finish();
+    if (buffer.flags & OutputBuffer::Disabled) return content;
+    if (!(buffer.flags & OutputBuffer::Started)) phase |= OutputBuffer::Start;
+    buffer.flags |= OutputBuffer::Started;
+    if (!buffer.handler) {
+        buffer.flags |= OutputBuffer::Processed;
+        return content;
+    }
+    const Value arguments[] = {content, phase};
+    stack->is_in_handler = true;
+    const Owned result = try_call(buffer.handler.function, buffer.handler.context, buffer.handler.holder, arguments);
+    stack->is_in_handler = false;
+    const bool has_failed = result.is_undef() || result.is_false();
+    buffer.flags |= has_failed ? OutputBuffer::Disabled : OutputBuffer::Processed;
+    if (std::exchange(stack->has_handler_written, false) && !result.is_undef()) {
+        const int64_t flags = std::exchange(buffer.flags, buffer.flags | OutputBuffer::Disabled);
+        function_deprecated("Producing output from user output handler {} is deprecated", buffer.name->view());
+        buffer.flags = flags;
+    }
+    if (has_failed) return content;
+    return result.is_true() ? Rc<String>(String::empty()) : to_string(result);
+}
+
+/// Writes to the buffer under `level`, or to standard output under the first.
+void write_below(size_t level, std::string_view bytes) {
+    while (level > 0 && (stack->buffers[level - 1]->flags & OutputBuffer::Disabled)) --level;
+    if (level == 0) {
+        has_started |= !bytes.empty();
+        return write_standard_output(bytes);
+    }
+    OutputBuffer& buffer = *stack->buffers[level - 1];
+    buffer.content += bytes;
+    if (buffer.chunk_size && buffer.content.size() >= buffer.chunk_size) {
+        write_below(level - 1, run_handler(buffer, OutputBuffer::Write)->view());
+        check_pending_exception();
+    }
+}
+
+} // namespace
+
+void write_standard_output(std::string_view bytes) {
+    if (pending.size + bytes.size() > pending.capacity) [[unlikely]] {
+        if (!std::exchange(pending.knows_destination, true) && !isatty(STDOUT_FILENO)) {
+            pending.capacity = sizeof pending.bytes;
+        }
+        flush_output();
+        if (bytes.size() > pending.capacity) return write_fully(STDOUT_FILENO, bytes);
+    }
+    copy_bytes(pending.bytes + pending.size, bytes);
+    pending.size += bytes.size();
+}
+
+void write_standard_error(std::string_view bytes) {
+    flush_output();
+    write_fully(STDERR_FILENO, bytes);
+}
+
+void flush_output() { write_fully(STDOUT_FILENO, {pending.bytes, std::exchange(pending.size, 0)}); }
+
+void write_output(std::string_view bytes) {
+    if (!stack) return write_below(0, bytes);
+    if (stack->is_in_handler) {
+        stack->has_handler_written |= !bytes.empty();
+    } else {
+        write_below(stack->buffers.size(), bytes);
+    }
+}
+
+bool has_output_started() { return has_started; }
+
+const std::vector<std::unique_ptr<OutputBuffer>>& output_buffers() {
+    if (!stack) {
+        stack = new Stack;
+        at_request_end([] { delete std::exchange(stack, nullptr); });
+    }
+    return stack->buffers;
+}
+
+void push_output_buffer(std::unique_ptr<OutputBuffer> buffer) {
+    output_buffers();
+    refuse_inside_handler();
+    stack->buffers.push_back(std::move(buffer));
+}
+
+void drain_output_buffer(int phase) {
+    refuse_inside_handler();
+    const size_t level = stack->buffers.size() - 1;
+    const Rc<String> result = run_handler(*stack->buffers.back(), phase);
+    std::unique_ptr<OutputBuffer> removed;
+    if (phase & OutputBuffer::Final) {
+        removed = std::move(stack->buffers.back());
+        stack->buffers.pop_back();
+    }
+    if (!(phase & OutputBuffer::Clean)) write_below(std::min(level, stack->buffers.size()), result->view());
+    check_pending_exception();
+}
+
+void end_output_buffers() {
+    while (stack && !stack->buffers.empty()) {
+        try {
+            drain_output_buffer(OutputBuffer::Final);
+        } catch (const Unwind&) {
+            report_uncaught_exception();
+        }
+    }
+    flush_output();
+}
+
+} // namespace zou

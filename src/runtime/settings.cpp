@@ -1,0 +1,223 @@
+#include "runtime/settings.h"
+
+#include "base/ascii.h"
+#include "runtime/errors.h"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <vector>
+
+namespace zou {
+
+constinit CachedSettings settings;
+
+namespace {
+
+using Text = std::optional<std::string_view>;
+
+/// Who may change a setting, in PHP's INI_* bits.
+enum Access { Script = 1, Directory = 2, System = 4, Files = Directory | System, Anyone = Script | Files };
+
+struct Setting {
+    std::string_view name;
+    const char* default_value;
+    Access access;
+    const char* extension;
+};
+
+constexpr Setting all_settings[] = {
+#define SETTING(name, default_value, access, extension) {name, default_value, access, extension},
+#include "runtime/settings.def"
+#undef SETTING
+};
+static_assert(std::is_sorted(std::begin(all_settings), std::end(all_settings),
+                             [](const Setting& a, const Setting& b) { return a.name < b.name; }));
+
+using Values = std::map<std::string, std::string, std::less<>>;
+
+Values& configured_values() {
+    static auto* values = new Values;
+    return *values;
+}
+
+/// What the running request has changed, or null.
+constinit Values* changed_values = nullptr;
+
+Text find_in(const Values* values, std::string_view name) {
+    if (!values) return {};
+    const auto found = values->find(name);
+    return found == values->end() ? Text() : found->second;
+}
+
+const Setting* find_declared(std::string_view name) {
+    const Setting* found = std::lower_bound(std::begin(all_settings), std::end(all_settings), name,
+                                            [](const Setting& setting, auto key) { return setting.name < key; });
+    return found != std::end(all_settings) && found->name == name ? found : nullptr;
+}
+
+SettingState state_of(const Setting& setting) {
+    Text initial = configured_value(setting.name);
+    if (!initial && setting.default_value) initial = setting.default_value;
+    const Text changed = find_in(changed_values, setting.name);
+    return {setting.name, setting.extension, changed ? changed : initial, initial, setting.access};
+}
+
+int64_t leading_int(std::string_view text) { return std::strtoll(std::string(text).c_str(), nullptr, 10); }
+
+size_t as_memory_limit(int64_t bytes) { return bytes < 0 ? SIZE_MAX / 2 : static_cast<size_t>(bytes); }
+
+/// Passes the current value of a setting on to where it is used.
+void propagate(std::string_view name) {
+    ++settings.generation;
+    if (name == "precision") settings.precision = static_cast<int>(leading_int(setting_text(name)));
+    if (name == "serialize_precision") settings.serialize_precision = static_cast<int>(leading_int(setting_text(name)));
+    if (name == "zend.assertions") settings.assertions = static_cast<int>(setting_number(name));
+    if (name == "zend.exception_ignore_args") settings.exception_ignore_args = setting_flag(name);
+    if (name == "memory_limit") heap::set_limit(as_memory_limit(setting_number(name)));
+    if (name == "error_reporting") {
+        request.error_reporting = find_setting(name)->value ? leading_int(setting_text(name)) : int64_t{E_ALL};
+    }
+}
+
+bool accepts_memory_limit(std::string_view value) {
+    std::string problem;
+    const size_t limit = as_memory_limit(parse_quantity(value, problem));
+    if (!problem.empty()) warning("Invalid \"memory_limit\" setting. {}", problem);
+    if (limit >= heap::reserved_bytes()) return true;
+    warning("Failed to set memory limit to {} bytes (Current memory usage is {} bytes)", limit, heap::reserved_bytes());
+    return false;
+}
+
+bool accepts(std::string_view name, std::string_view value) {
+    const int64_t number = leading_int(value);
+    if (name == "precision" || name == "serialize_precision") return number >= -1;
+    if (name == "zend.exception_string_param_max_len") return number >= 0 && number <= 1'000'000;
+    if (name == "include_path" || name == "arg_separator.output") return !value.empty();
+    if (name == "memory_limit") return accepts_memory_limit(value);
+    if (name == "zend.assertions" && number != settings.assertions && (number < 0 || settings.assertions < 0)) {
+        warning("zend.assertions may be completely enabled or disabled only in php.ini");
+        return false;
+    }
+    if (name == "fiber.stack_size" && number < 0) {
+        warning("fiber.stack_size must be a positive number");
+        return false;
+    }
+    return true;
+}
+
+void undo_changes() {
+    const Values* changed = std::exchange(changed_values, nullptr);
+    for (const auto& [name, value] : *changed) propagate(name);
+    delete changed;
+}
+
+} // namespace
+
+std::optional<SettingState> find_setting(std::string_view name) {
+    const Setting* setting = find_declared(name);
+    return setting ? std::optional(state_of(*setting)) : std::nullopt;
+}
+
+void for_each_setting(FunctionRef<void(const SettingState&)> visit) {
+    for (const Setting& setting : all_settings) visit(state_of(setting));
+}
+
+std::optional<std::string_view> configured_value(std::string_view name) { return find_in(&configured_values(), name); }
+
+std::string_view setting_text(std::string_view name) {
+    const std::optional<SettingState> state = find_setting(name);
+    return state ? state->value.value_or("") : "";
+}
+
+bool setting_flag(std::string_view name) {
+    const std::string_view text = setting_text(name);
+    return equals_ignoring_case(text, "on") || equals_ignoring_case(text, "yes") ||
+           equals_ignoring_case(text, "true") || leading_int(text) != 0;
+}
+
+int64_t setting_number(std::string_view name) {
+    std::string ignored;
+    return parse_quantity(setting_text(name), ignored);
+}
+
+void configure_setting(std::string_view name, std::string_view value) {
+    configured_values()[std::string(name)] = value;
+    propagate(name);
+}
+
+bool change_setting(std::string_view name, std::string_view value) {
+    const Setting* setting = find_declared(name);
+    if (!setting || !(setting->access & Script) || !accepts(name, value)) return false;
+    if (!changed_values) {
+        changed_values = new Values;
+        at_request_end(undo_changes);
+    }
+    (*changed_values)[std::string(name)] = value;
+    propagate(name);
+    return true;
+}
+
+void restore_setting(std::string_view name) {
+    if (changed_values && changed_values->erase(std::string(name))) propagate(name);
+}
+
+void apply_settings() {
+    propagate("memory_limit");
+    propagate("error_reporting");
+}
+
+int64_t parse_quantity(std::string_view text, std::string& problem) {
+    std::string_view rest = text;
+    while (!rest.empty() && is_space(rest.front())) rest.remove_prefix(1);
+    while (!rest.empty() && is_space(rest.back())) rest.remove_suffix(1);
+    if (rest.empty()) return 0;
+    const auto give_up = [&](std::string reason) {
+        problem = std::move(reason) + ", interpreting as \"0\" for backwards compatibility";
+        return 0;
+    };
+    const bool is_negative = rest[0] == '-';
+    if (is_negative || rest[0] == '+') rest.remove_prefix(1);
+    if (rest.empty() || !is_digit(rest[0])) {
+        return give_up(fmt::format("Invalid quantity \"{}\": no valid leading digits", text));
+    }
+
+    constexpr std::string_view multipliers = "kmg";
+    int base = rest[0] == '0' ? 8 : 10;
+    if (base == 8 && rest.size() > 1 && !is_digit(rest[1]) && multipliers.find(to_lower(rest[1])) == text.npos) {
+        const char letter = to_lower(rest[1]);
+        if (letter != 'x' && letter != 'o' && letter != 'b')
+            return give_up(fmt::format("Invalid prefix \"0{}\"", rest[1]));
+        base = letter == 'x' ? 16 : letter == 'o' ? 8 : 2;
+        rest.remove_prefix(2);
+        if (rest.empty() || digit_value(rest[0]) >= base) {
+            return give_up(fmt::format("Invalid quantity \"{}\": no digits after base prefix", text));
+        }
+    }
+    uint64_t magnitude = UINT64_MAX;
+    const char* end = std::from_chars(rest.begin(), rest.end(), magnitude, base).ptr;
+    while (end != rest.end() && is_space(*end)) ++end;
+    bool overflows = false;
+    if (end != rest.end()) {
+        const std::string_view number(text.begin(), end);
+        const size_t multiplier = multipliers.find(to_lower(rest.back()));
+        if (multiplier == text.npos) {
+            problem = fmt::format("Invalid quantity \"{}\": unknown multiplier \"{}\", interpreting as \"{}\" for "
+                                  "backwards compatibility",
+                                  text, rest.back(), number);
+        } else {
+            if (end + 1 != rest.end()) {
+                problem = fmt::format("Invalid quantity \"{}\", interpreting as \"{}{}\" for backwards compatibility",
+                                      text, number, rest.back());
+            }
+            overflows = __builtin_mul_overflow(magnitude, uint64_t{1024} << (10 * multiplier), &magnitude);
+        }
+    }
+    if (problem.empty() && (overflows || magnitude > uint64_t{INT64_MAX} + is_negative)) {
+        problem = fmt::format(
+            "Invalid quantity \"{}\": value is out of range, using overflow result for backwards compatibility", text);
+    }
+    return static_cast<int64_t>(is_negative ? 0 - magnitude : magnitude);
+}
+
+} // namespace zou
