@@ -79,6 +79,8 @@ public:
     bool is_empty() const { return size_ == 0; }
     /// Whether the keys are 0, 1, 2... in order.
     bool is_list() const { return !is_map() || map_is_list(); }
+    /// For profiles: whether machine code can index it directly.
+    bool has_list_layout() const { return !is_map(); }
     /// The key that `$array[] =` would use.
     int64_t next_index() const;
 

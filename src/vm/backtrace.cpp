@@ -1,0 +1,202 @@
+// Looking at the frames: the current line and scope, arguments, and backtraces.
+#include "runtime/executor.h"
+#include "runtime/objects.h"
+#include "runtime/properties.h"
+#include "runtime/symbols.h"
+#include "vm/code.h"
+
+#include <algorithm>
+
+namespace zou {
+
+namespace {
+
+bool is_leaving(const Frame* frame) {
+    return frame->function->def ? frame->at == &leaving_frame : frame->function->is(modifier::initializer);
+}
+
+Frame* visible(Frame* frame) {
+    while (frame && is_leaving(frame)) frame = frame->caller;
+    return frame;
+}
+
+SourcePosition position_in(const Function* function, const Instruction* at) {
+    return {function->def->unit->path, function->def->ops[function->code->index_of(at)].line};
+}
+
+template <class Visit> ZOU_INLINE void for_each_argument(Frame* frame, Visit visit) {
+    const Code* code = frame->function->code;
+    const uint32_t count = frame->argument_count();
+    const uint32_t in_slots = code ? std::min(count, code->fixed_parameter_count) : count;
+    for (uint32_t i = 0; i < in_slots; ++i) visit(nullptr, frame->slots()[i]);
+
+    const Value rest = code                                         ? slot_at(frame, code->extra_arguments_slot())
+                       : frame->call_info & Frame::has_named_extras ? frame->slots()[count]
+                                                                    : Value();
+    if (rest.is_array())
+        for (auto [key, argument] : *rest.as_array()) visit(key.is_string() ? key.as_string() : nullptr, argument);
+}
+
+/// A compact backtrace is a flat list. Each frame is a `Call`, packed in two ints, and then its arguments.
+struct Call {
+    LowPointer<Function> function;
+    uint32_t argument_cells : 29;
+    uint32_t has_object : 1;   ///< The call is on an object.
+    uint32_t holds_object : 1; ///< That object comes before the arguments.
+    uint32_t has_arguments : 1;
+    LowPointer<Function> caller; ///< Null unless PHP code made the call.
+    LowPointer<const Instruction> at;
+};
+static_assert(sizeof(Call) == 2 * sizeof(int64_t));
+
+ArrayRc capture(const BacktraceOptions& options) {
+    Frame* frame = visible(request.frame);
+    if (frame && options.skips_innermost) frame = visible(frame->caller);
+    ArrayRc cells = ArrayRc::list(frame && frame->caller ? 24 : 0);
+    for (uint32_t count = 0; frame && (options.limit == 0 || count < options.limit); ++count) {
+        Function* function = frame->function;
+        Frame* caller = visible(frame->caller);
+        const bool has_php_caller = caller && caller->function->def;
+        if (function->is(modifier::top_level) && !has_php_caller) {
+            frame = caller;
+            continue;
+        }
+        Object* object = function->is(modifier::top_level) ? nullptr : frame->context().object();
+        Call call{function,
+                  0,
+                  object != nullptr,
+                  object && options.with_objects,
+                  options.with_arguments,
+                  has_php_caller ? caller->function : nullptr,
+                  has_php_caller ? caller->at.get() : nullptr};
+
+        const uint32_t start = cells->size();
+        cells.append(0);
+        cells.append(0);
+        if (call.holds_object) cells.append(object);
+        if (options.with_arguments && !function->is(modifier::top_level)) {
+            // Named arguments go in an array at the end, which a reference sets apart from the others.
+            ArrayRc named;
+            for_each_argument(frame, [&](String* name, Value argument) {
+                argument = argument.is_undef() ? Value() : argument.deref();
+                name ? named.set(Key::verbatim(name), argument) : void(cells.append(argument));
+            });
+            if (!named->is_empty()) cells.append(Reference::make(std::move(named)));
+        }
+        call.argument_cells = cells->size() - start - 2 - call.holds_object;
+        const auto words = std::bit_cast<std::array<int64_t, 2>>(call);
+        cells.cell_at(start) = words[0];
+        cells.cell_at(start + 1) = words[1];
+        frame = caller;
+    }
+    return cells;
+}
+
+Owned hide_if_sensitive(const Parameter* parameter, Value argument) {
+    if (!parameter || !parameter->is(modifier::sensitive)) return argument;
+    Class* klass = builtin_class<"SensitiveParameterValue">();
+    Rc<Object> wrapper = instantiate(klass);
+    write_property(wrapper, "value"_s, argument, klass, false);
+    return wrapper;
+}
+
+ArrayRc expand_arguments(const Function* function, const Array* cells, uint32_t first, uint32_t count) {
+    ArrayRc arguments;
+    for (uint32_t i = 0; i < count; ++i) {
+        const Value cell = cells->value_at(first + i);
+        if (!cell.is_reference()) {
+            arguments.append(hide_if_sensitive(function->parameter_for(i), cell));
+            continue;
+        }
+        for (auto [name, argument] : *cell.deref().as_array())
+            arguments.set(name, hide_if_sensitive(function->parameter_for(UINT32_MAX), argument));
+    }
+    return arguments;
+}
+
+void describe_inclusion(ArrayRc& entry, const Call& call, bool is_innermost) {
+    const bool is_inclusion = call.at->opcode == Opcode::INCLUDE_OR_EVAL;
+    const auto inclusion = is_inclusion ? static_cast<Inclusion>(call.at->extended) : Inclusion::Require;
+    String* const keywords[] = {"eval"_s, "include"_s, "include_once"_s, "require"_s, "require_once"_s};
+    if (inclusion != Inclusion::Eval && !is_innermost && call.has_arguments) {
+        const Owned path = String::make(call.function->def->unit->path);
+        entry.set("args"_s, ArrayRc::list_of({static_cast<const Value*>(&path), 1}));
+    }
+    entry.set("function"_s, keywords[static_cast<size_t>(inclusion)]);
+}
+
+} // namespace
+
+Frame* current_user_frame() {
+    Frame* frame = visible(request.frame);
+    while (frame && !frame->function->def) frame = visible(frame->caller);
+    return frame;
+}
+
+Class* current_scope() {
+    Frame* frame = visible(request.frame);
+    while (frame && !frame->function->def && !frame->function->scope) frame = visible(frame->caller);
+    return frame ? frame->function->scope : nullptr;
+}
+
+SourcePosition position_of(const Frame* frame) {
+    if (frame->at == &leaving_frame) return {frame->function->def->unit->path, frame->function->def->line_end};
+    return position_in(frame->function, frame->at);
+}
+
+SourcePosition current_position() {
+    const Frame* frame = current_user_frame();
+    return frame ? position_of(frame) : SourcePosition{"Unknown", 0};
+}
+
+ArrayRc arguments_of(Frame* frame) {
+    ArrayRc arguments;
+    for_each_argument(frame, [&](String* name, Value argument) {
+        argument = argument.is_undef() ? Value() : argument.deref();
+        name ? arguments.set(Key::verbatim(name), argument) : void(arguments.append(argument));
+    });
+    return arguments;
+}
+
+ArrayRc capture_backtrace(bool with_arguments) { return capture({.with_arguments = with_arguments}); }
+
+ArrayRc build_backtrace(const BacktraceOptions& options) { return expand_backtrace(capture(options)); }
+
+ArrayRc expand_backtrace(const Array* captured) {
+    ArrayRc trace;
+    for (uint32_t next = 0; next < captured->size();) {
+        const auto call =
+            std::bit_cast<Call>(std::array{captured->value_at(next).as_int(), captured->value_at(next + 1).as_int()});
+        const Function* function = call.function;
+        const uint32_t first_argument = next + 2 + call.holds_object;
+        const bool is_innermost = next == 0;
+        next = first_argument + call.argument_cells;
+
+        ArrayRc entry = ArrayRc::map(7);
+        if (call.caller) {
+            const SourcePosition position = position_in(call.caller, call.at);
+            entry.set("file"_s, intern(position.file));
+            entry.set("line"_s, position.line);
+        }
+        if (function->is(modifier::top_level)) {
+            describe_inclusion(entry, call, is_innermost);
+        } else if (function->is(modifier::initializer)) {
+            // One that stands on the line of its use, as a parameter's default does, is no call of its own.
+            if (!call.caller || call.at->opcode == Opcode::RECV_INIT || call.at->opcode == Opcode::DECLARE_CONST ||
+                call.at->opcode == Opcode::BIND_STATIC)
+                continue;
+            entry.set("function"_s, "[constant expression]"_s);
+        } else {
+            entry.set("function"_s, function->name);
+            if (function->scope) entry.set("class"_s, function->scope->name);
+            if (call.holds_object) entry.set("object"_s, captured->value_at(first_argument - 1));
+            if (function->scope) entry.set("type"_s, call.has_object ? "->"_s : "::"_s);
+            if (call.has_arguments)
+                entry.set("args"_s, expand_arguments(function, captured, first_argument, call.argument_cells));
+        }
+        trace.append(std::move(entry));
+    }
+    return trace;
+}
+
+} // namespace zou

@@ -1,0 +1,32 @@
+// Making calls: the parts that opcodes, machine code and the library share.
+#pragma once
+
+#include "runtime/executor.h"
+#include "vm/code.h"
+
+namespace zou {
+
+/// What `new` calls for a class without a constructor. It only releases the arguments.
+Function* missing_constructor();
+
+/// A new object of an initialised class that may be instantiated and has no handlers.
+Object* instantiate_plain(Class* klass) noexcept;
+
+/// The position of the fixed parameter with this name, if there is one.
+std::optional<uint32_t> parameter_named(const Function* function, const String* name);
+/// Throws unless an argument of this name may join those collected so far, which are by position or by name.
+void check_named_argument(const Function* function, const Array* collected, String* name);
+/// Whether the argument with this key goes by reference.
+bool takes_reference(const Function* function, Key key);
+/// A by-reference parameter got a value: warns as `call_user_func` does, and makes a reference of it.
+Owned reference_from_value(const Function* function, Key key, Value value);
+/// "#2 ($name)", or "#2" where the parameter has no name of its own.
+std::string describe_argument(const Function* function, Key key);
+/// Puts collected arguments in the slots of `callee`, which is on top of the stack, and returns its `call_info`.
+uint32_t place_collected_arguments(Frame* callee, const Array* collected);
+
+/// Brings the arguments of a new frame of PHP code into the shape its code expects: missing ones are undef, and extra
+/// ones are in their array.
+void normalize_arguments(Frame* frame) noexcept;
+
+} // namespace zou

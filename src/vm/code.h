@@ -1,0 +1,59 @@
+// A function's opcodes, lowered for running. It lasts for the process.
+//
+// A frame is its header, the variables, the extra arguments, the table of variables if the scope is dynamic, the
+// temporaries, and the frames of calls that are being set up.
+#pragma once
+
+#include "vm/instruction.h"
+
+namespace zou {
+
+struct Profile;
+
+/// What instructions from `start` up to `end` must undo if they throw.
+struct Cleanup {
+    enum class Kind : uint8_t {
+        Value,
+        Loop,    ///< Two slots: the subject, and a position or a `LoopState`.
+        Silence, ///< The error level to restore.
+        New,     ///< An object whose constructor has not finished.
+    };
+
+    uint32_t start, end;
+    Operand slot;
+    Kind kind;
+};
+
+struct Code {
+    std::span<Instruction> instructions;
+    std::span<const Cleanup> cleanups;
+    uint32_t frame_size;
+    uint32_t fixed_parameter_count;
+    uint32_t variable_count;
+    /// Calls until the function is next considered for profiling or compiling.
+    int32_t countdown;
+    bool has_seen_extra_arguments = false;
+    Profile* profile = nullptr;
+    Value* statics = nullptr; ///< Request slots; closures have their own.
+
+    /// Undef, or an array of the arguments beyond the fixed parameters.
+    Operand extra_arguments_slot() const { return slot_operand(variable_count); }
+    /// Undef, or the address of the `VariableTable`.
+    Operand variable_table_slot() const { return slot_operand(variable_count + 1); }
+    uint32_t index_of(const Instruction* instruction) const {
+        return static_cast<uint32_t>(instruction - instructions.data());
+    }
+};
+
+inline bool has_variable_table(const Function* function) {
+    return function->is(modifier::dynamic_scope | modifier::top_level);
+}
+
+/// Lowers the function the first time.
+Code& code_of(Function* function);
+
+/// A `finally` block keeps two slots: the exception it interrupted or null, and the number of the FAST_CALL that
+/// entered it or this.
+constexpr int64_t entered_by_exception = -1;
+
+} // namespace zou

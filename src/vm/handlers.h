@@ -1,0 +1,23 @@
+// The interpreter: small functions, one for each instruction, chained by tail calls.
+#pragma once
+
+#include "vm/code.h"
+
+#define ZOU_GO_TO(target)                                                                                              \
+    do {                                                                                                               \
+        const Instruction* next_instruction = (target);                                                                \
+        [[clang::musttail]] return next_instruction->handler.get()(frame, next_instruction);                           \
+    } while (false)
+
+namespace zou {
+
+/// The `Entry` of a function that has been lowered but has no machine code.
+ZOU_VM_CALL Value enter_interpreter(Frame* frame, const Instruction*);
+/// The same, but it does not count the call.
+ZOU_VM_CALL Value start_interpreting(Frame* frame, const Instruction*);
+/// Goes on at `at`, in machine code if that place is hot.
+ZOU_VM_CALL Value continue_at(Frame* frame, const Instruction* at);
+
+void choose_handlers(std::span<Instruction> instructions, bool in_generator);
+
+} // namespace zou

@@ -1,0 +1,290 @@
+// Tests and jumps. A test that only feeds the next jump takes that jump itself.
+#include "runtime/conversions.h"
+#include "runtime/operators.h"
+#include "vm/handlers/handler.h"
+#include "vm/member_cache.h"
+
+#include <optional>
+
+namespace zou::handlers {
+
+namespace {
+
+using enum Opcode;
+
+/// A test gives nothing where the full operation must decide, and otherwise consumes its operands.
+using Outcome = std::optional<bool>;
+
+enum class Then : uint8_t { Store, JumpIfFalse, JumpIfTrue, LoopIfTrue };
+
+template <auto test, Then then, bool may_throw> ZOU_HANDLER(condition) {
+    const Outcome outcome = test(frame, at);
+    if (!outcome) [[unlikely]]
+        ZOU_PASS_TO(run_in_full);
+    if (may_throw && request.exception) [[unlikely]]
+        ZOU_PASS_TO(handle_exception);
+    if constexpr (then == Then::Store) {
+        slot_at(frame, at->result) = *outcome;
+        ZOU_NEXT();
+    }
+    if (*outcome == (then == Then::JumpIfFalse)) ZOU_GO_TO(at + 2);
+    ++at;
+    if (then == Then::LoopIfTrue && --at->countdown <= 0) [[unlikely]]
+        ZOU_PASS_TO(tick_loop);
+    ZOU_GO_TO(instruction_at(at->op2));
+}
+
+template <auto test, bool may_throw> Handler fuse(const Instruction* at) {
+    const Instruction& next = at[1];
+    if ((next.opcode != JMPZ && next.opcode != JMPNZ) || next.op1_kind != Tmp || next.op1 != at->result)
+        return condition<test, Then::Store, may_throw>;
+    const bool is_backward = next.jump_target() <= at;
+    if (next.opcode == JMPZ)
+        return is_backward ? condition<test, Then::Store, may_throw> : condition<test, Then::JumpIfFalse, may_throw>;
+    return is_backward ? condition<test, Then::LoopIfTrue, may_throw> : condition<test, Then::JumpIfTrue, may_throw>;
+}
+
+template <class Test> Handler fuse_unary(const Instruction* at) {
+    return among<Tmp, Cv>(at->op1_kind, [at](auto a) { return fuse < Test::template run<a()>, a() == Tmp > (at); });
+}
+
+template <class Test> Handler fuse_binary(const Instruction* at) {
+    return by_value_kind(at->op1_kind, [at](auto a) {
+        return by_value_kind(at->op2_kind, [at](auto b) {
+            constexpr Kind first = decltype(a)::value;
+            return fuse < Test::template run<first, b()>,
+                   Test::releases_containers && (first == Tmp || b() == Tmp) > (at);
+        });
+    });
+}
+
+template <Opcode opcode, class T> ZOU_INLINE bool holds(T a, T b) {
+    return opcode == IS_SMALLER ? a < b : opcode == IS_SMALLER_OR_EQUAL ? a <= b : opcode == IS_EQUAL ? a == b : a != b;
+}
+
+template <Opcode opcode> struct Comparison {
+    static constexpr bool releases_containers = false;
+
+    template <Kind a, Kind b> ZOU_INLINE static Outcome run(Frame* frame, const Instruction* at) {
+        const Value left = load<a>(frame, at->op1), right = load<b>(frame, at->op2);
+        if (left.is_int() && right.is_int()) [[likely]]
+            return holds<opcode>(left.as_int(), right.as_int());
+        if (left.is_number() && right.is_number()) {
+            const auto widen = [](Value number) {
+                return number.is_int() ? static_cast<double>(number.as_int()) : number.as_float();
+            };
+            return holds<opcode>(widen(left), widen(right));
+        }
+        if (!left.is_string() || !right.is_string()) return std::nullopt;
+        const int order = opcode == IS_EQUAL || opcode == IS_NOT_EQUAL
+                              ? !strings_loosely_equal(left.as_string(), right.as_string())
+                              : compare_strings_loosely(left.as_string(), right.as_string());
+        drop<a>(frame, at, left);
+        drop<b>(frame, at, right);
+        return holds<opcode>(order, 0);
+    }
+};
+
+template <bool wanted> struct Identity {
+    static constexpr bool releases_containers = true;
+
+    template <Kind a, Kind b> ZOU_INLINE static Outcome run(Frame* frame, const Instruction* at) {
+        const Value left = load<a>(frame, at->op1), right = load<b>(frame, at->op2);
+        if (left.is_int() && right.is_int()) return (left.bits == right.bits) == wanted;
+        if ((a == Cv && left.is_undef()) || (b == Cv && right.is_undef())) [[unlikely]]
+            return std::nullopt;
+        bool same = left.tag == right.tag;
+        if (same && left.is_string()) {
+            same = left.as_string()->equals(right.as_string());
+        } else if (same && left.is_array()) {
+            if (!left.as_array()->is_empty() && !right.as_array()->is_empty()) return std::nullopt;
+            same = left.as_array()->size() == right.as_array()->size();
+        } else if (same && !left.is_null()) {
+            same = left.is_float() ? left.as_float() == right.as_float() : left.bits == right.bits;
+        }
+        drop<a>(frame, at, left);
+        drop<b>(frame, at, right);
+        return same == wanted;
+    }
+};
+
+ZOU_INLINE Outcome truth_of(Value value) {
+    if (value.is_bool() || value.is_int()) [[likely]]
+        return value.bits != 0;
+    if (value.is_undef() || value.is_float()) return std::nullopt;
+    return !value.is_null() && to_bool_slowly(value);
+}
+
+template <bool wanted> struct Truth {
+    template <Kind a> ZOU_INLINE static Outcome run(Frame* frame, const Instruction* at) {
+        const Value value = load<a>(frame, at->op1);
+        const Outcome truth = truth_of(value);
+        if (!truth) return std::nullopt;
+        drop<a>(frame, at, value);
+        return *truth == wanted;
+    }
+};
+
+struct TypeCheck {
+    template <Kind a> ZOU_INLINE static Outcome run(Frame* frame, const Instruction* at) {
+        const Value value = load<a>(frame, at->op1);
+        if (value.is_undef() || value.is_resource()) [[unlikely]]
+            return std::nullopt;
+        drop<a>(frame, at, value);
+        return type_mask::accepts(at->extended, value);
+    }
+};
+
+struct InstanceOf {
+    template <Kind a> ZOU_INLINE static Outcome run(Frame* frame, const Instruction* at) {
+        const Value value = load<a>(frame, at->op1);
+        const Class* klass = load_class(frame, at->op2_kind, at->op2);
+        if (value.is_undef() || (value.is_object() && !klass)) [[unlikely]]
+            return std::nullopt;
+        const bool is = value.is_object() && value.as_object()->klass->is_a(klass);
+        drop<a>(frame, at, value);
+        return is;
+    }
+};
+
+/// `isset` or `empty` of what was found, which may be undef.
+ZOU_INLINE Outcome presence(const Instruction* at, Value found) {
+    if (!(at->extended & op_flag::is_empty)) return !found.is_null_or_undef();
+    const Outcome truth = found.is_undef() ? false : truth_of(found);
+    return truth ? Outcome(!*truth) : std::nullopt;
+}
+
+ZOU_INLINE Outcome variable_presence(Frame* frame, const Instruction* at) {
+    return presence(at, load<Cv>(frame, at->op1));
+}
+
+template <bool is_key_test> struct ElementPresence {
+    static constexpr bool releases_containers = true;
+
+    template <Kind a, Kind b> ZOU_INLINE static Outcome run(Frame* frame, const Instruction* at) {
+        const Value first = load<a>(frame, at->op1), second = load<b>(frame, at->op2);
+        const Value container = is_key_test ? second : first, key = is_key_test ? first : second;
+        if (!container.is_array() || (!key.is_int() && !key.is_string())) return std::nullopt;
+        const Value found = container.as_array()->get(key.is_int() ? Key(key.as_int()) : Key(key.as_string()));
+        const Outcome outcome = is_key_test ? !found.is_undef() : presence(at, found);
+        if (!outcome) return std::nullopt;
+        drop<a>(frame, at, first);
+        drop<b>(frame, at, second);
+        return outcome;
+    }
+};
+
+template <Kind a> ZOU_INLINE Outcome property_presence(Frame* frame, const Instruction* at) {
+    Object* object = load_object<a>(frame, at->op1);
+    const MemberCache* cache = object ? member_at_site(frame, at, object->klass) : nullptr;
+    if (!cache || cache->slot_in(object).is_undef()) return std::nullopt;
+    const Outcome outcome = presence(at, cache->slot_in(object).deref());
+    if (outcome) drop<a>(frame, at, object);
+    return outcome;
+}
+
+ZOU_HANDLER(jump) { ZOU_GO_TO(instruction_at(at->op1)); }
+
+ZOU_HANDLER(jump_back) {
+    if (--at->countdown <= 0) [[unlikely]]
+        ZOU_PASS_TO(tick_loop);
+    ZOU_GO_TO(instruction_at(at->op1));
+}
+
+template <bool jumps_on, bool has_result, bool is_backward> struct Branch {
+    template <Kind a> static ZOU_HANDLER(run) {
+        const Value value = load<a>(frame, at->op1);
+        const Outcome truth = truth_of(value);
+        if (!truth) [[unlikely]]
+            ZOU_PASS_TO(run_in_full);
+        if (a == Tmp && value.is_counted()) {
+            release_at(frame, at, value);
+            if (request.exception) [[unlikely]]
+                ZOU_PASS_TO(handle_exception);
+        }
+        if (has_result) slot_at(frame, at->result) = *truth;
+        if (*truth != jumps_on) ZOU_NEXT();
+        if (is_backward && --at->countdown <= 0) [[unlikely]]
+            ZOU_PASS_TO(tick_loop);
+        ZOU_GO_TO(instruction_at(at->op2));
+    }
+};
+
+struct Coalesce {
+    template <Kind a> static ZOU_HANDLER(run) {
+        const Value value = load<a>(frame, at->op1);
+        if (value.is_null_or_undef()) ZOU_NEXT();
+        slot_at(frame, at->result) = own<a>(value);
+        ZOU_GO_TO(instruction_at(at->op2));
+    }
+};
+
+struct ShortTernary {
+    template <Kind a> static ZOU_HANDLER(run) {
+        const Value value = load<a>(frame, at->op1);
+        const Outcome truth = truth_of(value);
+        if (!truth) [[unlikely]]
+            ZOU_PASS_TO(run_in_full);
+        if (!*truth) {
+            drop<a>(frame, at, value);
+            ZOU_NEXT();
+        }
+        slot_at(frame, at->result) = own<a>(value);
+        ZOU_GO_TO(instruction_at(at->op2));
+    }
+};
+
+ZOU_HANDLER(continue_chain) {
+    if (load<Cv>(frame, at->op1).is_null_or_undef()) ZOU_PASS_TO(run_in_full);
+    ZOU_NEXT();
+}
+
+template <bool takes_ints, bool takes_strings> ZOU_HANDLER(jump_by_table) {
+    const Value subject = load<Cv>(frame, at->op1);
+    if (!(takes_ints && subject.is_int()) && !(takes_strings && subject.is_string())) ZOU_PASS_TO(run_in_full);
+    const Value target = literal_at(at->op2).as_array()->find(subject.is_int() ? Key(subject.as_int())
+                                                                               : Key::verbatim(subject.as_string()));
+    if (target.is_undef()) ZOU_GO_TO(instruction_at(at->extended));
+    ZOU_GO_TO(frame->function->code->instructions.data() + target.as_int());
+}
+
+} // namespace
+
+Handler for_condition(const Instruction* at) {
+    switch (at->opcode) {
+    case IS_SMALLER: return fuse_binary<Comparison<IS_SMALLER>>(at);
+    case IS_SMALLER_OR_EQUAL: return fuse_binary<Comparison<IS_SMALLER_OR_EQUAL>>(at);
+    case CASE:
+    case IS_EQUAL: return fuse_binary<Comparison<IS_EQUAL>>(at);
+    case IS_NOT_EQUAL: return fuse_binary<Comparison<IS_NOT_EQUAL>>(at);
+    case CASE_STRICT:
+    case IS_IDENTICAL: return fuse_binary<Identity<true>>(at);
+    case IS_NOT_IDENTICAL: return fuse_binary<Identity<false>>(at);
+    case BOOL: return fuse_unary<Truth<true>>(at);
+    case BOOL_NOT: return fuse_unary<Truth<false>>(at);
+    case TYPE_CHECK: return fuse_unary<TypeCheck>(at);
+    case INSTANCEOF: return fuse_unary<InstanceOf>(at);
+    case ISSET_ISEMPTY_CV: return fuse<variable_presence, false>(at);
+    case ISSET_ISEMPTY_DIM_OBJ: return fuse_binary<ElementPresence<false>>(at);
+    case ARRAY_KEY_EXISTS: return fuse_binary<ElementPresence<true>>(at);
+    case ISSET_ISEMPTY_PROP_OBJ:
+        if (at->op2_kind != Const) return nullptr;
+        return by_object_kind(at->op1_kind, [at](auto a) { return fuse < property_presence<a()>, a() == Tmp > (at); });
+    case JMP: return at->jump_target() <= at ? jump_back : jump;
+    case JMPZ: return at->jump_target() <= at ? nullptr : specialise<Branch<false, false, false>>(at->op1_kind);
+    case JMPNZ:
+        return at->jump_target() <= at ? specialise<Branch<true, false, true>>(at->op1_kind)
+                                       : specialise<Branch<true, false, false>>(at->op1_kind);
+    case JMPZ_EX: return specialise<Branch<false, true, false>>(at->op1_kind);
+    case JMPNZ_EX: return specialise<Branch<true, true, false>>(at->op1_kind);
+    case JMP_SET: return specialise<ShortTernary>(at->op1_kind);
+    case COALESCE: return specialise<Coalesce>(at->op1_kind);
+    case JMP_NULL: return at->op1_kind == Cv ? continue_chain : nullptr;
+    case SWITCH_LONG: return at->op1_kind == Cv ? jump_by_table<true, false> : nullptr;
+    case SWITCH_STRING: return at->op1_kind == Cv ? jump_by_table<false, true> : nullptr;
+    case MATCH: return at->op1_kind == Cv ? jump_by_table<true, true> : nullptr;
+    default: return nullptr;
+    }
+}
+
+} // namespace zou::handlers

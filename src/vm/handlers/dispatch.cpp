@@ -1,0 +1,109 @@
+// Entering the interpreter, choosing handlers, and the ones that others fall back on.
+#include "vm/calls.h"
+#include "vm/handlers/handler.h"
+#include "vm/operation.h"
+#include "vm/stack.h"
+#include "vm/tiering.h"
+
+namespace zou {
+
+namespace handlers {
+
+namespace {
+
+constexpr int32_t heat_of_loop_tick = 6;
+
+ZOU_COLD ZOU_HANDLER(start_after_interrupt) {
+    if (!poll_interrupts(frame, at)) ZOU_PASS_TO(leave_by_exception);
+    ZOU_GO_TO(at);
+}
+
+[[gnu::noinline]] ZOU_HANDLER(promote_and_enter) {
+    promote(frame->function);
+    const Entry entry = frame->function->entry;
+    [[clang::musttail]] return (entry == enter_interpreter ? start_interpreting : entry)(frame, at);
+}
+
+ZOU_INLINE void clear_locals(Frame* frame, const Code& code) {
+    for (uint32_t i = code.fixed_parameter_count; i < code.variable_count; ++i) frame->slots()[i].tag = Tag::Undef;
+    frame->slots()[code.variable_count + 1].tag = Tag::Undef; // The table of variables, or else unused as yet.
+}
+
+[[gnu::noinline]] ZOU_HANDLER(start_with_odd_arguments) {
+    const Code& code = *frame->function->code;
+    normalize_arguments(frame);
+    clear_locals(frame, code);
+    at = code.instructions.data();
+    if (needs_attention(frame)) [[unlikely]]
+        ZOU_PASS_TO(start_after_interrupt);
+    ZOU_GO_TO(at);
+}
+
+} // namespace
+
+ZOU_HANDLER(run_in_full) {
+    const Instruction* next = run_operation(frame, at);
+    if (!next) [[unlikely]]
+        ZOU_PASS_TO(handle_exception);
+    if (next <= at && at->opcode >= Opcode::JMP && at->opcode <= Opcode::JMPNZ && --at->countdown <= 0)
+        ZOU_PASS_TO(tick_loop);
+    ZOU_GO_TO(next);
+}
+
+ZOU_HANDLER(drop_result_and_unwind) {
+    if (is_temporary(at->result_kind)) release_at(frame, at, slot_at(frame, at->result));
+    ZOU_PASS_TO(handle_exception);
+}
+
+ZOU_HANDLER(tick_loop) {
+    at->countdown = turns_per_loop_tick();
+    const Instruction* target = at->jump_target();
+    if (interrupts.pending && !poll_interrupts(frame, at)) ZOU_PASS_TO(handle_exception);
+    if (const Entry code = machine_code_for(frame, target, heat_of_loop_tick)) [[clang::musttail]]
+        return code(frame, target);
+    ZOU_GO_TO(target);
+}
+
+void destroy_at(Frame* frame, const Instruction* at, Counted* dead) noexcept {
+    request.frame = frame;
+    frame->at = at;
+    destroy(dead);
+}
+
+} // namespace handlers
+
+ZOU_HANDLER(enter_interpreter) {
+    if (--frame->function->code->countdown < 0) [[unlikely]]
+        ZOU_PASS_TO(handlers::promote_and_enter);
+    ZOU_PASS_TO(start_interpreting);
+}
+
+ZOU_HANDLER(start_interpreting) {
+    const Code& code = *frame->function->code;
+    if ((frame->call_info & ~Frame::is_dynamic_call) != code.fixed_parameter_count)
+        ZOU_PASS_TO(handlers::start_with_odd_arguments);
+    handlers::clear_locals(frame, code);
+    slot_at(frame, code.extra_arguments_slot()).tag = Tag::Undef;
+    at = code.instructions.data();
+    if (needs_attention(frame)) [[unlikely]]
+        ZOU_PASS_TO(handlers::start_after_interrupt);
+    ZOU_GO_TO(at);
+}
+
+ZOU_HANDLER(continue_at) {
+    if (const Entry code = machine_code_for(frame, at, 1)) ZOU_PASS_TO(code);
+    ZOU_GO_TO(at);
+}
+
+void choose_handlers(std::span<Instruction> instructions, bool in_generator) {
+    using namespace handlers;
+    for (Instruction& instruction : instructions) {
+        Handler handler = for_call(&instruction, in_generator);
+        for (auto family :
+             {for_variable, for_function, for_member, for_condition, for_element, for_arithmetic, for_string, for_loop})
+            if (!handler) handler = family(&instruction);
+        instruction.handler = handler ? handler : run_in_full;
+    }
+}
+
+} // namespace zou

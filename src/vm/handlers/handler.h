@@ -1,0 +1,140 @@
+// What the files of handlers share. A handler does the common cases of an instruction, specialised by the kinds of
+// its operands. Before it has changed anything, it may leave the instruction to `run_in_full`.
+#pragma once
+
+#include "runtime/request.h"
+#include "value/array.h"
+#include "vm/handlers.h"
+#include "vm/unwind.h"
+
+#define ZOU_HANDLER(name) ZOU_VM_CALL Value name(Frame* frame, const Instruction* at)
+#define ZOU_PASS_TO(handler) [[clang::musttail]] return handler(frame, at)
+#define ZOU_NEXT() ZOU_GO_TO(at + 1)
+/// Goes on after an instruction that has its result, unless a destructor that it ran has thrown.
+#define ZOU_NEXT_UNLESS_THROWN(distance)                                                                               \
+    do {                                                                                                               \
+        if (request.exception) [[unlikely]]                                                                            \
+            ZOU_PASS_TO(drop_result_and_unwind);                                                                       \
+        ZOU_GO_TO(at + (distance));                                                                                    \
+    } while (false)
+
+namespace zou::handlers {
+
+using Kind = OperandKind;
+using enum OperandKind;
+
+ZOU_HANDLER(run_in_full);
+ZOU_HANDLER(drop_result_and_unwind);
+/// Takes the backward jump `at`, whose countdown has run out.
+ZOU_HANDLER(tick_loop);
+
+// Each family gives the handler for an instruction of its own, or null.
+Handler for_arithmetic(const Instruction* at);
+Handler for_condition(const Instruction* at);
+Handler for_variable(const Instruction* at);
+Handler for_string(const Instruction* at);
+Handler for_element(const Instruction* at);
+Handler for_member(const Instruction* at);
+Handler for_call(const Instruction* at, bool in_generator);
+Handler for_function(const Instruction* at);
+Handler for_loop(const Instruction* at);
+
+/// A borrowed value that is no reference. It is undef if a variable is.
+template <Kind kind> ZOU_INLINE Value load(Frame* frame, Operand operand) {
+    const Value* cell = kind == Const ? &literal_at(operand) : &slot_at(frame, operand);
+    if ((kind == Cv || kind == Var) && cell->is_reference()) [[unlikely]]
+        cell = &cell->as_reference()->value;
+    return {cell->tag, cell->bits};
+}
+
+/// Makes a loaded value the handler's own: a temporary's count is taken over.
+template <Kind kind> ZOU_INLINE Value own(Value value) { return kind == Tmp ? value : retained(value); }
+
+void destroy_at(Frame* frame, const Instruction* at, Counted* dead) noexcept;
+
+ZOU_INLINE void release_at(Frame* frame, const Instruction* at, Value value) {
+    if (value.is_counted() && --value.as_counted()->refcount == 0) destroy_at(frame, at, value.as_counted());
+}
+
+/// Consumes a loaded operand.
+template <Kind kind> ZOU_INLINE void drop(Frame* frame, const Instruction* at, Value value) {
+    if constexpr (kind == Tmp) release_at(frame, at, value);
+}
+
+/// The cell to write to for a variable or a fetched address, past any reference. Null if that needs more care.
+template <Kind kind> ZOU_INLINE Value* writable(Frame* frame, Operand operand) {
+    Value* cell = &slot_at(frame, operand);
+    if constexpr (kind == Var) {
+        if (!cell->is_indirect()) [[unlikely]]
+            return nullptr;
+        cell = cell->as_indirect();
+    }
+    if (!cell->is_reference()) [[likely]]
+        return cell;
+    return cell->as_reference()->type_sources ? nullptr : &cell->as_reference()->value;
+}
+
+/// Stores an owned value in a cell, and in the result if that is used.
+ZOU_INLINE void store(Frame* frame, const Instruction* at, Value& cell, Value value) {
+    const Value old(cell.tag, cell.bits);
+    cell = value;
+    if (at->has_result()) [[unlikely]]
+        slot_at(frame, at->result) = retained(value);
+    release_at(frame, at, old);
+}
+
+/// Calls `choose` with `kind` as a constant, if it is among `kinds`.
+template <Kind... kinds, class Choose> Handler among(Kind kind, Choose choose) {
+    Handler handler = nullptr;
+    (void)((kind == kinds && (handler = choose(std::integral_constant<Kind, kinds>()), true)) || ...);
+    return handler;
+}
+
+template <class Choose> Handler by_value_kind(Kind kind, Choose choose) { return among<Const, Tmp, Cv>(kind, choose); }
+template <class Choose> Handler by_place_kind(Kind kind, Choose choose) { return among<Var, Cv>(kind, choose); }
+template <class Choose> Handler by_object_kind(Kind kind, Choose choose) {
+    return among<Unused, Tmp, Cv>(kind, choose);
+}
+
+/// `H::run<kind>` and `H::run<kind1, kind2>` for operands that are values.
+template <class H> Handler specialise(Kind kind) {
+    return by_value_kind(kind, [](auto k) -> Handler { return H::template run<k()>; });
+}
+template <class H> Handler specialise(Kind first, Kind second) {
+    return by_value_kind(first, [second](auto a) {
+        return by_value_kind(second, [](auto b) -> Handler { return H::template run<decltype(a)::value, b()>; });
+    });
+}
+/// `H::run<kind1, kind2>` for a place and a value.
+template <class H> Handler specialise_for_place(Kind first, Kind second) {
+    return by_place_kind(first, [second](auto a) {
+        return by_value_kind(second, [](auto b) -> Handler { return H::template run<decltype(a)::value, b()>; });
+    });
+}
+
+/// A borrowed operand of any kind, for the rarer ones that are not worth a handler each.
+ZOU_INLINE Value load_any(Frame* frame, Kind kind, Operand operand) {
+    return kind == Const ? load<Const>(frame, operand) : load<Cv>(frame, operand);
+}
+
+/// `$this` or an operand's object, or null.
+template <Kind kind> ZOU_INLINE Object* load_object(Frame* frame, Operand operand) {
+    if constexpr (kind == Unused) {
+        return frame->raw_context.object();
+    } else {
+        const Value value = load<kind>(frame, operand);
+        return value.is_object() ? value.as_object() : nullptr;
+    }
+}
+
+/// The class of an operand, if it is at hand.
+ZOU_INLINE Class* load_class(Frame* frame, Kind kind, Operand operand) {
+    if (kind == Const) return *class_operand_at(operand).slot;
+    if (kind != Unused) return class_in(slot_at(frame, operand));
+    Class* scope = frame->function->scope;
+    const uint32_t fetch = operand & class_fetch::kind_mask;
+    if (!scope || fetch == class_fetch::self) return scope;
+    return fetch == class_fetch::parent ? scope->parent : frame->raw_context.late_static();
+}
+
+} // namespace zou::handlers

@@ -1,0 +1,150 @@
+#include "vm/loader.h"
+
+#include "compiler/compiler.h"
+#include "runtime/include_path.h"
+#include "runtime/properties.h"
+#include "runtime/settings.h"
+#include "runtime/symbols.h"
+#include "vm/handlers.h"
+#include "vm/request.h"
+#include "vm/stack.h"
+#include "vm/tiering.h"
+
+#include <unordered_map>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace zou {
+
+void (*on_unit_compiled)(const Unit&) = nullptr;
+
+namespace {
+
+struct IncludedFiles {
+    ArrayRc paths; ///< As keys.
+};
+
+ArrayRc& included_paths() { return RequestLocal<IncludedFiles>()->paths; }
+
+/// Units by a hash of all they depend on, so that code that is included or evaluated again is compiled, lowered and
+/// profiled once.
+class UnitCache {
+public:
+    static const Unit*& entry(std::string_view source, std::string_view path, const CompileSettings& settings) {
+        [[clang::no_destroy]] static std::unordered_map<uint64_t, const Unit*> units;
+        const uint64_t seed = XXH3_64bits_withSeed(path.data(), path.size(), XXH3_64bits(&settings, sizeof settings));
+        return units[XXH3_64bits_withSeed(source.data(), source.size(), seed)];
+    }
+
+    /// Each run of these makes new things of its declarations.
+    static bool can_run_again(const Unit& unit) { return unit.classes.empty() && unit.main->statics.empty(); }
+};
+
+[[noreturn]] void raise_failure(const CompileFailure& failure, std::string_view path) {
+    if (failure.kind == CompileFailure::Kind::Fatal)
+        fatal_error_at(E_COMPILE_ERROR, {path, failure.line}, failure.message);
+    Class* klass = builtin_class(failure.kind == CompileFailure::Kind::ParseError ? "ParseError" : "CompileError");
+    Rc<Object> error = make_exception(klass, failure.message);
+    write_property(error, "file"_s, String::make(path), klass, false);
+    write_property(error, "line"_s, failure.line, klass, false);
+    throw_object(std::move(error));
+}
+
+void declare_hoisted(const Unit& unit) {
+    for (const auto& function : unit.functions) declare_function(*function);
+    for (const auto& klass : unit.classes) {
+        if (klass->binding == ClassDef::Binding::Hoisted) declare_class(*klass);
+        if (klass->binding == ClassDef::Binding::WhenPossible) try_declare_class_early(*klass);
+    }
+}
+
+Owned run_unit(const Unit& unit, const Surroundings& surroundings) {
+    declare_hoisted(unit);
+    check_stack();
+    Function* function = Function::shared(*unit.main, surroundings.scope);
+    Code& code = code_of(function);
+    if (!code.profile && --code.countdown < 0) promote(function);
+
+    Frame* caller = request.frame;
+    Frame* frame = stack_top_above(caller);
+    *frame = {Value(), caller, function, surroundings.context, code.instructions.data(), 0};
+    const VariableTable::Attachment attachment(surroundings.variables, frame);
+    Owned result = Owned::adopt(continue_at(frame, code.instructions.data()));
+    request.frame = caller;
+    check_pending_exception();
+    return result;
+}
+
+Owned fail_to_open(std::string_view name, Inclusion inclusion, int error) {
+    constexpr std::string_view keywords[] = {"eval", "include", "include_once", "require", "require_once"};
+    const std::string_view keyword = keywords[static_cast<size_t>(inclusion)];
+    if (name.empty()) throw_value_error("Path must not be empty");
+    if (name.find('\0') == std::string_view::npos) {
+        warning("{}({}): Failed to open stream: {}", keyword, name, std::strerror(error));
+    } else {
+        name = name.data();
+        warning("{}(): Filename cannot contain null bytes", keyword);
+    }
+    const std::string_view include_path = setting_text("include_path");
+    if (inclusion >= Inclusion::Require)
+        throw_error("Failed opening required '{}' (include_path='{}')", name, include_path);
+    warning("{}(): Failed opening '{}' for inclusion (include_path='{}')", keyword, name, include_path);
+    return false;
+}
+
+} // namespace
+
+const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind) {
+    const CompileSettings options{kind == SourceKind::Code, kind != SourceKind::Code, setting_flag("short_open_tag"),
+                                  settings.assertions >= 0};
+    const Unit*& cached = UnitCache::entry(source, path, options);
+    CompileResult result{cached};
+    if (!cached) {
+        result = compile(source, path, options);
+        if (!result.failure && UnitCache::can_run_again(*result.unit)) cached = result.unit;
+        if (!result.failure && on_unit_compiled) on_unit_compiled(*result.unit);
+    }
+    for (const DiagnosticDef& diagnostic : result.unit->diagnostics)
+        raise_at(static_cast<ErrorLevel>(diagnostic.level), {result.unit->path, diagnostic.line}, diagnostic.message);
+    if (result.failure) raise_failure(*result.failure, result.unit->path);
+    return *result.unit;
+}
+
+void run_main_unit(const Unit& unit) {
+    if (unit.path.view().starts_with('/')) included_paths().set(String::make(unit.path), true);
+    run_unit(unit, {global_variable_table()});
+}
+
+Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundings) {
+    const bool is_valid = name->size() != 0 && name->view().find('\0') == std::string_view::npos;
+    const std::optional<std::string> path = is_valid ? resolve_include_path(name->view()) : std::nullopt;
+    if (!path) return fail_to_open(name->view(), inclusion, ENOENT);
+
+    const Rc<String> key = String::make(*path);
+    const bool once = inclusion == Inclusion::IncludeOnce || inclusion == Inclusion::RequireOnce;
+    if (once && included_paths()->contains(key)) return true;
+    const std::optional<std::string> source = read_file(*path);
+    if (!source) return fail_to_open(name->view(), inclusion, errno);
+    included_paths().set(key, true);
+    return run_unit(compile_source(*source, *path, SourceKind::IncludedFile), surroundings);
+}
+
+Owned run_eval(String* code, const Surroundings& surroundings) {
+    const SourcePosition here = current_position();
+    const std::string path = fmt::format("{}({}) : eval()'d code", here.file, here.line);
+    return run_unit(compile_source(code->view(), path, SourceKind::Code), surroundings);
+}
+
+Owned include_file(String* path, bool once) {
+    VariableTable variables;
+    return run_file(path, once ? Inclusion::RequireOnce : Inclusion::Require, {variables});
+}
+
+ArrayRc included_files() {
+    ArrayRc list;
+    for (auto [path, unused] : *included_paths()) list.append(path.to_value());
+    return list;
+}
+
+} // namespace zou

@@ -1,0 +1,256 @@
+// Turns a function's opcodes into instructions, on its first call.
+#include "base/permanent.h"
+#include "runtime/request.h"
+#include "runtime/symbols.h"
+#include "vm/code.h"
+#include "vm/handlers.h"
+#include "vm/temporaries.h"
+#include "vm/tiering.h"
+
+#include <algorithm>
+
+namespace zou {
+
+const Instruction leaving_frame{};
+
+const Instruction* Instruction::jump_target() const {
+    const OpcodeInfo& info = describe(opcode);
+    if (info.op1 == Role::Jump) return instruction_at(op1);
+    if (info.op2 == Role::Jump) return instruction_at(op2);
+    return info.extended == Role::Jump ? instruction_at(extended) : nullptr;
+}
+
+namespace {
+
+using enum Opcode;
+
+bool starts_call(Opcode opcode) { return opcode >= INIT_FCALL && opcode <= NEW; }
+bool sends_argument(Opcode opcode) { return opcode >= SEND_VAL && opcode <= SEND_UNPACK && opcode != CHECK_FUNC_ARG; }
+bool ends_call(Opcode opcode) { return is_call(opcode) || opcode == CALLABLE_CONVERT; }
+
+TypeMask accepted_tags(const Type& type) {
+    return type.mask | (type.mask & type_mask::iterable ? type_mask::array : 0);
+}
+
+class Lowering {
+public:
+    explicit Lowering(Function* function)
+        : function_(function), def_(*function->def), layout_(lay_out_temporaries(def_)),
+          literals_(make_permanent_array<Value>(def_.literals.size())),
+          first_temporary_(def_.variables.size() + 1 + has_variable_table(function)),
+          frame_size_(slot_operand(first_temporary_ + layout_.slot_count)), first_callee_(frame_size_),
+          instructions_(make_permanent_array<Instruction>(def_.ops.size())) {}
+
+    Code* run() {
+        for (uint32_t i = 0; i < literals_.size(); ++i) {
+            const Literal& literal = def_.literals[i];
+            const Value value = literal.to_value();
+            literals_[i] = value.is_undef() ? Value(Tag::Indirect, address_operand(&literal)) : value;
+        }
+        for (index_ = 0; index_ < instructions_.size(); ++index_) lower(def_.ops[index_], instructions_[index_]);
+        add_cleanups_of_temporaries();
+        std::sort(cleanups_.begin(), cleanups_.end(),
+                  [](auto& a, auto& b) { return std::pair(a.start, a.slot) < std::pair(b.start, b.slot); });
+
+        auto* code =
+            make_permanent<Code>(instructions_, copy_to_permanent(cleanups_), frame_size_,
+                                 function_->fixed_parameter_count(), def_.variables.size(), calls_until_warm());
+        if (!def_.statics.empty() && !function_->is(modifier::closure))
+            code->statics = allocate_request_slots<Value>(def_.statics.size());
+        choose_handlers(instructions_, function_->is(modifier::generator));
+        return code;
+    }
+
+private:
+    struct PendingCall {
+        uint32_t start;
+        uint32_t offset;
+        uint32_t flags;
+        uint32_t sent = 0;
+        std::vector<Cleanup> cleanups;
+
+        uint32_t end_offset() const { return offset + slot_operand(flags & call_flag::collects_arguments ? 1 : sent); }
+    };
+
+    Operand temporary_operand(uint32_t number) const {
+        return slot_operand(first_temporary_ + layout_.temporaries[number].slot);
+    }
+
+    void lower_operand(Role role, OperandKind& kind, Operand& operand) {
+        if (role == Role::Jump) {
+            operand = address_operand(&instructions_[operand]);
+        } else if (kind == OperandKind::Const) {
+            operand = role == Role::Class ? class_operand(operand) : address_operand(&literals_[operand]);
+        } else if (kind == OperandKind::Cv) {
+            operand = slot_operand(operand);
+        } else if (is_temporary(kind)) {
+            const bool is_plain = !layout_.temporaries[operand].may_be_reference;
+            kind = role == Role::Peek ? OperandKind::Cv : is_plain ? OperandKind::Tmp : OperandKind::Var;
+            operand = temporary_operand(operand);
+        }
+    }
+
+    Operand class_operand(uint32_t literal) {
+        const Value name = literals_[literal];
+        Class** slot = name.is_string() ? class_slot(name.as_string()->view()) : nullptr;
+        return address_operand(make_permanent<ClassOperand>(name, slot));
+    }
+
+    void lower(const Op& op, Instruction& out) {
+        const OpcodeInfo& info = describe(op.opcode);
+        out = {nullptr, op.op1,    op.op2,      op.result,   op.extended,   0,
+               {0},     op.opcode, op.op1_kind, op.op2_kind, op.result_kind};
+        lower_operand(op.opcode == CATCH ? Role::Class : info.op1, out.op1_kind, out.op1);
+        lower_operand(info.op2, out.op2_kind, out.op2);
+        lower_operand(Role::Write, out.result_kind, out.result);
+        if (info.extended == Role::Jump) out.extended = address_operand(&instructions_[op.extended]);
+
+        if (starts_call(op.opcode)) start_call(op, out);
+        if (!calls_.empty()) out.callee = calls_.back().offset;
+        if (sends_argument(op.opcode)) send_argument(out);
+        if (ends_call(op.opcode)) end_call(out);
+        lower_special_operands(op, out);
+        add_cache(op, out);
+    }
+
+    void lower_special_operands(const Op& op, Instruction& out) {
+        switch (op.opcode) {
+        case ROPE_INIT: ropes_.push_back(cleanups_.size()); [[fallthrough]];
+        case ROPE_ADD:
+            // Each part is a temporary of its own.
+            if (op.opcode == ROPE_ADD) out.result += op.extended * sizeof(Value);
+            out.op1_kind = OperandKind::Unused;
+            cleanups_.push_back({index_ + 1, 0, out.result, Cleanup::Kind::Value});
+            break;
+        case ROPE_END:
+            for (Cleanup& part : std::span(cleanups_).subspan(ropes_.back()))
+                if (part.end == 0) part.end = index_;
+            ropes_.pop_back();
+            break;
+        case ADD_ARRAY_ELEMENT:
+        case ADD_ARRAY_UNPACK: out.result_kind = OperandKind::Unused; break; // Changed in place.
+        case RECV:
+        case RECV_INIT: {
+            const Type& type = function_->parameters[op.op1 - 1].type;
+            out.extended = type.is_present() ? accepted_tags(type) : type_mask::mixed;
+            break;
+        }
+        case VERIFY_RETURN_TYPE: out.extended = accepted_tags(function_->return_type); break;
+        case FRAMELESS_ICALL_0:
+        case FRAMELESS_ICALL_1:
+        case FRAMELESS_ICALL_2:
+        case FRAMELESS_ICALL_3:
+            out.callee = next_callee_offset();
+            frame_size_ = std::max(frame_size_, out.callee + slot_operand(3));
+            out.cache = address_operand(find_builtin_function(def_.literals[op.extended].text));
+            break;
+        default: break;
+        }
+    }
+
+    void add_cache(const Op& op, Instruction& out) {
+        const OpcodeInfo& info = describe(op.opcode);
+        switch (op.opcode) {
+        case INIT_FCALL:
+        case INIT_FCALL_BY_NAME: out.cache = address_operand(function_slot(def_.literals[op.op2].text)); return;
+        case JMP_FRAMELESS: out.cache = address_operand(function_slot(def_.literals[op.op1].text)); return;
+        case INIT_NS_FCALL_BY_NAME: out.cache = address_operand(allocate_request_slots<Function*>()); return;
+        case FETCH_CONSTANT: out.cache = address_operand(allocate_request_slots<Value>()); return;
+        case JMP:
+        case JMPZ:
+        case JMPNZ: out.countdown = turns_per_loop_tick(); return;
+        case RECV:
+        case RECV_INIT:
+            if (function_->parameters[op.op1 - 1].type.classes.empty()) return;
+            break;
+        case VERIFY_RETURN_TYPE:
+            if (function_->return_type.classes.empty()) return;
+            break;
+        case DECLARE_LAMBDA_FUNCTION: break;
+        default:
+            if (info.op1 != Role::This && info.op1 != Role::Class && info.op2 != Role::Class) return;
+        }
+        out.cache = address_operand(make_permanent<MemberCache>());
+    }
+
+    uint32_t next_callee_offset() const { return calls_.empty() ? first_callee_ : calls_.back().end_offset(); }
+
+    /// Whether the call that starts here has unpacked or named arguments.
+    bool collects_arguments() const {
+        uint32_t depth = 0;
+        for (const Op& op : def_.ops.span().subspan(index_)) {
+            depth += starts_call(op.opcode) - ends_call(op.opcode);
+            if (depth == 0) break;
+            if (depth == 1 && sends_argument(op.opcode) &&
+                (op.opcode == SEND_UNPACK || op.opcode == SEND_ARRAY || op.op2_kind == OperandKind::Const))
+                return true;
+        }
+        return false;
+    }
+
+    void start_call(const Op& op, Instruction& out) {
+        PendingCall call{index_, next_callee_offset(), collects_arguments() ? call_flag::collects_arguments : 0};
+        if (op.opcode > INIT_NS_FCALL_BY_NAME && op.opcode != NEW) {
+            call.flags |= call_flag::has_holder;
+            call.cleanups.push_back({index_ + 1, 0, call.offset, Cleanup::Kind::Value});
+        }
+        if (call.flags & call_flag::collects_arguments)
+            call.cleanups.push_back({index_ + 1, 0, call.offset + slot_operand(0), Cleanup::Kind::Value});
+        out.extended = call.flags;
+        calls_.push_back(std::move(call));
+    }
+
+    void send_argument(Instruction& out) {
+        PendingCall& call = calls_.back();
+        if (out.opcode != SEND_ARRAY) out.extended = call.flags;
+        if (call.flags & call_flag::collects_arguments) return;
+        out.result_kind = OperandKind::Var;
+        out.result = call.offset + slot_operand(call.sent++);
+        call.cleanups.push_back({index_ + 1, 0, out.result, Cleanup::Kind::Value});
+    }
+
+    void end_call(Instruction& out) {
+        PendingCall& call = calls_.back();
+        const Opcode start = instructions_[call.start].opcode;
+        out.op1 = address_operand(&instructions_[call.start]);
+        out.op2 = call.sent | (start == INIT_DYNAMIC_CALL || start == INIT_USER_CALL ? Frame::is_dynamic_call : 0);
+        out.extended = call.flags | (out.result_kind == OperandKind::Var ? call_flag::wants_reference : 0);
+        frame_size_ = std::max(frame_size_, call.end_offset());
+        for (Cleanup& cleanup : call.cleanups) cleanup.end = index_;
+        cleanups_.insert(cleanups_.end(), call.cleanups.begin(), call.cleanups.end());
+        calls_.pop_back();
+    }
+
+    void add_cleanups_of_temporaries() {
+        for (const LiveRange& range : def_.live_ranges) {
+            if (range.kind == LiveRange::Kind::Rope) continue;
+            const auto kind = range.kind == LiveRange::Kind::Loop      ? Cleanup::Kind::Loop
+                              : range.kind == LiveRange::Kind::Silence ? Cleanup::Kind::Silence
+                              : range.kind == LiveRange::Kind::New     ? Cleanup::Kind::New
+                                                                       : Cleanup::Kind::Value;
+            cleanups_.push_back({range.start, range.end, temporary_operand(range.temporary), kind});
+        }
+    }
+
+    Function* function_;
+    const FunctionDef& def_;
+    TemporaryLayout layout_;
+    std::span<Value> literals_;
+    uint32_t first_temporary_;
+    uint32_t frame_size_;
+    uint32_t first_callee_;
+    std::span<Instruction> instructions_;
+    uint32_t index_ = 0;
+    std::vector<Cleanup> cleanups_;
+    std::vector<PendingCall> calls_;
+    std::vector<size_t> ropes_; ///< For each open rope, where its cleanups start.
+};
+
+} // namespace
+
+Code& code_of(Function* function) {
+    if (!function->code) function->code = Lowering(function).run();
+    return *function->code;
+}
+
+} // namespace zou

@@ -1,0 +1,75 @@
+#include "vm/member_cache.h"
+
+#include "base/ascii.h"
+#include "runtime/callables.h"
+#include "runtime/properties.h"
+#include "runtime/symbols.h"
+
+#include <algorithm>
+
+namespace zou {
+
+SharedMemberCache::Line SharedMemberCache::lines[size];
+
+bool writes_property(const Instruction* at) {
+    return at->opcode != Opcode::FETCH_OBJ_R && at->opcode != Opcode::FETCH_OBJ_IS &&
+           at->opcode != Opcode::ISSET_ISEMPTY_PROP_OBJ && at->opcode != Opcode::FETCH_OBJ_FUNC_ARG;
+}
+
+bool resolve_direct_property(MemberCache& cache, Class* klass, String* name, Class* scope, bool for_writing) {
+    const Property* property = find_direct_property(klass, name, scope, for_writing);
+    if (!property) return false;
+    cache.klass = klass;
+    cache.offset = sizeof(Object) + property->slot * sizeof(Value);
+    cache.accepted = (property->type.is_present() ? property->type.mask & type_mask::mixed : type_mask::mixed) |
+                     (klass->magic.set ? 0 : may_initialize) |
+                     (property->is(modifier::is_readonly) ? 0 : may_overwrite);
+    cache.property = property;
+    return true;
+}
+
+Function* find_plain_method(Class* klass, String* name, Class* scope) noexcept {
+    // Only a name that the class has can resolve without magic, and only a hidden method can throw.
+    const Function* declared = klass->methods.find(to_lower(name->view()));
+    if (!declared) return nullptr;
+    const bool is_visible = declared->is(modifier::is_public) || declared->scope == scope ||
+                            (declared->is(modifier::is_protected) && scope &&
+                             (scope->is_a(declared->scope) || declared->scope->is_a(scope)));
+    if (!is_visible) return nullptr;
+    Function* method = resolve_method(klass, name, scope);
+    const bool invokes_closure = method == builtin_class<"Closure">()->magic.invoke;
+    return invokes_closure || method->is(modifier::is_static | modifier::trampoline) ? nullptr : method;
+}
+
+const MemberCache* find_member_at_site(const Instruction* at, Class* klass, Class* scope) noexcept {
+    const uint32_t site = address_operand(at);
+    SharedMemberCache::Line& line =
+        SharedMemberCache::lines[SharedMemberCache::index_for(site, address_operand(klass))];
+    if (line.site != site || line.cache.klass != klass) {
+        const Value name = literal_at(at->op2);
+        if (!name.is_string()) return nullptr;
+        if (at->opcode == Opcode::INIT_METHOD_CALL) {
+            Function* method = find_plain_method(klass, name.as_string(), scope);
+            if (!method) return nullptr;
+            line.cache.klass = klass;
+            line.cache.method = method;
+        } else if (!resolve_direct_property(line.cache, klass, name.as_string(), scope, writes_property(at))) {
+            return nullptr;
+        }
+        line.site = site;
+    }
+    return &(*at->cached<MemberCache>() = line.cache);
+}
+
+bool accepts_object(const Type& type, const Object* object) noexcept {
+    const Class* klass = object->klass;
+    if (type.mask & type_mask::object) return true;
+    for (const Type::Intersection& parts : type.classes)
+        if (std::all_of(parts.begin(), parts.end(),
+                        [klass](auto& part) { return *part.slot && klass->is_a(*part.slot); }))
+            return true;
+    return ((type.mask & type_mask::callable) && klass->magic.invoke) ||
+           ((type.mask & type_mask::iterable) && klass->is_a(builtin_class<"Traversable">()));
+}
+
+} // namespace zou

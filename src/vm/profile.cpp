@@ -1,0 +1,69 @@
+#include "vm/profile.h"
+
+#include "base/permanent.h"
+#include "value/array.h"
+#include "vm/temporaries.h"
+
+#include <algorithm>
+
+namespace zou {
+
+namespace {
+
+ZOU_INLINE Value record_type(SeenTypes& types, Value value) {
+    if (value.is_indirect()) value = *value.as_indirect();
+    types |= value.is_reference() ? seen::reference : seen::direct;
+    value = value.deref();
+    types |= type_mask::of(value.tag);
+    if (value.is_array() && !value.as_array()->is_empty())
+        types |= value.as_array()->has_list_layout() ? seen::list : seen::map;
+    return value;
+}
+
+ZOU_INLINE void record_target(Feedback& feedback, const void* target) {
+    if (feedback.is_megamorphic()) return;
+    const uint32_t address = address_operand(target);
+    for (uint8_t i = 0; i < feedback.target_count; ++i)
+        if (feedback.targets[i] == address) return;
+    if (feedback.target_count < Feedback::max_targets) feedback.targets[feedback.target_count] = address;
+    ++feedback.target_count;
+}
+
+bool is_slot(OperandKind kind) { return kind >= OperandKind::Tmp; }
+
+ZOU_VM_CALL Value record_and_run(Frame* frame, const Instruction* at) {
+    const Code& code = *frame->function->code;
+    Feedback& feedback = code.profile->feedback[code.index_of(at)];
+    feedback.count += feedback.count != UINT16_MAX;
+
+    if (is_slot(at->op1_kind)) {
+        const Value value = record_type(feedback.op1, slot_at(frame, at->op1));
+        if (value.is_object()) record_target(feedback, value.as_object()->klass);
+    } else if (is_call(at->opcode)) {
+        record_target(feedback, frame_at(frame, at->callee)->function);
+    } else if (at->opcode == Opcode::RECV || at->opcode == Opcode::RECV_INIT) {
+        const Value value = record_type(feedback.op1, slot_at(frame, at->result));
+        if (value.is_object()) record_target(feedback, value.as_object()->klass);
+    } else if (at->op1_kind == OperandKind::Unused && frame->function->scope) {
+        if (Class* late_static = frame->raw_context.late_static()) record_target(feedback, late_static);
+    }
+    // FE_FETCH's second operand is where the value goes, and a temporary there holds nothing yet.
+    if (at->op2_kind == OperandKind::Cv ||
+        (is_slot(at->op2_kind) && at->opcode != Opcode::FE_FETCH_R && at->opcode != Opcode::FE_FETCH_RW))
+        record_type(feedback.op2, slot_at(frame, at->op2));
+    if (at + 1 != code.instructions.data() + code.instructions.size() && at->data().opcode == Opcode::OP_DATA &&
+        is_slot(at->data().op1_kind))
+        record_type((&feedback)[1].op1, slot_at(frame, at->data().op1));
+
+    [[clang::musttail]] return feedback.handler.get()(frame, at);
+}
+
+} // namespace
+
+void start_profiling(Code& code) {
+    code.profile = make_permanent<Profile>(make_permanent_array<Feedback>(code.instructions.size()));
+    for (size_t i = 0; i < code.instructions.size(); ++i)
+        code.profile->feedback[i].handler = std::exchange(code.instructions[i].handler, record_and_run);
+}
+
+} // namespace zou

@@ -1,0 +1,164 @@
+#include "vm/stack.h"
+
+#include "runtime/executor.h"
+#include "runtime/objects.h"
+#include "runtime/settings.h"
+#include "vm/code.h"
+#include "vm/generator.h"
+
+#include <algorithm>
+#include <boost/context/detail/fcontext.hpp>
+#include <cxxabi.h>
+#include <sys/mman.h>
+#include <vector>
+
+namespace zou {
+
+namespace fcontext = boost::context::detail;
+
+namespace {
+
+/// What one frame, or C++ between two checks, may use beyond the allowance.
+constexpr size_t slack = size_t{64} << 20;
+constexpr size_t half_size = Stack::max_size + slack;
+constexpr size_t first_allowance = 16 << 10;
+constexpr size_t largest_step = 256 << 10;
+constexpr size_t most_spare_stacks = 64;
+
+[[clang::no_destroy]] constinit std::vector<std::byte*> spare_stacks;
+
+/// The C++ runtime's record of exceptions in flight, as the Itanium ABI lays it out.
+struct ExceptionGlobals {
+    void* caught = nullptr;
+    unsigned uncaught = 0;
+};
+
+std::byte* reserve_stack() {
+    if (!spare_stacks.empty()) {
+        std::byte* middle = spare_stacks.back();
+        spare_stacks.pop_back();
+        return middle;
+    }
+    void* range =
+        mmap(nullptr, 2 * half_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (range == MAP_FAILED)
+        throw_as("Exception", "Fiber stack allocate failed: mmap failed: {}", std::strerror(errno));
+    // Off a page-table boundary, so that both directions share one table.
+    return static_cast<std::byte*>(range) + half_size + (1 << 20);
+}
+
+void arm_check(size_t allowance) {
+    interrupts.stack_gap = -static_cast<intptr_t>(allowance);
+    if (interrupts.pending) interrupts.stack_gap = INTPTR_MAX;
+}
+
+[[noreturn]] void fail_out_of_memory(size_t limit, size_t wanted) {
+    heap::set_limit(SIZE_MAX); // Reporting the error and shutting down need some more.
+    fatal_error("Allowed memory size of {} bytes exhausted (tried to allocate {} bytes)", limit, wanted);
+}
+
+} // namespace
+
+Stack::Stack(void (*body)(void*), void* argument)
+    : body_(body), argument_(argument), middle_(reserve_stack()), allowance_(first_allowance),
+      other_context_(fcontext::make_fcontext(middle_, half_size, start)) {
+    heap::charge(static_cast<ptrdiff_t>(allowance_));
+}
+
+Stack::~Stack() {
+    heap::charge(-static_cast<ptrdiff_t>(allowance_));
+    if (allowance_ <= largest_step && spare_stacks.size() < most_spare_stacks) {
+        spare_stacks.push_back(middle_);
+    } else {
+        munmap(middle_ - half_size - (1 << 20), 2 * half_size);
+    }
+}
+
+void Stack::start(fcontext::transfer_t transfer) {
+    auto* stack = static_cast<Stack*>(transfer.data);
+    stack->other_context_ = transfer.fctx;
+    stack->body_(stack->argument_);
+    stack->leave();
+}
+
+void Stack::switch_to(Stack* stack) {
+    auto& globals = *reinterpret_cast<ExceptionGlobals*>(abi::__cxa_get_globals());
+    const ExceptionGlobals ours = std::exchange(globals, {});
+    current_ = stack;
+    if (stack) arm_check(stack->allowance_);
+    other_context_ = fcontext::jump_fcontext(other_context_, this).fctx;
+    globals = ours;
+}
+
+void Stack::enter() {
+    outer_ = current_;
+    switch_to(this);
+}
+
+void Stack::leave() { switch_to(outer_); }
+
+void Stack::account(const Frame* top) {
+    const auto used = static_cast<size_t>(reinterpret_cast<const std::byte*>(top) -
+                                          static_cast<const std::byte*>(__builtin_frame_address(0)));
+    const size_t wanted = std::max(used + std::min(used, largest_step), first_allowance);
+    if (used >= allowance_ || wanted < allowance_ / 2) {
+        const auto growth = static_cast<ptrdiff_t>(wanted - allowance_);
+        const bool fits = growth < 0 || heap::can_allocate(static_cast<size_t>(growth));
+        if ((!fits || wanted > max_size) && !request.has_failed) {
+            arm_check(used + slack / 2);
+            fail_out_of_memory(fits ? max_size : heap::limit(), largest_step);
+        }
+        heap::charge(growth);
+        allowance_ = wanted;
+    }
+    arm_check(allowance_);
+}
+
+Frame* stack_top_above(Frame* frame) {
+    if (!frame) return Stack::current()->first_frame();
+    if (Generator::owns(frame)) return Generator::of(frame).stack_top;
+    const Function* function = frame->function;
+    if (function->code) return frame_at(frame, function->code->frame_size);
+    return frame_at(frame, slot_operand(std::max<uint32_t>(frame->argument_count() + 1, function->parameters.size())));
+}
+
+void check_stack() {
+    if (!Stack::current()) return;
+    const Frame* top = stack_top_above(request.frame);
+    if (needs_attention(top)) [[unlikely]]
+        Stack::current()->account(top);
+}
+
+void attend_to_interrupts() {
+    const uint32_t pending = interrupts.pending;
+    interrupts.pending = 0;
+    const auto is = [pending](Interrupt reason) { return (pending & static_cast<uint32_t>(reason)) != 0; };
+
+    Stack::current()->account(stack_top_above(request.frame));
+    if (is(Interrupt::Timeout)) {
+        const int64_t seconds = setting_number("max_execution_time");
+        fatal_error("Maximum execution time of {} second{} exceeded", seconds, seconds == 1 ? "" : "s");
+    }
+    if (is(Interrupt::MemoryLimit) && !heap::can_allocate(0)) {
+        // Freed cycles go back to the free lists, so what counts is the memory in use, with some room to go on in.
+        const size_t wanted = heap::size_that_passed_limit();
+        collect_cycles();
+        if (heap::used_bytes() > heap::limit() - heap::limit() / 32) fail_out_of_memory(heap::limit(), wanted);
+    } else if (is(Interrupt::CollectCycles)) {
+        collect_cycles_when_due();
+    }
+    check_pending_exception();
+}
+
+bool poll_interrupts(Frame* frame, const Instruction* at) noexcept {
+    request.frame = frame;
+    frame->at = at;
+    try {
+        attend_to_interrupts();
+        return true;
+    } catch (Unwind) {
+        return false;
+    }
+}
+
+} // namespace zou

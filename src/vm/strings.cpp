@@ -1,0 +1,66 @@
+#include "vm/strings.h"
+
+#include "runtime/errors.h"
+#include "value/upcalls.h"
+
+#include <charconv>
+#include <span>
+
+namespace zou {
+
+namespace {
+
+struct Digits {
+    char buffer[20];
+    std::string_view text;
+
+    explicit Digits(int64_t number) : text(buffer, std::to_chars(buffer, std::end(buffer), number).ptr) {}
+};
+
+} // namespace
+
+bool try_append(Value& cell, Value tail) noexcept {
+    if (!cell.is_string() || !is_joinable(tail) || cell.as_string()->size() > String::max_size / 2) return false;
+    cell =
+        tail.is_int() ? append_int(cell.as_string(), tail.as_int()) : append_string(cell.as_string(), tail.as_string());
+    return true;
+}
+
+String* append_string(String* head, const String* tail) noexcept {
+    String::append(head, tail->view());
+    return head;
+}
+
+String* append_int(String* head, int64_t tail) noexcept {
+    String::append(head, Digits(tail).text);
+    return head;
+}
+
+String* concatenate(String* head, String* tail) noexcept {
+    if (head->size() == 0 || tail->size() == 0) return Rc<String>(head->size() == 0 ? tail : head).leak();
+    return String::concat(head->view(), tail->view()).leak();
+}
+
+String* join_rope(Value* parts, uint32_t count) noexcept {
+    size_t size = 0;
+    for (Value& part : std::span(parts, count)) {
+        if (part.is_int()) part = String::from_int(part.as_int()).leak();
+        size += part.as_string()->size();
+    }
+    if (size > heap::largest_small_size) [[unlikely]] {
+        try {
+            reserve_memory(size > String::max_size ? SIZE_MAX : size);
+        } catch (Unwind) {
+            return Rc<String>(String::empty()).leak();
+        }
+    }
+    String* joined = String::allocate(size).leak();
+    char* end = joined->mutable_data();
+    for (Value& part : std::span(parts, count)) {
+        end = copy_bytes(end, part.as_string()->view());
+        release(part.as_string());
+    }
+    return joined;
+}
+
+} // namespace zou

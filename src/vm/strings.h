@@ -1,0 +1,26 @@
+// The common cases of joining strings, for the interpreter and machine code. They run no user code.
+#pragma once
+
+#include "value/string.h"
+
+namespace zou {
+
+/// Whether a value is a string or an int that these functions may join. Longer strings must ask for their memory.
+ZOU_INLINE bool is_joinable(Value value) {
+    return value.is_string() ? value.as_string()->size() < (1u << 20) : value.is_int();
+}
+
+/// `$cell .= $tail` for a string and a joinable value. False if nothing was done.
+bool try_append(Value& cell, Value tail) noexcept;
+
+/// These take over the count of `head`, and append in place if nothing else holds it.
+String* append_string(String* head, const String* tail) noexcept;
+String* append_int(String* head, int64_t tail) noexcept;
+/// This borrows both.
+String* concatenate(String* head, String* tail) noexcept;
+
+/// The parts of an interpolated string, which are strings and ints, joined. It consumes them.
+/// If that would pass the memory limit, the result is empty and the fatal error is pending.
+String* join_rope(Value* parts, uint32_t count) noexcept;
+
+} // namespace zou

@@ -1,0 +1,132 @@
+#include "vm/temporaries.h"
+
+#include "vm/instruction.h"
+
+#include <algorithm>
+
+namespace zou {
+
+namespace {
+
+using enum Opcode;
+
+bool gives_place(Opcode opcode) {
+    switch (opcode) {
+    case FETCH_W:
+    case FETCH_RW:
+    case FETCH_FUNC_ARG:
+    case FETCH_UNSET:
+    case FETCH_DIM_W:
+    case FETCH_DIM_RW:
+    case FETCH_DIM_FUNC_ARG:
+    case FETCH_DIM_UNSET:
+    case FETCH_OBJ_W:
+    case FETCH_OBJ_RW:
+    case FETCH_OBJ_FUNC_ARG:
+    case FETCH_OBJ_UNSET:
+    case FETCH_STATIC_PROP_W:
+    case FETCH_STATIC_PROP_RW:
+    case FETCH_STATIC_PROP_FUNC_ARG:
+    case FETCH_STATIC_PROP_UNSET:
+    case FETCH_LIST_W:
+    case MAKE_REF:
+    case SEPARATE:
+    case FE_RESET_RW:
+    case ASSIGN_REF:
+    case ASSIGN_OBJ_REF:
+    case ASSIGN_STATIC_PROP_REF: return true;
+    default: return false;
+    }
+}
+
+/// Whether the first operand of `op` should get a call's result as the reference it may be.
+bool wants_reference(const FunctionDef& def, const Op& op) {
+    switch (op.opcode) {
+    case SEND_VAR_NO_REF:
+    case SEND_VAR_NO_REF_EX:
+    case SEPARATE:
+    case FETCH_LIST_W: return true;
+    case YIELD: return def.modifiers & modifier::by_reference;
+    case VERIFY_RETURN_TYPE: return def.modifiers & modifier::by_reference;
+    case INIT_ARRAY:
+    case ADD_ARRAY_ELEMENT: return op.extended & op_flag::by_reference;
+    case OP_DATA: return (&op)[-1].opcode == ASSIGN_OBJ_REF || (&op)[-1].opcode == ASSIGN_STATIC_PROP_REF;
+    default: return describe(op.opcode).op1 == Role::Write;
+    }
+}
+
+struct Lifetime {
+    uint32_t last_use = 0;
+    uint32_t width = 1;
+    bool is_placed = false;
+    bool is_call_result = false;
+};
+
+class SlotPool {
+public:
+    uint32_t take(uint32_t width) {
+        auto first = std::search_n(taken_.begin(), taken_.end(), width, false);
+        const auto start = static_cast<uint32_t>(first - taken_.begin());
+        if (first == taken_.end()) taken_.resize(start + width);
+        std::fill_n(taken_.begin() + start, width, true);
+        return start;
+    }
+    void give_back(uint32_t start, uint32_t width) { std::fill_n(taken_.begin() + start, width, false); }
+    uint32_t size() const { return static_cast<uint32_t>(taken_.size()); }
+
+private:
+    std::vector<char> taken_;
+};
+
+template <class Visit> void for_each_temporary(const Op& op, Visit visit) {
+    if (is_temporary(op.op1_kind)) visit(op.op1);
+    if (is_temporary(op.op2_kind)) visit(op.op2);
+    if (is_temporary(op.result_kind)) visit(op.result);
+}
+
+} // namespace
+
+bool is_call(Opcode opcode) { return opcode >= DO_FCALL && opcode <= DO_FCALL_BY_NAME; }
+
+TemporaryLayout lay_out_temporaries(const FunctionDef& def) {
+    TemporaryLayout layout{std::vector<Temporary>(def.temporary_count)};
+    std::vector<Lifetime> lifetimes(def.temporary_count);
+    const uint32_t for_ever = def.ops.size();
+
+    for (uint32_t index = 0; index < def.ops.size(); ++index) {
+        const Op& op = def.ops[index];
+        for_each_temporary(
+            op, [&](uint32_t number) { lifetimes[number].last_use = std::max(lifetimes[number].last_use, index); });
+        if (op.op1_kind == OperandKind::Var && lifetimes[op.op1].is_call_result && wants_reference(def, op))
+            layout.temporaries[op.op1].may_be_reference = true;
+        if (op.op2_kind == OperandKind::Var && (op.opcode == ASSIGN_REF || op.opcode == FE_FETCH_RW))
+            layout.temporaries[op.op2].may_be_reference = true;
+        // A pending return value waits while a finally block, which comes later, runs.
+        if (op.opcode == FAST_CALL && is_temporary(op.op2_kind)) lifetimes[op.op2].last_use = for_ever;
+        if (!is_temporary(op.result_kind)) continue;
+
+        Lifetime& result = lifetimes[op.result];
+        result.is_call_result = is_call(op.opcode);
+        if (gives_place(op.opcode) || (op.opcode == COPY_TMP && layout.temporaries[op.op1].may_be_reference))
+            layout.temporaries[op.result].may_be_reference = true;
+        if (op.opcode == ROPE_INIT) result.width = op.extended;
+        if (op.opcode == FE_RESET_R || op.opcode == FE_RESET_RW || op.opcode == FAST_CALL) result.width = 2;
+    }
+
+    // A temporary lives from its first mention to its last, since no expression spans a backward jump.
+    SlotPool pool;
+    for (uint32_t index = 0; index < def.ops.size(); ++index) {
+        for_each_temporary(def.ops[index], [&](uint32_t number) {
+            if (!std::exchange(lifetimes[number].is_placed, true))
+                layout.temporaries[number].slot = pool.take(lifetimes[number].width);
+        });
+        for_each_temporary(def.ops[index], [&](uint32_t number) {
+            if (lifetimes[number].last_use == index)
+                pool.give_back(layout.temporaries[number].slot, lifetimes[number].width);
+        });
+    }
+    layout.slot_count = pool.size();
+    return layout;
+}
+
+} // namespace zou

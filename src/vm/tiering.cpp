@@ -1,0 +1,66 @@
+#include "vm/tiering.h"
+
+#include "vm/handlers.h"
+#include "vm/profile.h"
+
+#include <algorithm>
+
+namespace zou {
+
+constinit JitHooks jit_hooks;
+
+namespace {
+
+// In calls. A tick of a loop counts as several.
+constexpr int32_t cold_heat = 30;
+constexpr int32_t profiled_heat = 150;
+constexpr int32_t never = INT32_MAX;
+
+int32_t calls_until_hot() { return jit_hooks.threshold ? jit_hooks.threshold : profiled_heat; }
+
+} // namespace
+
+int32_t calls_until_warm() { return !jit_hooks.compile ? never : jit_hooks.threshold ? 0 : cold_heat; }
+int32_t turns_per_loop_tick() { return jit_hooks.threshold ? 1 : 32; }
+
+void promote(Function* function) {
+    Code& code = *function->code;
+    code.countdown = never;
+    if (!jit_hooks.compile) return;
+    if (!code.profile) {
+        start_profiling(code);
+        code.countdown = calls_until_hot() - 1;
+    } else if (function->entry == enter_interpreter) {
+        if (Entry entry = jit_hooks.compile(function, nullptr, nullptr)) function->entry = entry;
+    }
+}
+
+Entry machine_code_for(Frame* frame, const Instruction* at, int32_t heat) {
+    if (!jit_hooks.compile) return nullptr;
+    Code& code = *frame->function->code;
+    // Turns of a loop make the whole function hotter too, so that its next call starts in machine code.
+    code.countdown = std::max(code.countdown - heat, 0);
+    if (!code.profile) {
+        if (code.countdown == 0) promote(frame->function);
+        return nullptr;
+    }
+
+    std::vector<Profile::SideEntry>& entries = code.profile->side_entries;
+    auto entry = std::find_if(entries.begin(), entries.end(), [at](auto& known) { return known.at == at; });
+    if (entry == entries.end()) entry = entries.insert(entry, {at, 0, nullptr});
+    if (!entry->code && (entry->heat += heat) >= calls_until_hot()) {
+        entry->heat = -never;
+        entry->code = jit_hooks.compile(frame->function, at, frame);
+    }
+    return entry->code;
+}
+
+void discard_machine_code(Function* function) {
+    Code& code = *function->code;
+    function->entry = enter_interpreter;
+    code.profile->side_entries.clear();
+    // The longer the function has kept surprising, the longer it is watched.
+    code.countdown = calls_until_hot() / 2 * static_cast<int32_t>(++code.profile->discards);
+}
+
+} // namespace zou
