@@ -1,0 +1,167 @@
+// Array functions that call back for each element.
+#include "ext/standard/arrays.h"
+#include "ext/standard/object_views.h"
+#include "runtime/conversions.h"
+#include "runtime/visiting.h"
+
+#include <vector>
+
+namespace zou {
+
+namespace {
+
+ArrayRc map_several(const Callable& callback, Array* first, Arguments others) {
+    std::vector<std::pair<Array::Iterator, Array::Iterator>> sources{{first->begin(), first->end()}};
+    uint32_t longest = first->size();
+    for (const Value other : others) {
+        sources.emplace_back(other.as_array()->begin(), other.as_array()->end());
+        longest = std::max(longest, other.as_array()->size());
+    }
+    ArrayRc result = ArrayRc::list(longest);
+    std::vector<Value> row;
+    for (uint32_t i = 0; i < longest; ++i, row.clear()) {
+        for (auto& [at, end] : sources) {
+            row.push_back(at == end ? Value::null() : (*at).value);
+            if (at != end) ++at;
+        }
+        result.append(callback ? call(callback, row) : ArrayRc::list_of(row));
+    }
+    return result;
+}
+
+ArrayRc array_map(const Callable& callback, Array* array, Arguments others) {
+    if (!others.empty()) return map_several(callback, array, others);
+    if (!callback || array->is_empty()) return array;
+    const bool is_list = array->is_list();
+    ArrayRc result = array_shaped_like(array);
+    for (const auto [key, value] : *array) {
+        Owned mapped = call(callback, value);
+        if (is_list) {
+            result.append(std::move(mapped));
+        } else {
+            result.set(key, std::move(mapped));
+        }
+    }
+    return result;
+}
+
+enum FilterMode { UseBoth = 1, UseKey = 2 };
+
+ArrayRc array_filter(Array* array, const Callable& callback, int64_t mode) {
+    const auto keeps = [&](Key key, Value value) {
+        if (!callback) return to_bool(value);
+        if (mode == 0) return to_bool(call(callback, value));
+        return to_bool(mode == UseBoth ? call(callback, value, key.to_value()) : call(callback, key.to_value()));
+    };
+    // The verdicts come first, so that the result can be made in its final size and layout.
+    std::vector<Array::Position> kept;
+    kept.reserve(array->size());
+    for (Array::Position at = array->seek(0); at != array->end_position(); at = array->seek(at + 1)) {
+        if (keeps(array->key_at(at), array->value_at(at))) kept.push_back(at);
+    }
+    if (kept.empty()) return {};
+    const bool is_list = array->key_at(kept.back()) == Key(kept.size() - 1);
+    ArrayRc result = is_list ? ArrayRc::list(kept.size()) : ArrayRc::map(kept.size());
+    for (const Array::Position at : kept) result.set(array->key_at(at), decay(array->value_at(at)));
+    return result;
+}
+
+Owned array_reduce(Array* array, const Callable& callback, Value initial) {
+    Owned carry = initial;
+    for (const auto entry : *array) carry = call(callback, carry, entry.value);
+    return carry;
+}
+
+/// The first element for which the callback's verdict is `wanted`.
+std::optional<Array::Entry> find_where(const Array* array, const Callable& callback, bool wanted) {
+    for (const Array::Entry entry : *array) {
+        if (to_bool(call(callback, entry.value, entry.key.to_value())) == wanted) return entry;
+    }
+    return {};
+}
+
+Value array_find(Array* array, const Callable& callback) {
+    const auto found = find_where(array, callback, true);
+    return found ? found->value.deref() : Value::null();
+}
+Value array_find_key(Array* array, const Callable& callback) {
+    const auto found = find_where(array, callback, true);
+    return found ? found->key.to_value() : Value::null();
+}
+bool array_any(Array* array, const Callable& callback) { return find_where(array, callback, true).has_value(); }
+bool array_all(Array* array, const Callable& callback) { return !find_where(array, callback, false); }
+
+struct Walk {
+    const Callable& callback;
+    Value extra;
+    bool is_recursive;
+
+    void visit(Reference* element, Value key) const {
+        if (is_recursive && element->value.is_array()) {
+            const Visit visit(element);
+            if (visit.is_repeated()) throw_error("Recursion detected");
+            return over_array(element);
+        }
+        const Value arguments[] = {element, key, extra};
+        call(callback, std::span(arguments, extra.is_undef() ? 2 : 3));
+    }
+
+    void over_array(Reference* variable) const {
+        ArrayCursor cursor;
+        while (variable->value.is_array()) {
+            ArrayRc& array = ArrayRc::in(variable->value);
+            Array::Position& position = cursor.position_in(array);
+            position = array->seek(position);
+            if (position == array->end_position()) return;
+            const Owned key = array->key_at(position).to_value();
+            const Rc<Reference> element = Reference::wrap(array.cell_at(position++));
+            visit(element, key);
+        }
+        if (!variable->value.is_object()) throw_type_error("Iterated value is no longer an array or object");
+        over_object(variable->value.as_object());
+    }
+
+    void over_object(Rc<Object> object) const {
+        const ArrayRc names = mangled_properties(object);
+        for (const auto entry : *names) {
+            const PropertyName property(entry.key.as_string()->view());
+            const bool is_private = !property.owner.empty() && property.owner != "*";
+            Class* owner = is_private ? find_class(property.owner) : nullptr;
+            const Rc<String> name = String::make(property.name);
+            const PropertyPlace place =
+                find_property_place(object, name, owner ? owner : object->klass.get(), Access::Write);
+            if (!place.cell) continue;
+            const Rc<Reference> element =
+                place.cell->is_reference() ? Rc(place.cell->as_reference()) : Reference::make(*place.cell);
+            if (!place.cell->is_reference()) bind_place(place, element, false);
+            visit(element, entry.key.to_value());
+        }
+    }
+};
+
+template <bool is_recursive> bool array_walk(ByReference array, const Callable& callback, Value extra) {
+    Walk{callback, extra, is_recursive}.over_array(array.reference());
+    return true;
+}
+
+constexpr BuiltinFunction functions[] = {
+    function<array_map>("array_map(?callable $callback, array $array, array ...$arrays): array"),
+    function<array_filter>("array_filter(array $array, ?callable $callback = null, int $mode = 0): array"),
+    function<array_reduce>("array_reduce(array $array, callable $callback, mixed $initial = null): mixed"),
+    function<array_find>("array_find(array $array, callable $callback): mixed"),
+    function<array_find_key>("array_find_key(array $array, callable $callback): mixed"),
+    function<array_any>("array_any(array $array, callable $callback): bool"),
+    function<array_all>("array_all(array $array, callable $callback): bool"),
+    function<array_walk<false>>("array_walk(object|array &$array, callable $callback, mixed $arg = UNKNOWN): true"),
+    function<array_walk<true>>(
+        "array_walk_recursive(object|array &$array, callable $callback, mixed $arg = UNKNOWN): true"),
+};
+constexpr BuiltinConstant constants[] = {
+    constant("ARRAY_FILTER_USE_BOTH", UseBoth),
+    constant("ARRAY_FILTER_USE_KEY", UseKey),
+};
+ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
+
+} // namespace
+
+} // namespace zou

@@ -1,0 +1,232 @@
+// Adding, removing, slicing and merging elements.
+#include "ext/standard/arrays.h"
+#include "ext/standard/text.h"
+#include "runtime/conversions.h"
+#include "runtime/elements.h"
+#include "runtime/visiting.h"
+
+#include <vector>
+
+namespace zou {
+
+namespace {
+
+int64_t array_push(ByReference array, Arguments values) {
+    for (const Value value : values) {
+        if (!array.array().append(value)) throw_next_index_occupied();
+    }
+    return array.array()->size();
+}
+
+template <Owned (ArrayRc::*take)()> Owned take_end(ByReference array) {
+    if (array.array()->is_empty()) return {};
+    Owned element = (array.array().*take)();
+    array.array().set_internal_pointer(0);
+    return element.is_reference() ? Owned(element.deref()) : std::move(element);
+}
+
+/// Rebuilds the array with `inserted` in the place of the elements in `cut`, and gives those.
+ArrayRc splice(ArrayRc& array, Window cut, Arguments inserted) {
+    ArrayRc result = ArrayRc::list(array->size() - cut.size + inserted.size()), removed = ArrayRc::list(cut.size);
+    const auto insert = [&] {
+        for (const Value value : inserted) result.append(value);
+    };
+    size_t rank = 0;
+    for (const auto [key, value] : *array) {
+        if (rank == cut.start) insert();
+        add_renumbered(rank++ - cut.start < cut.size ? removed : result, key, value);
+    }
+    if (rank == cut.start) insert();
+    ArrayCursor::transfer(array, result, [&](Array::Position position) {
+        size_t before = 0;
+        for (Array::Position at = array->seek(0); at < position && before < rank; at = array->seek(at + 1)) ++before;
+        const size_t moved = std::max(before, cut.start + cut.size) - cut.size + inserted.size();
+        return static_cast<Array::Position>(before < cut.start ? before : moved);
+    });
+    array = std::move(result);
+    return removed;
+}
+
+int64_t array_unshift(ByReference array, Arguments values) {
+    const size_t size = array.array()->size();
+    splice(array.array(), Window(size, 0, 0), values);
+    return size + values.size();
+}
+
+ArrayRc array_splice(ByReference array, int64_t offset, std::optional<int64_t> length, Value replacement) {
+    const ArrayRc replacements = to_array(replacement);
+    std::vector<Value> inserted;
+    for (const auto entry : *replacements) inserted.push_back(entry.value);
+    return splice(array.array(), Window(array_argument(array.value(), 1)->size(), offset, length), inserted);
+}
+
+ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length, bool preserves_keys) {
+    const Window part(array->size(), offset, length);
+    if (part.size == 0) return {};
+    auto position = static_cast<Array::Position>(part.start);
+    if (array->end_position() != array->size()) {
+        position = array->seek(0);
+        for (size_t i = 0; i < part.start; ++i) position = array->seek(position + 1);
+    }
+    const Key first = array->key_at(position);
+    const bool is_list = first.is_int() && (!preserves_keys || first.as_int() == 0);
+    ArrayRc result = is_list ? ArrayRc::list(part.size) : ArrayRc::map(part.size);
+    for (size_t i = 0; i < part.size; ++i, position = array->seek(position + 1)) {
+        if (preserves_keys) {
+            result.set(array->key_at(position), decay(array->value_at(position)));
+        } else {
+            add_renumbered(result, array->key_at(position), array->value_at(position));
+        }
+    }
+    return result;
+}
+
+ArrayRc array_reverse(Array* array, bool preserves_keys) {
+    ArrayRc result = preserves_keys && array->size() > 1 ? ArrayRc::map(array->size()) : array_shaped_like(array);
+    const Array::Position end = array->end_position();
+    for (Array::Position at = array->seek_before(end); at != end; at = array->seek_before(at)) {
+        if (preserves_keys) {
+            result.set(array->key_at(at), decay(array->value_at(at)));
+        } else {
+            add_renumbered(result, array->key_at(at), array->value_at(at));
+        }
+    }
+    return result;
+}
+
+ArrayRc array_pad(Array* array, int64_t length, Value value) {
+    if (length < -int64_t{Array::max_size} || length > Array::max_size) {
+        throw_argument_error(2, "must not exceed the maximum allowed array size");
+    }
+    const int64_t missing = std::abs(length) - array->size();
+    if (missing <= 0) return array;
+    ArrayRc result = list_with_room(std::abs(length));
+    for (int64_t i = 0; length < 0 && i < missing; ++i) result.append(value);
+    for (const auto [key, element] : *array) add_renumbered(result, key, element);
+    for (int64_t i = 0; length > 0 && i < missing; ++i) result.append(value);
+    return result;
+}
+
+ArrayRc array_chunk(Array* array, int64_t length, bool preserves_keys) {
+    if (length < 1) throw_argument_error(2, "must be greater than 0");
+    length = std::min<int64_t>(length, array->size());
+    ArrayRc chunks, chunk;
+    for (const auto [key, value] : *array) {
+        if (chunk->is_empty()) chunk = preserves_keys ? ArrayRc::map(length) : ArrayRc::list(length);
+        chunk.set(preserves_keys ? key : Key(chunk->size()), decay(value));
+        if (chunk->size() == length) chunks.append(std::exchange(chunk, {}));
+    }
+    if (!chunk->is_empty()) chunks.append(std::move(chunk));
+    return chunks;
+}
+
+/// Whether merging would give the array back as it is.
+bool is_merged_form(const Array* array) {
+    if (array->is_list()) return array->next_index() == array->size() && array->internal_pointer() == array->seek(0);
+    for (const auto entry : *array) {
+        if (entry.key.is_int()) return false;
+    }
+    return array->next_index() == 0 && array->internal_pointer() == array->seek(0);
+}
+
+ArrayRc array_merge(Arguments arrays) {
+    size_t total = 0;
+    bool are_lists = true;
+    for (const Value array : arrays) {
+        total += array.as_array()->size();
+        are_lists = are_lists && array.as_array()->is_list();
+    }
+    if (total == 0) return {};
+    for (const Value array : arrays) {
+        if (array.as_array()->size() == total && is_merged_form(array.as_array())) return array.as_array();
+    }
+    ArrayRc result = are_lists ? list_with_room(total) : ArrayRc::map(total);
+    for (const Value array : arrays) {
+        for (const auto [key, value] : *array.as_array()) add_renumbered(result, key, value);
+    }
+    return result;
+}
+
+/// Guards a descent into an element, which can lead back only if it is a reference.
+class Descent {
+public:
+    explicit Descent(Value element) {
+        check_stack();
+        if (element.is_reference() && visit_.emplace(element.as_counted()).is_repeated())
+            throw_error("Recursion detected");
+    }
+
+private:
+    std::optional<Visit> visit_;
+};
+
+void merge_recursively(ArrayRc& into, const Array* from) {
+    for (const auto [key, value] : *from) {
+        const Value present = key.is_string() ? into->find(key) : Value::undef();
+        if (key.is_int()) {
+            if (!into.append(decay(value))) throw_next_index_occupied();
+        } else if (present.is_undef()) {
+            into.set(key, decay(value));
+        } else {
+            const Descent descent(present);
+            ArrayRc merged = present.deref().is_null() ? to_array_of_one({}) : to_array(present);
+            into.set(key, {}); // Leaves `merged` unshared, so that it grows in place.
+            if (value.deref().is_array() || value.deref().is_object()) {
+                merge_recursively(merged, to_array(value));
+            } else if (!merged.append(value.deref())) {
+                throw_next_index_occupied();
+            }
+            into.set(key, std::move(merged));
+        }
+    }
+}
+
+ArrayRc array_merge_recursive(Arguments arrays) {
+    ArrayRc result;
+    for (const Value array : arrays) merge_recursively(result, array.as_array());
+    return result;
+}
+
+void replace_elements(ArrayRc& into, const Array* from, bool is_recursive) {
+    for (const auto [key, value] : *from) {
+        if (!is_recursive || !value.deref().is_array() || !into->get(key).is_array()) {
+            into.set(key, decay(value));
+            continue;
+        }
+        const Descent descent(value);
+        ArrayRc inner = into->get(key).as_array();
+        into.set(key, {});
+        replace_elements(inner, value.deref().as_array(), true);
+        into.set(key, std::move(inner));
+    }
+}
+
+template <bool is_recursive> ArrayRc array_replace(Array* array, Arguments replacements) {
+    ArrayRc result = array;
+    for (const Value replacement : replacements) replace_elements(result, replacement.as_array(), is_recursive);
+    return result;
+}
+
+constexpr BuiltinFunction functions[] = {
+    function<array_push>("array_push(array &$array, mixed ...$values): int"),
+    function<take_end<&ArrayRc::pop>>("array_pop(array &$array): mixed"),
+    function<take_end<&ArrayRc::shift>>("array_shift(array &$array): mixed"),
+    function<array_unshift>("array_unshift(array &$array, mixed ...$values): int"),
+    function<array_splice>(
+        "array_splice(array &$array, int $offset, ?int $length = null, mixed $replacement = []): array"),
+    function<array_slice>(
+        "array_slice(array $array, int $offset, ?int $length = null, bool $preserve_keys = false): array")
+        .pure(),
+    function<array_reverse>("array_reverse(array $array, bool $preserve_keys = false): array").pure(),
+    function<array_pad>("array_pad(array $array, int $length, mixed $value): array"),
+    function<array_chunk>("array_chunk(array $array, int $length, bool $preserve_keys = false): array").pure(),
+    function<array_merge>("array_merge(array ...$arrays): array").pure(),
+    function<array_merge_recursive>("array_merge_recursive(array ...$arrays): array"),
+    function<array_replace<false>>("array_replace(array $array, array ...$replacements): array").pure(),
+    function<array_replace<true>>("array_replace_recursive(array $array, array ...$replacements): array"),
+};
+ZOU_BUILTINS("standard", .functions = functions);
+
+} // namespace
+
+} // namespace zou

@@ -1,0 +1,199 @@
+// Asking about an array: its size, members, extremes and sums, and its internal pointer.
+#include "ext/standard/arrays.h"
+#include "runtime/conversions.h"
+#include "runtime/elements.h"
+#include "runtime/operators.h"
+#include "runtime/visiting.h"
+#include "value/numbers.h"
+
+#include <map>
+
+namespace zou {
+
+namespace {
+
+int64_t count_recursively(Array* array) {
+    const Visit visit(array);
+    if (visit.is_repeated()) {
+        function_warning("Recursion detected");
+        return 0;
+    }
+    int64_t total = array->size();
+    for (const auto entry : *array) {
+        if (entry.value.deref().is_array()) total += count_recursively(entry.value.deref().as_array());
+    }
+    return total;
+}
+
+int64_t count(Value value, int64_t is_recursive) {
+    if (is_recursive & ~1) throw_argument_error(2, "must be either COUNT_NORMAL or COUNT_RECURSIVE");
+    return is_recursive && value.is_array() ? count_recursively(value.as_array()) : count_value(value, "count");
+}
+
+bool array_is_list(Array* array) { return array->is_list(); }
+bool has_key(Value key, Array* array) { return array_key_exists(key, array); }
+
+ZOU_INLINE Value find_key_where(const Array* array, auto matches) {
+    for (const auto [key, value] : *array) {
+        if (matches(value.deref())) return key.to_value();
+    }
+    return false;
+}
+
+Value array_search(Value needle, Array* haystack, bool strict) {
+    if (needle.is_int()) {
+        return find_key_where(haystack, [=](Value value) {
+            return value.is_int() ? value.bits == needle.bits : !strict && is_equal(needle, value);
+        });
+    }
+    if (needle.is_string()) {
+        const String* text = needle.as_string();
+        const bool is_by_bytes = strict || text->data()[0] > '9' || !parse_numeric_prefix(text->view()).is_numeric();
+        return find_key_where(haystack, [=](Value value) {
+            return value.is_string() && is_by_bytes ? text->equals(value.as_string())
+                                                    : !strict && is_equal(needle, value);
+        });
+    }
+    return find_key_where(haystack, [=](Value value) { return (strict ? is_identical : is_equal)(needle, value); });
+}
+
+bool in_array(Value needle, Array* haystack, bool strict) { return !array_search(needle, haystack, strict).is_false(); }
+
+template <bool wants_greatest> ZOU_INLINE Value better(Value best, Value other) {
+    if (best.is_int() && other.is_int()) return (other.as_int() > best.as_int()) == wants_greatest ? other : best;
+    return (wants_greatest ? compare(best, other) : compare(other, best)) < 0 ? other : best;
+}
+
+template <bool wants_greatest> Owned extreme(Value best, Arguments others) {
+    for (const Value other : others) best = better<wants_greatest>(best, other);
+    if (!others.empty()) return best;
+    const Array* array = array_argument(best, 1);
+    if (array->is_empty()) throw_argument_error(1, "must contain at least one element");
+    Owned kept = (*array->begin()).value.deref();
+    for (Array::Iterator at = ++array->begin(); at != array->end(); ++at) {
+        kept = better<wants_greatest>(kept, (*at).value.deref());
+    }
+    return kept;
+}
+
+template <Opcode opcode> Value fold(Array* array) {
+    constexpr bool adds = opcode == Opcode::ADD;
+    Value total = adds ? 0 : 1;
+    for (const auto entry : *array) {
+        Value term = entry.value.deref();
+        if (int64_t sum;
+            adds && total.is_int() && term.is_int() && !__builtin_add_overflow(total.as_int(), term.as_int(), &sum)) {
+            total = sum;
+            continue;
+        }
+        if (adds && total.is_float() && term.is_float()) {
+            total = total.as_float() + term.as_float();
+            continue;
+        }
+        if (term.tag > Tag::String ||
+            (term.is_string() && parse_numeric_prefix(term.as_string()->view()).number.is_undef())) {
+            const Owned refused = term;
+            function_warning("{} is not supported on type {}", adds ? "Addition" : "Multiplication",
+                             type_name(refused));
+            if (refused.is_array() || refused.is_object()) continue;
+            term = to_int(refused);
+        }
+        total = binary_operation(opcode, total, term);
+    }
+    return total;
+}
+
+Array::Position first_position(const Array* array) { return array->seek(0); }
+Array::Position last_position(const Array* array) { return array->seek_before(array->end_position()); }
+Array::Position same_position(const Array* array) { return array->internal_pointer(); }
+Array::Position next_position(const Array* array) { return array->seek(array->internal_pointer() + 1); }
+Array::Position previous_position(const Array* array) {
+    const Array::Position position = array->internal_pointer();
+    return position == array->end_position() ? position : array->seek_before(position);
+}
+
+using Locator = Array::Position (*)(const Array*);
+
+template <Locator locate> Value key_at(Array* array) {
+    const Array::Position position = locate(array);
+    return position == array->end_position() ? Value::null() : array->key_at(position).to_value();
+}
+
+template <Locator locate, bool gives_false = false> Value value_at(Array* array) {
+    const Array::Position position = locate(array);
+    if (position != array->end_position()) return array->value_at(position).deref();
+    return gives_false ? Value(false) : Value::null();
+}
+
+/// The internal pointers of objects that were walked like arrays.
+struct ObjectPointers {
+    std::map<std::pair<Object*, uint32_t>, Array::Position> positions;
+};
+constexpr RequestLocal<ObjectPointers> object_pointers;
+
+/// The public properties of `object`, with the internal pointer moved as asked.
+ZOU_COLD ArrayRc walk_object(Object* object, Locator locate) {
+    function_deprecated("Calling {}() on an object is deprecated", request.frame->function->name->view());
+    ArrayRc properties;
+    const ArrayRc all = to_array(object);
+    for (const auto [key, value] : *all) {
+        if (key.is_int() || !key.as_string()->view().starts_with('\0')) properties.set(key, value);
+    }
+    Array::Position& position = object_pointers->positions[{object, object->id}];
+    properties.set_internal_pointer(position);
+    properties.set_internal_pointer(position = locate(properties));
+    return properties;
+}
+
+Owned key(Value array) {
+    if (array.is_array()) return key_at<same_position>(array.as_array());
+    return key_at<same_position>(walk_object(array.as_object(), same_position));
+}
+
+Owned current(Value array) {
+    if (array.is_array()) return value_at<same_position, true>(array.as_array());
+    return value_at<same_position, true>(walk_object(array.as_object(), same_position));
+}
+
+template <Locator locate> Owned move_pointer(ByReference variable) {
+    if (variable.value().is_object()) return current(walk_object(Rc(variable.value().as_object()), locate));
+    ArrayRc& array = variable.array();
+    const Array::Position position = locate(array);
+    if (position != array->internal_pointer()) array.set_internal_pointer(position);
+    return current(array);
+}
+
+constexpr BuiltinFunction functions[] = {
+    function<count>("count(Countable|array $value, int $mode = COUNT_NORMAL): int").pure(),
+    alias("sizeof", "count"),
+    function<array_is_list>("array_is_list(array $array): bool").pure(),
+    function<has_key>("array_key_exists($key, array $array): bool").pure(),
+    alias("key_exists", "array_key_exists"),
+    function<in_array>("in_array(mixed $needle, array $haystack, bool $strict = false): bool").pure(),
+    function<array_search>("array_search(mixed $needle, array $haystack, bool $strict = false): string|int|false")
+        .pure(),
+    function<extreme<false>>("min(mixed $value, mixed ...$values): mixed").pure(),
+    function<extreme<true>>("max(mixed $value, mixed ...$values): mixed").pure(),
+    function<fold<Opcode::ADD>>("array_sum(array $array): int|float").pure(),
+    function<fold<Opcode::MUL>>("array_product(array $array): int|float").pure(),
+    function<key_at<first_position>>("array_key_first(array $array): string|int|null").pure(),
+    function<key_at<last_position>>("array_key_last(array $array): string|int|null").pure(),
+    function<value_at<first_position>>("array_first(array $array): mixed").pure(),
+    function<value_at<last_position>>("array_last(array $array): mixed").pure(),
+    function<key>("key(object|array $array): string|int|null"),
+    function<current>("current(object|array $array): mixed"),
+    alias("pos", "current"),
+    function<move_pointer<first_position>>("reset(object|array &$array): mixed"),
+    function<move_pointer<last_position>>("end(object|array &$array): mixed"),
+    function<move_pointer<next_position>>("next(object|array &$array): mixed"),
+    function<move_pointer<previous_position>>("prev(object|array &$array): mixed"),
+};
+constexpr BuiltinConstant constants[] = {
+    constant("COUNT_NORMAL", 0),
+    constant("COUNT_RECURSIVE", 1),
+};
+ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
+
+} // namespace
+
+} // namespace zou

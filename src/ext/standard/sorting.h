@@ -1,0 +1,40 @@
+// Stable sorting under orders that may be inconsistent, or may throw.
+#pragma once
+
+#include "runtime/executor.h"
+
+#include <vector>
+
+namespace zou {
+
+enum SortFlag : int64_t {
+    SortRegular = 0,
+    SortNumeric = 1,
+    SortString = 2,
+    SortDescending = 3,
+    SortAscending = 4,
+    SortLocaleString = 5,
+    SortNatural = 6,
+    SortIgnoringCase = 8,
+};
+
+/// A borrowed key or value, and the position of its element.
+struct SortItem {
+    uint64_t bits;
+    Tag tag;
+    Array::Position position;
+
+    Value value() const { return {tag, bits}; }
+};
+
+using SortItems = std::vector<SortItem>;
+using Order = int (*)(Value, Value);
+
+SortItems items_of(const Array* array, bool by_key);
+/// The order that SORT_* flags name.
+Order order_for(int64_t flags);
+void sort_by_flags(SortItems& items, int64_t flags, bool descending);
+/// `follows(a, b)` tells whether `a`, which came first, must go after `b`.
+void sort_items(SortItems& items, FunctionRef<bool(const SortItem&, const SortItem&)> follows);
+
+} // namespace zou

@@ -1,0 +1,211 @@
+// Replacing parts of strings.
+#include "ext/standard/text.h"
+#include "runtime/builtin.h"
+#include "runtime/conversions.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace zou {
+
+namespace {
+
+/// Searches `searched`, which is `subject` or its lower case.
+Rc<String> replace_all(String* subject, std::string_view searched, std::string_view needle,
+                       std::string_view replacement, int64_t& count) {
+    size_t at = needle.empty() ? not_found : find_bytes(searched, needle);
+    if (at == not_found) return subject;
+    const char* text = subject->data();
+    StringBuilder out(subject->size() + (replacement.size() > needle.size() ? 2 * replacement.size() : 0));
+    size_t done = 0;
+    for (; at != not_found; at = find_bytes(searched, needle, done), ++count) {
+        (out += {text + done, at - done}) += replacement;
+        done = at + needle.size();
+    }
+    out += subject->view().substr(done);
+    return out.finish();
+}
+
+/// Yields a value for each subject: the same one, or the next element of an array and then undef.
+class OneOrMany {
+public:
+    explicit OneOrMany(Value source) : source_(source) {}
+
+    Value next() {
+        if (!source_.is_array()) return source_;
+        const Array* array = source_.as_array();
+        position_ = array->seek(position_);
+        return position_ == array->end_position() ? Value::undef() : array->value_at(position_++).deref();
+    }
+
+private:
+    Value source_;
+    Array::Position position_ = 0;
+};
+
+Rc<String> replace_in(Rc<String> subject, Value search, Value replace, bool ignores_case, int64_t& count) {
+    const auto replace_one = [&](String* needle, std::string_view replacement) {
+        subject = ignores_case
+                      ? replace_all(subject, lowercase(subject)->view(), lowercase(needle)->view(), replacement, count)
+                      : replace_all(subject, subject->view(), needle->view(), replacement, count);
+    };
+    if (search.is_string()) {
+        replace_one(search.as_string(), replace.as_string()->view());
+        return subject;
+    }
+    OneOrMany replacements(replace);
+    for (const auto [key, element] : *search.as_array()) {
+        if (subject->size() == 0) break;
+        const Rc<String> needle = to_string(element);
+        replace_one(needle, to_string(replacements.next())->view());
+    }
+    return subject;
+}
+
+template <bool ignores_case> Owned str_replace(Value search, Value replace, Value subject, ByReference total) {
+    if (search.is_string() && replace.is_array()) {
+        throw_argument_as("TypeError", 2, "must be of type string when argument #1 ($search) is a string");
+    }
+    int64_t count = 0;
+    Owned result;
+    if (subject.is_string()) {
+        result = replace_in(subject.as_string(), search, replace, ignores_case, count);
+    } else {
+        ArrayRc results;
+        for (const auto [key, element] : *subject.as_array()) {
+            results.set(key, replace_in(to_string(element), search, replace, ignores_case, count));
+        }
+        result = std::move(results);
+    }
+    total.assign(count);
+    return result;
+}
+
+Rc<String> splice(std::string_view text, Value replacement, int64_t offset, std::optional<int64_t> length) {
+    const Window cut(text.size(), offset, length);
+    const Rc<String> middle = to_string(replacement);
+    Rc<String> result = allocate_checked(text.size() - cut.size + middle->size());
+    char* out = copy_bytes(result->mutable_data(), text.substr(0, cut.start));
+    copy_bytes(copy_bytes(out, middle->view()), text.substr(cut.start + cut.size));
+    return result;
+}
+
+Owned substr_replace(Value string, Value replace, Value offset, Value length) {
+    OneOrMany replacements(replace), offsets(offset), lengths(length);
+    const auto splice_next = [&](std::string_view text) {
+        const int64_t start = to_int(offsets.next());
+        const Value size = lengths.next();
+        const bool is_open = size.is_undef() || length.is_null();
+        const std::optional<int64_t> count = is_open ? std::nullopt : std::optional(to_int(size));
+        return splice(text, replacements.next(), start, count);
+    };
+    if (string.is_string()) {
+        if (offset.is_array() || length.is_array()) {
+            throw_argument_as("TypeError", offset.is_array() ? 3 : 4,
+                              "cannot be an array when working on a single string");
+        }
+        return splice_next(string.as_string()->view());
+    }
+    ArrayRc results;
+    for (const auto [key, element] : *string.as_array()) {
+        Rc<String> result = splice_next(to_string(element)->view());
+        results.set(key, std::move(result));
+    }
+    return results;
+}
+
+Rc<String> translate_bytes(String* string, std::string_view from, std::string_view to) {
+    from = from.substr(0, to.size());
+    const std::string_view text = string->view();
+    if (ByteSet(from).span(text, false) == text.size()) return string;
+    char table[256];
+    for (int i = 0; i < 256; ++i) table[i] = static_cast<char>(i);
+    for (size_t i = 0; i < from.size(); ++i) table[static_cast<unsigned char>(from[i])] = to[i];
+    Rc<String> result = String::allocate(text.size());
+    char* out = result->mutable_data();
+    for (const unsigned char byte : text) *out++ = table[byte];
+    return result;
+}
+
+/// At each place, the longest key that matches is replaced.
+Rc<String> translate_pairs(String* string, const Array* pairs) {
+    struct Pair {
+        std::string_view key;
+        Value replacement;
+    };
+    const std::string_view text = string->view();
+    ByteSet starts;
+    for (const auto [key, value] : *pairs) {
+        if (key.is_string() && key.as_string()->size() == 0) {
+            function_warning("Ignoring replacement of empty string");
+        } else {
+            starts.add(key.is_string() ? key.as_string()->data()[0] : String::from_int(key.as_int())->data()[0]);
+        }
+    }
+    size_t at = starts.span(text, false);
+    if (at == text.size()) return string;
+
+    std::vector<Rc<String>> spelled_ints;
+    std::vector<Pair> sorted;
+    sorted.reserve(pairs->size());
+    for (const auto [key, value] : *pairs) {
+        const String* name =
+            key.is_int() ? spelled_ints.emplace_back(String::from_int(key.as_int())).get() : key.as_string();
+        if (name->size() > 0 && name->size() <= text.size()) sorted.push_back({name->view(), value});
+    }
+    std::sort(sorted.begin(), sorted.end(), [](const Pair& a, const Pair& b) { return a.key < b.key; });
+    // The last key not above the text is its longest prefix, or else shares a start with it that bounds the search.
+    const auto longest_prefix = [&](std::string_view rest) -> const Pair* {
+        for (auto end = sorted.end(); !rest.empty();) {
+            end = std::upper_bound(sorted.begin(), end, rest,
+                                   [](std::string_view a, const Pair& b) { return a < b.key; });
+            if (end == sorted.begin()) break;
+            const std::string_view key = (--end)->key;
+            const size_t common = std::mismatch(key.begin(), key.end(), rest.begin(), rest.end()).first - key.begin();
+            if (common == key.size()) return &*end;
+            rest = rest.substr(0, common);
+        }
+        return nullptr;
+    };
+    StringBuilder out(text.size());
+    size_t done = 0;
+    for (; at < text.size(); at += starts.span(text.substr(at), false)) {
+        const Pair* pair = longest_prefix(text.substr(at));
+        if (pair) {
+            (out += text.substr(done, at - done)) += to_string(pair->replacement)->view();
+            done = at + pair->key.size();
+        }
+        at = pair ? done : at + 1;
+    }
+    out += text.substr(done);
+    return out.finish();
+}
+
+Rc<String> strtr(String* string, Value from, String* to) {
+    if (!to && !from.is_array()) throw_argument_type_error(2, "array", from);
+    if (to && from.is_array()) throw_argument_type_error(2, "string", from);
+    if (string->size() == 0) return string;
+    return to ? translate_bytes(string, from.as_string()->view(), to->view())
+              : translate_pairs(string, from.as_array());
+}
+
+Rc<String> str_rot13(String* string) {
+    return translate_bytes(string, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
+                           "nopqrstuvwxyzabcdefghijklmNOPQRSTUVWXYZABCDEFGHIJKLM");
+}
+
+constexpr BuiltinFunction functions[] = {
+    function<str_replace<false>>("str_replace(array|string $search, array|string $replace, array|string $subject, "
+                                 "&$count = null): array|string"),
+    function<str_replace<true>>("str_ireplace(array|string $search, array|string $replace, array|string $subject, "
+                                "&$count = null): array|string"),
+    function<substr_replace>("substr_replace(array|string $string, array|string $replace, array|int $offset, "
+                             "array|int|null $length = null): array|string"),
+    function<strtr>("strtr(string $string, array|string $from, ?string $to = null): string"),
+    function<str_rot13>("str_rot13(string $string): string").pure(),
+};
+ZOU_BUILTINS("standard", .functions = functions);
+
+} // namespace
+
+} // namespace zou

@@ -1,0 +1,91 @@
+// What the string functions share: searching, slicing, sets of bytes.
+#pragma once
+
+#include "base/ascii.h"
+#include "value/string.h"
+
+#include <array>
+#include <optional>
+
+namespace zou {
+
+constexpr size_t not_found = std::string_view::npos;
+
+class ByteSet {
+public:
+    constexpr ByteSet() = default;
+    constexpr explicit ByteSet(std::string_view bytes) {
+        for (const char byte : bytes) add(byte);
+    }
+    /// As `trim` reads its list, in which "a..z" is a range. Warns of malformed ranges.
+    static ByteSet with_ranges(std::string_view list);
+
+    constexpr void add(unsigned char byte) { words_[byte / 64] |= uint64_t{1} << byte % 64; }
+    constexpr bool has(unsigned char byte) const { return (words_[byte / 64] >> byte % 64) & 1; }
+    /// The length of the start of `text` whose bytes are all in the set, or all outside it.
+    size_t span(std::string_view text, bool inside = true) const {
+        size_t size = 0;
+        while (size < text.size() && has(text[size]) == inside) ++size;
+        return size;
+    }
+
+private:
+    std::array<uint64_t, 4> words_{};
+};
+
+/// Takes linear time whatever the input.
+size_t find_bytes(std::string_view haystack, std::string_view needle, size_t from = 0);
+
+/// A part of `whole` as a string, with no copy if it is all of it.
+inline Rc<String> slice(String* whole, std::string_view part) {
+    return part.size() == whole->size() ? Rc<String>(whole) : String::make(part);
+}
+
+/// Copies `string`, with `escape` writing each byte that is in `set`.
+template <class Escape> Rc<String> escape_bytes(String* string, const ByteSet& set, Escape escape) {
+    std::string_view rest = string->view();
+    size_t plain = set.span(rest, false);
+    if (plain == rest.size()) return string;
+    StringBuilder out(rest.size() + 16);
+    for (; plain < rest.size(); plain = set.span(rest, false)) {
+        out += rest.substr(0, plain);
+        escape(out, rest[plain]);
+        rest.remove_prefix(plain + 1);
+    }
+    out += rest;
+    return out.finish();
+}
+
+/// These give the same string if nothing changes.
+Rc<String> lowercase(String* string);
+Rc<String> uppercase(String* string);
+
+/// `String::allocate` for `count` pieces of `size` bytes and `extra` more, where the program chose those numbers.
+Rc<String> allocate_checked(size_t count, size_t size = 1, size_t extra = 0);
+
+Rc<String> to_hex(std::string_view bytes);
+/// Appends "%2F" and its kin: `prefix` and two upper-case hexadecimal digits.
+void append_hex_escape(StringBuilder& out, std::string_view prefix, unsigned char byte);
+/// The byte that the two hexadecimal digits at `at` spell, or -1.
+int hex_pair_at(std::string_view text, size_t at);
+
+int compare_ignoring_case(std::string_view a, std::string_view b);
+/// The order of `strnatcmp`.
+int compare_naturally(std::string_view a, std::string_view b, bool ignores_case);
+
+/// The part of `size` items that an offset and a length select, as `substr` and `array_slice` read them.
+struct Window {
+    size_t start, size;
+
+    Window(size_t total, int64_t offset, std::optional<int64_t> length) {
+        const auto all = static_cast<int64_t>(total);
+        const int64_t first = offset < 0 ? std::max<int64_t>(all + offset, 0) : std::min(offset, all);
+        const int64_t rest = all - first, wanted = length.value_or(rest);
+        start = first;
+        size = wanted < 0 ? std::max<int64_t>(rest + wanted, 0) : std::min(wanted, rest);
+    }
+
+    std::string_view of(std::string_view text) const { return {text.data() + start, size}; }
+};
+
+} // namespace zou
