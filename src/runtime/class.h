@@ -71,6 +71,8 @@ public:
     /// The first content of each slot, once the class is initialised. Permanent if `has_literal_defaults`.
     Value* slot_defaults = nullptr;
     bool has_literal_defaults = true;
+    /// Whether it has `__set` or a property with hooks.
+    bool intercepts_properties = false;
     /// A request slot: whether constants, defaults and static properties have been evaluated.
     bool* is_initialized = nullptr;
 

@@ -36,8 +36,8 @@ struct Frame {
     /// Keeps the callee alive, and belongs to the caller: the closure, or else `$this` or null. For a trampoline
     /// that is no closure, a list of the method's name and `$this`. Callees read it only in closures and trampolines.
     Value holder;
-    Frame* caller;
     Function* function;
+    Frame* caller;
     Context raw_context;              ///< Set only if the function is a closure or has a scope.
     LowPointer<const Instruction> at; ///< In PHP code, the instruction that last called out.
     uint32_t call_info;               ///< The number of positional arguments, and the flags above.

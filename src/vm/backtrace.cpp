@@ -30,11 +30,9 @@ template <class Visit> ZOU_INLINE void for_each_argument(Frame* frame, Visit vis
     const uint32_t in_slots = code ? std::min(count, code->fixed_parameter_count) : count;
     for (uint32_t i = 0; i < in_slots; ++i) visit(nullptr, frame->slots()[i]);
 
-    const Value rest = code                                         ? slot_at(frame, code->extra_arguments_slot())
-                       : frame->call_info & Frame::has_named_extras ? frame->slots()[count]
-                                                                    : Value();
-    if (rest.is_array())
-        for (auto [key, argument] : *rest.as_array()) visit(key.is_string() ? key.as_string() : nullptr, argument);
+    if (in_slots == count && !(frame->call_info & Frame::has_named_extras)) return;
+    const Value rest = code ? slot_at(frame, code->extra_arguments_slot()) : frame->slots()[count];
+    for (auto [key, argument] : *rest.as_array()) visit(key.is_string() ? key.as_string() : nullptr, argument);
 }
 
 /// A compact backtrace is a flat list. Each frame is a `Call`, packed in two ints, and then its arguments.

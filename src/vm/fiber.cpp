@@ -58,7 +58,7 @@ Owned Fiber::switch_in() {
     if (jit_hooks.publish_frames) jit_hooks.publish_frames();
     const Rc<Object> held = Object::of_native(*this);
     Frame* caller = request.frame;
-    *stack->first_frame() = {Value(), caller, &bottom_function, {}, nullptr, 0};
+    *stack->first_frame() = {Value(), &bottom_function, caller, {}, nullptr, 0};
     previous = std::exchange(running, this);
     state = State::Running;
     std::swap(request.error_reporting, error_reporting);

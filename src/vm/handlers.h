@@ -18,6 +18,9 @@ ZOU_VM_CALL Value start_interpreting(Frame* frame, const Instruction*);
 /// Goes on at `at`, in machine code if that place is hot.
 ZOU_VM_CALL Value continue_at(Frame* frame, const Instruction* at);
 
+/// For an instruction that has given its result, but has run a destructor that threw.
+ZOU_VM_CALL Value drop_result_and_unwind(Frame* frame, const Instruction* at);
+
 void choose_handlers(std::span<Instruction> instructions, bool in_generator);
 
 } // namespace zou

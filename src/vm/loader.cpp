@@ -68,7 +68,7 @@ Owned run_unit(const Unit& unit, const Surroundings& surroundings) {
 
     Frame* caller = request.frame;
     Frame* frame = stack_top_above(caller);
-    *frame = {Value(), caller, function, surroundings.context, code.instructions.data(), 0};
+    *frame = {Value(), function, caller, surroundings.context, code.instructions.data(), 0};
     const VariableTable::Attachment attachment(surroundings.variables, frame);
     Owned result = Owned::adopt(continue_at(frame, code.instructions.data()));
     request.frame = caller;

@@ -28,6 +28,8 @@ struct Feedback {
     uint8_t target_count; ///< Above `max_targets` once there were too many.
     /// How often a guess here, other than on the types above, proved wrong: an overflow, a missing key, and so on.
     uint8_t failures;
+    uint8_t type_failures;
+    uint8_t slow_runs; ///< How often the interpreter's handler needed the full operation. Saturates.
     /// The classes of the first operand; at a call, the functions called.
     std::array<uint32_t, max_targets> targets;
 

@@ -29,10 +29,13 @@ void promote(Function* function) {
     if (!jit_hooks.compile) return;
     if (!code.profile) {
         start_profiling(code);
-        code.countdown = calls_until_hot() - 1;
-    } else if (function->entry == enter_interpreter) {
-        if (Entry entry = jit_hooks.compile(function, nullptr, nullptr)) function->entry = entry;
+        if (calls_until_hot() > 1) {
+            code.countdown = calls_until_hot() - 2;
+            return;
+        }
     }
+    if (function->entry != enter_interpreter) return;
+    if (Entry entry = jit_hooks.compile(function, nullptr)) function->entry = entry;
 }
 
 Entry machine_code_for(Frame* frame, const Instruction* at, int32_t heat) {
@@ -50,7 +53,7 @@ Entry machine_code_for(Frame* frame, const Instruction* at, int32_t heat) {
     if (entry == entries.end()) entry = entries.insert(entry, {at, 0, nullptr});
     if (!entry->code && (entry->heat += heat) >= calls_until_hot()) {
         entry->heat = -never;
-        entry->code = jit_hooks.compile(frame->function, at, frame);
+        entry->code = jit_hooks.compile(frame->function, at);
     }
     return entry->code;
 }

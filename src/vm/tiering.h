@@ -7,12 +7,12 @@
 namespace zou {
 
 struct JitHooks {
-    /// Machine code for the whole function, or if `entry` is set for going on from there with the live `frame`.
+    /// Machine code for the whole function, or if `entry` is set for going on from there.
     /// Null if there is none to be had.
-    Entry (*compile)(Function* function, const Instruction* entry, Frame* frame) = nullptr;
+    Entry (*compile)(Function* function, const Instruction* entry) = nullptr;
     /// Set while machine code is freeing a value: brings its frames up to date, since a destructor is about to run.
     void (*publish_frames)() = nullptr;
-    /// Overrides how many calls a function is profiled for, and profiles from the first call.
+    /// If set, functions are profiled from their first call, and compiled at the call with this number.
     int32_t threshold = 0;
 };
 

@@ -2,6 +2,7 @@
 #include "vm/calls.h"
 #include "vm/handlers/handler.h"
 #include "vm/operation.h"
+#include "vm/profile.h"
 #include "vm/stack.h"
 #include "vm/tiering.h"
 
@@ -42,17 +43,16 @@ ZOU_INLINE void clear_locals(Frame* frame, const Code& code) {
 } // namespace
 
 ZOU_HANDLER(run_in_full) {
+    if (const Code& code = *frame->function->code; code.profile) {
+        uint8_t& slow_runs = code.profile->feedback[code.index_of(at)].slow_runs;
+        slow_runs += slow_runs != UINT8_MAX;
+    }
     const Instruction* next = run_operation(frame, at);
     if (!next) [[unlikely]]
         ZOU_PASS_TO(handle_exception);
     if (next <= at && at->opcode >= Opcode::JMP && at->opcode <= Opcode::JMPNZ && --at->countdown <= 0)
         ZOU_PASS_TO(tick_loop);
     ZOU_GO_TO(next);
-}
-
-ZOU_HANDLER(drop_result_and_unwind) {
-    if (is_temporary(at->result_kind)) release_at(frame, at, slot_at(frame, at->result));
-    ZOU_PASS_TO(handle_exception);
 }
 
 ZOU_HANDLER(tick_loop) {
@@ -88,6 +88,11 @@ ZOU_HANDLER(start_interpreting) {
     if (needs_attention(frame)) [[unlikely]]
         ZOU_PASS_TO(handlers::start_after_interrupt);
     ZOU_GO_TO(at);
+}
+
+ZOU_HANDLER(drop_result_and_unwind) {
+    if (is_temporary(at->result_kind)) handlers::release_at(frame, at, slot_at(frame, at->result));
+    ZOU_PASS_TO(handle_exception);
 }
 
 ZOU_HANDLER(continue_at) {

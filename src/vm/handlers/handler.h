@@ -24,7 +24,6 @@ using Kind = OperandKind;
 using enum OperandKind;
 
 ZOU_HANDLER(run_in_full);
-ZOU_HANDLER(drop_result_and_unwind);
 /// Takes the backward jump `at`, whose countdown has run out.
 ZOU_HANDLER(tick_loop);
 

@@ -1,0 +1,273 @@
+// Translates instructions to the graph, by running them over an abstract state.
+//
+// An instruction's common cases become inline code, behind requirements. While the profile has not seen one fail, a
+// requirement is a guard that leaves for the interpreter. Once it has, the instruction is translated *carefully*:
+// a requirement branches to a call of the full operation, and the two paths meet again. So each translator first
+// states all its requirements, and only then changes anything. One that returns false leaves all to that call.
+#pragma once
+
+#include "jit/builder/frames.h"
+#include "vm/profile.h"
+
+#include <map>
+
+namespace zou::jit {
+
+/// What lasts from one attempt at building a graph to the next. Loops are first assumed to change nothing.
+struct BuildContext {
+    bool is_stressed = false;
+    bool trusts_profile = true; ///< Whether code that has never run may be left to the interpreter.
+    std::map<std::pair<uint64_t, uint32_t>, std::vector<LoopUse>> loops;
+    std::vector<Assumption> assumptions;
+};
+
+/// False if it must be tried again, with what `context` has learnt.
+bool build_graph(Graph& graph, Compilation& compilation, BuildContext& context);
+
+/// The types that a value can have once `type` has accepted it.
+TypeMask possible_types(const Type& type);
+
+class Builder : Frames {
+public:
+    Builder(Graph& graph, Compilation& compilation, BuildContext& context)
+        : Frames(graph, compilation), context_(context) {}
+
+    bool run();
+
+private:
+    /// An operand, with what the profile has seen of it.
+    struct Input {
+        OperandKind kind;
+        Operand operand;
+        SeenTypes seen;
+
+        bool is_slot() const { return kind >= OperandKind::Tmp; }
+        bool is_used() const { return kind != OperandKind::Unused; }
+    };
+
+    /// Where a value can be written: a slot, or else a cell in memory.
+    struct Place {
+        uint32_t slot = 0;
+        Address cell;
+    };
+
+    /// The translation of one activation's body.
+    struct Body {
+        Flow flow;
+        uint64_t path; ///< Tells apart the places where a function is inlined.
+        uint32_t weight;
+        std::vector<std::vector<Edge>> incoming;
+        std::map<uint32_t, Edge> loop_headers;
+        std::vector<char> is_translated;
+        std::vector<Edge> returns;
+        bool has_thrown = false; ///< Whether a destructor may have thrown on the way out.
+    };
+
+    /// The translation of one instruction.
+    struct Step {
+        bool is_careful = false;
+        bool has_ended = false; ///< Control does not reach the next instruction from the current block.
+        std::vector<Edge> slow_paths;
+    };
+
+    // builder.cpp
+    void start_function();
+    void start_in_middle();
+    void add_slots_of(const Activation& activation);
+    Body translate_body(uint32_t entry, uint64_t path);
+    void translate_block(uint32_t number);
+    void enter_loop(uint32_t number, uint32_t weight);
+    std::span<LoopUse> uses_in_loop(uint32_t number);
+    void translate_instruction();
+    bool translate_common_cases();
+    bool has_never_run(const Instruction* instruction) const;
+    void go_to(const Instruction* target);
+    void go_to_if(Condition condition, const Instruction* target, FunctionRef<void()> on_the_way = [] {});
+    void poll(Ref frame);
+
+    // operands.cpp
+    const Instruction* at() const { return activation_->at; }
+    const Feedback& feedback(const Instruction* instruction) const;
+    const Feedback& feedback() const { return feedback(at()); }
+    Class* scope() const { return activation_->function->scope; }
+    uint32_t slot_of(Operand operand) const { return activation_->slot(operand); }
+    Input op1() const { return {at()->op1_kind, at()->op1, feedback().op1}; }
+    Input op2() const { return {at()->op2_kind, at()->op2, feedback().op2}; }
+    Input data() const { return {at()->data().op1_kind, at()->data().op1, feedback(at() + 1).op1}; }
+    void require(Condition condition, ExitKind kind = ExitKind::WrongGuess);
+    Condition has_type(Ref tag, TypeMask possible, TypeMask wanted);
+    Val narrow(const Val& val, TypeMask wanted, ExitKind kind = ExitKind::WrongType);
+    void narrow_slot(uint32_t index, TypeMask wanted);
+    TypeMask expected(Input input) const;
+    TypeMask worth_assuming(Input input, TypeMask allowed = types::mixed) const;
+    bool is_in_reference(Input input) const;
+    Val read(Input input, TypeMask wanted);
+    Val read(Input input) { return read(input, worth_assuming(input)); }
+    Val dereference(const Val& val);
+    Val read_found(Address cell, TypeMask possible, bool may_be_missing);
+    TypeMask expected_result() const;
+    std::optional<Place> place_of(Input input);
+    Val content(const Place& place, TypeMask wanted);
+    void consume(Input input);
+    /// Consumes the operand, and returns its value with a count.
+    Val take(Input input, const Val& val);
+    void set_result(const Val& val);
+    /// Gives the result, and consumes both operands.
+    bool finish(const Val& val);
+    bool finish(Condition condition) { return finish(typed(types::boolean, boolean(condition))); }
+    void assume(const void* address, uint8_t width);
+
+    // generic.cpp
+    void call_operation();
+    void follow_operation(Ref next);
+
+    // arithmetic.cpp
+    bool translate_arithmetic();
+    bool translate_step();
+    bool translate_update();
+    bool translate_cast();
+    std::optional<std::pair<TypeMask, TypeMask>> operand_types(Opcode opcode, TypeMask left, TypeMask right) const;
+    Val calculate(Opcode opcode, const Val& left, const Val& right);
+    Ref without_overflow(Ir op, Ref a, Ref b);
+    Ref as_float(const Val& number) {
+        return number.is(types::floating) ? number.bits : unary(Ir::IntToFloat, number.bits);
+    }
+    /// `$place op= $operand`, where the new value must have one of the `accepted` types.
+    bool update(const Place& place, TypeMask current, Opcode opcode, Input operand, TypeMask accepted);
+    bool step(const Place& place, TypeMask current, bool up, bool gives_old_value);
+
+    // conditions.cpp
+    bool translate_comparison();
+    bool translate_identity();
+    bool translate_type_check();
+    bool translate_instanceof();
+    bool translate_truth();
+    bool translate_branch();
+    bool translate_coalesce();
+    bool translate_table_jump();
+    bool translate_finally();
+    Condition truth_of(const Val& val);
+    Val read_for_truth(Input input, TypeMask also = 0);
+    Condition presence_of(const Val& found);
+    Condition is_a(Ref klass, const Class* other);
+    void dispatch(Ref number, std::span<const std::pair<int64_t, const Instruction*>> cases,
+                  const Instruction* otherwise);
+
+    // strings.cpp
+    bool translate_concat();
+    bool translate_rope();
+    bool translate_size(Input input, TypeMask type);
+    Ref string_size(Ref string);
+    Val byte_string(Ref byte);
+    Ref byte_in(Ref string);
+    void require_joinable(const Val& head, const Val& tail);
+    Ref append_to(Ref head, const Val& tail);
+    Condition strings_equal(const Val& a, const Val& b);
+    Condition compare_strings(Opcode opcode, const Val& a, const Val& b);
+
+    // variables.cpp
+    bool translate_assign();
+    bool translate_move(uint32_t destination);
+    bool translate_constant();
+    bool translate_binding();
+    bool translate_closure();
+    Val constant_in(const Value* cell);
+    /// Stores the operand's value, which has been read, where `old` was, and consumes the operand.
+    void assign(const Place& place, const Val& old, Input source, const Val& val);
+    Val reference_to_variable(Input input);
+
+    // elements.cpp
+    bool translate_element_read();
+    bool translate_element_test(Input container, Input key, bool counts_null);
+    bool translate_element_write();
+    bool translate_array_literal();
+    TypeMask key_type(Input key) const;
+    TypeMask old_element_types(const Val& value) const;
+    template <class ByInt, class ByString> Ref call_by_key(ByInt by_int, ByString by_string, Ref first, const Val& key);
+    Condition is_list(const Val& array);
+    Address find_element(Val array, SeenTypes layouts, const Val& key, bool may_be_missing);
+    Address element_for_write(const Place& place, SeenTypes layouts, const std::optional<Val>& key, bool adds);
+
+    // members.cpp
+    struct PropertySlot {
+        Address cell;
+        const Property* property; ///< Null if that depends on the class.
+        Ref accepted;             ///< As in `MemberCache`.
+    };
+    bool translate_property_read();
+    bool translate_property_write();
+    bool translate_static_property();
+    bool translate_class_constant();
+    Val self();
+    bool is_in_method() const;
+    std::optional<Val> read_object(Input input);
+    Ref class_of(const Val& object);
+    Val require_class(const Val& object, Class* klass);
+    Class* known_class(OperandKind kind, Operand operand);
+    Ref late_static();
+    Ref look_up_member(const Val& object);
+    std::optional<PropertySlot> find_property(Val object, bool for_writing);
+    bool require_type(const Type& type, const Val& val);
+    bool change_property(const PropertySlot& slot, Opcode opcode, Opcode first_step);
+
+    // loops.cpp
+    bool translate_reset();
+    bool translate_fetch();
+    bool translate_loop_end();
+    void fetch_from_array();
+    void fetch_from_generator();
+    Val read_element_value(Address cell);
+    void deliver(const Val& value, const Val& key, Ref next_position);
+
+    // calls.cpp
+    bool translate_init_function();
+    bool translate_init_method();
+    bool translate_init_static();
+    bool translate_init_closure();
+    bool translate_new();
+    bool translate_send();
+    bool translate_call();
+    bool translate_frameless_call();
+    uint32_t callee_slot() const { return slot_of(at()->callee); }
+    Function* known_callee() const;
+    Condition sends_reference();
+    void start_call(Ref function, const Val& context);
+    void call_known(Function* function);
+    uint32_t frame_on_stack(uint32_t argument_count);
+    void call_frame(uint32_t callee, Function* function, uint32_t call_info);
+    void end_call();
+
+    // functions.cpp
+    bool translate_receive();
+    bool translate_verify_return();
+    bool translate_return();
+    bool is_worth_inlining(const Function* function) const;
+    void inline_call(Function* function);
+    void leave_with(const Val& result);
+    void release_variables();
+
+    // generators.cpp
+    bool translate_generator_create();
+    bool translate_yield();
+    bool translate_generator_method(const Function* method);
+    Address generator_field(size_t offset);
+    Ref resume_generator(Ref object, Ref caller, Ref top, Ref advances, const std::optional<Val>& sent);
+    void flush_everything();
+    void suspend(BlockId resumption, const Val& result);
+    void suspend_at_yield();
+
+    // intrinsics.cpp
+    /// The result of a built-in function that is done inline. It may add requirements, but consumes nothing.
+    std::optional<Val> translate_intrinsic(const Function* function, std::span<const Input> arguments);
+
+    BuildContext& context_;
+    Body* body_ = nullptr;
+    Step* step_ = nullptr;
+    uint32_t inlined_instructions_ = 0;
+    Ref entry_poll_ = 0;
+    bool makes_calls_ = false;
+    bool is_complete_ = true;
+    std::map<uint32_t, bool> sends_by_value_; ///< By callee's slot: what the last CHECK_FUNC_ARG found.
+};
+
+} // namespace zou::jit

@@ -1,0 +1,327 @@
+// Starting calls, sending arguments and making calls. Until a call is made, its frame is only slots of the state.
+#include "vm/calls.h"
+
+#include "jit/builder/builder.h"
+#include "jit/helpers.h"
+#include "runtime/symbols.h"
+#include "vm/member_cache.h"
+#include "vm/temporaries.h"
+
+namespace zou::jit {
+
+namespace {
+
+using enum Opcode;
+
+constexpr Modifiers needs_full_call = modifier::deprecated | modifier::no_discard | modifier::by_reference;
+constexpr uint32_t most_known_defaults = 8;
+
+bool collects_arguments(const Instruction* at) { return at->extended & call_flag::collects_arguments; }
+
+const Instruction* end_of_call(const Instruction* start) {
+    const Instruction* end = start + 1;
+    while (!(is_call(end->opcode) || end->opcode == CALLABLE_CONVERT) || instruction_at(end->op1) != start) ++end;
+    return end;
+}
+
+} // namespace
+
+Function* Builder::known_callee() const {
+    return reinterpret_cast<Function*>(constant_of(known(callee_slot() + Activation::function_slot).bits).value_or(0));
+}
+
+void Builder::start_call(Ref function, const Val& context) {
+    set(callee_slot() + Activation::function_slot, typed(types::word, function));
+    if (!context.bits) return;
+    Val word = context.held(Hold::Owned);
+    word.types = types::word;
+    set(callee_slot() + Activation::context_slot, word);
+}
+
+bool Builder::translate_init_function() {
+    Function** slot = at()->cached<Function*>();
+    if (at()->opcode == JMP_FRAMELESS) {
+        if (*slot) return false;
+        require(compare(Test::Equal, load(8, absolute(slot)), 0));
+        go_to(at()->jump_target());
+        step_->has_ended = true;
+        return true;
+    }
+    if (!*slot || collects_arguments(at())) return false;
+    assume(slot, sizeof *slot);
+    start_call(pointer(*slot), {});
+    return true;
+}
+
+bool Builder::translate_init_method() {
+    if (collects_arguments(at()) || at()->op2_kind != OperandKind::Const || !literal_at(at()->op2).is_string())
+        return false;
+    std::optional<Val> object = read_object(op1());
+    if (!object) return false;
+    String* name = literal_at(at()->op2).as_string();
+    const auto method_of = [&](Class* klass) { return find_plain_method(klass, name, scope()); };
+    const Feedback& seen = feedback();
+
+    Ref function = 0;
+    Function* own_method = !op1().is_used() && is_in_method() ? method_of(scope()) : nullptr;
+    if (object->klass) {
+        function = pointer(method_of(object->klass));
+    } else if (own_method && own_method->is(modifier::is_private | modifier::is_final)) {
+        function = pointer(own_method);
+    } else if (seen.target_count == 1) {
+        function = pointer(method_of(seen.target<Class>(0)));
+        if (constant_of(function) != 0) object = require_class(*object, seen.target<Class>(0));
+    } else if (seen.target_count > 1 && !seen.is_megamorphic()) {
+        const Ref klass = class_of(*object);
+        Function* common = method_of(seen.target<Class>(0));
+        function = constant(0);
+        for (uint8_t i = 0; i < seen.target_count; ++i) {
+            Function* method = method_of(seen.target<Class>(i));
+            if (method != common) common = nullptr;
+            function = select({Test::Equal, klass, pointer(seen.target<Class>(i))}, pointer(method), function);
+        }
+        require(is_set(function), ExitKind::WrongType);
+        if (common) function = pointer(common);
+    } else if (seen.slow_runs <= seen.count / 2) {
+        function = load(4, field(look_up_member(*object), offsetof(MemberCache, method)));
+    }
+    if (!function || constant_of(function) == 0) return false;
+
+    set(callee_slot(), op1().is_used() ? *object : uncounted(types::null));
+    start_call(function, *object);
+    consume(op1());
+    may_have_thrown_ = false; // The holder keeps the object alive.
+    return true;
+}
+
+bool Builder::translate_init_static() {
+    const MemberCache& cache = *at()->cached<MemberCache>();
+    if (collects_arguments(at()) || !cache.klass || cache.klass != known_class(at()->op1_kind, at()->op1)) return false;
+    Val context;
+    if (!cache.method->is(modifier::is_static)) {
+        if (!is_in_method() || !scope()->is_a(cache.klass)) return false;
+        context = self();
+    } else if (at()->op1_kind == OperandKind::Unused &&
+               (at()->op1 & class_fetch::kind_mask) != class_fetch::late_static) {
+        if (activation_->function->is(modifier::closure | modifier::top_level)) return false;
+        context = typed(types::word, binary_imm(Ir::Or, late_static(), Context::class_bit));
+    } else {
+        context = typed(types::word, constant(static_cast<int64_t>(Context(cache.klass.get()).bits())));
+    }
+    set(callee_slot(), uncounted(types::null));
+    start_call(pointer(cache.method), context);
+    return true;
+}
+
+bool Builder::translate_init_closure() {
+    if (collects_arguments(at()) || !(expected(op2()) & types::object)) return false;
+    const Val closure = require_class(read(op2(), types::object), builtin_class<"Closure">());
+    constexpr ptrdiff_t state = -ptrdiff_t{sizeof(Closure)};
+    Ref function = load(8, field(closure.bits, state + ptrdiff_t{offsetof(Closure, function)}));
+    if (const Feedback& call = feedback(end_of_call(at()));
+        call.target_count == 1 && !feedback().type_failures && !step_->is_careful) {
+        require({Test::Equal, function, pointer(call.target<Function>(0))}, ExitKind::WrongType);
+        function = pointer(call.target<Function>(0));
+    }
+    set(callee_slot(), closure);
+    start_call(function,
+               typed(types::word, load(8, field(closure.bits, state + ptrdiff_t{offsetof(Closure, context)}))));
+    consume(op2());
+    may_have_thrown_ = false;
+    return true;
+}
+
+bool Builder::translate_new() {
+    const MemberCache& cache = *at()->cached<MemberCache>();
+    Class* klass = cache.klass;
+    if (collects_arguments(at()) || !klass || klass != known_class(at()->op1_kind, at()->op1) ||
+        !*klass->is_initialized)
+        return false;
+    Val object = typed(types::object, 0);
+    object.klass = klass;
+    if (klass->handlers) {
+        // Such a class may look at the frames, or throw.
+        call_operation();
+        state_.slots[slot_of(at()->result)].val.klass = klass;
+        object.bits = peek(slot_of(at()->result)).bits;
+    } else {
+        assume(klass->is_initialized, sizeof(bool));
+        object.bits = call(instantiate_plain, pointer(klass));
+        set_result(object);
+        for (uint32_t i = 0;
+             klass->has_literal_defaults && i < std::min<size_t>(klass->slot_properties.size(), most_known_defaults);
+             ++i)
+            remember_cell(field(object.bits, sizeof(Object) + i * sizeof(Value)), literal(klass->slot_defaults[i]));
+    }
+    start_call(pointer(cache.method), object);
+    return true;
+}
+
+Condition Builder::sends_reference() {
+    const uint32_t position = std::min(at()->op2 - 1, 63u);
+    if (const Function* function = known_callee()) return always(function->takes_reference(position));
+    const Ref function = peek(callee_slot() + Activation::function_slot).bits;
+    return compare(Test::AnyBits, load(1, field(function, offsetof(Function, reference_mask) + position / 8)),
+                   1 << position % 8);
+}
+
+bool Builder::translate_send() {
+    const Opcode opcode = at()->opcode;
+    if (at()->op2_kind != OperandKind::Unused || (opcode != CHECK_FUNC_ARG && collects_arguments(at()))) return false;
+    const Condition by_reference = opcode == SEND_VAL || opcode == SEND_VAR ? always(false)
+                                   : opcode == SEND_REF                     ? always(true)
+                                                                            : sends_reference();
+    const bool is_by_reference = outcome_of(by_reference) == true;
+
+    if (opcode == CHECK_FUNC_ARG) {
+        if (is_by_reference || (step_->is_careful && !known_callee()) || (feedback().failures && !known_callee()))
+            return false;
+        require(!by_reference);
+        store_imm(4, address_of_slot(callee_slot()) + offsetof(Frame, call_info), 0);
+        return sends_by_value_[callee_slot()] = true;
+    }
+    if (!is_by_reference) {
+        require(!by_reference);
+        return translate_move(slot_of(at()->result));
+    }
+    if (at()->op1_kind != OperandKind::Cv || (opcode != SEND_REF && opcode != SEND_VAR_EX)) return false;
+    set(slot_of(at()->result), reference_to_variable(op1()));
+    return true;
+}
+
+/// The slot of the callee's frame on the stack. A generator must move it there from its own frame.
+uint32_t Builder::frame_on_stack(uint32_t argument_count) {
+    const uint32_t pending = callee_slot();
+    if (pending >= compilation_.first_stack_slot || compilation_.first_stack_slot == UINT32_MAX) return pending;
+    const uint32_t top = compilation_.first_stack_slot;
+    for (uint32_t i = 0; i < Activation::header_slots + argument_count; ++i) {
+        if (state_.slots[pending + i].is_dead()) continue;
+        set(top + i, peek(pending + i));
+        if (i != Activation::holder_slot) remove(pending + i);
+    }
+    return top;
+}
+
+/// Makes the machine call of a frame whose header and arguments are in the state, and gives the result.
+void Builder::call_frame(uint32_t callee, Function* function, uint32_t call_info) {
+    const uint32_t end = callee + Activation::header_slots + (call_info & Frame::count_mask);
+    const Ref target = peek(callee + Activation::function_slot).bits;
+    own_borrowed();
+    for (uint32_t index = callee + Activation::header_slots; index < end; ++index) surrender(index);
+    flush(callee + Activation::function_slot);
+    flush(callee + Activation::context_slot);
+    if (!function || function->is(modifier::closure | modifier::trampoline) || (!function->def && !function->builtin))
+        flush(callee);
+    for (uint32_t index = callee + Activation::function_slot; index < end; ++index) set_in_memory(index, 0);
+    before_call();
+    makes_calls_ = true;
+
+    const Address header = address_of_slot(callee);
+    store(8, header + offsetof(Frame, caller), frame_address(activation_->base));
+    store_imm(4, header + offsetof(Frame, call_info), call_info);
+    store(4, address_of_slot(activation_->base) + offsetof(Frame, at), pointer(at()));
+    const Ref frame = address_of(header);
+    const Ref entry = function && function->builtin ? pointer(reinterpret_cast<void*>(function->entry))
+                                                    : load(8, field(target, offsetof(Function, entry)));
+    const Ref bits = append({.op = Ir::CallEntry, .rep = Rep::Word, .inputs = {frame, entry}});
+    const Ref tag = second_result();
+    after_call();
+
+    const bool trusts_type = function && !function->is(modifier::generator | modifier::tentative_return_type);
+    const TypeMask returned = function && function->is(modifier::generator) ? types::object
+                              : trusts_type                                 ? possible_types(function->return_type)
+                                                                            : types::mixed;
+    Val result = typed(returned | types::undef, bits);
+    result.tag = tag;
+    set_result(result);
+    may_have_thrown_ = true;
+}
+
+/// Releases the holder, and makes sure that the call has not thrown.
+void Builder::end_call() {
+    if (at()->opcode <= DO_FCALL_BY_NAME) {
+        if (const uint32_t top = compilation_.first_stack_slot; top < state_.slots.size() && callee_slot() < top)
+            remove(top);
+        release(remove(callee_slot()));
+    }
+    check_exception(ExitKind::ThrowAfter);
+    if (at()->has_result()) refine_slot(slot_of(at()->result), types::mixed);
+}
+
+void Builder::call_known(Function* function) {
+    const uint32_t count = at()->op2 & Frame::count_mask, first = callee_slot() + Activation::header_slots;
+    std::optional<Val> result;
+    if (function == missing_constructor()) {
+        result = uncounted(types::null);
+    } else if (function->builtin && !function->scope) {
+        std::vector<Input> arguments;
+        for (uint32_t i = 0; i < count; ++i) arguments.push_back({OperandKind::Tmp, at()->callee + slot_operand(i), 0});
+        result = translate_intrinsic(function, arguments);
+    }
+    if (result) {
+        set_result(*result);
+        remove(callee_slot() + Activation::function_slot);
+        remove(callee_slot() + Activation::context_slot);
+        for (uint32_t i = 0; i < count; ++i) release(remove(first + i));
+    } else if (is_worth_inlining(function)) {
+        inline_call(function);
+    } else if (!function->builtin || function->scope != Generator::klass() || !translate_generator_method(function)) {
+        call_frame(frame_on_stack(count), function, at()->op2);
+    }
+    if (!step_->has_ended) end_call();
+}
+
+bool Builder::translate_call() {
+    if (collects_arguments(at())) return false;
+    if (Function* function = known_callee()) {
+        if (function->is(needs_full_call)) return false;
+        call_known(function);
+        return true;
+    }
+    const Ref function = peek(callee_slot() + Activation::function_slot).bits;
+    require(compare(Test::NoBits, load(4, field(function, offsetof(Function, modifiers))), needs_full_call));
+
+    // The few functions that have been seen here are worth a test each, if they can be inlined.
+    std::vector<Edge> ends;
+    const uint32_t hot_weight = weight();
+    const Feedback& seen = feedback();
+    for (uint8_t i = 0; !seen.is_megamorphic() && i < seen.target_count; ++i) {
+        Function* target = seen.target<Function>(i);
+        if (target->is(needs_full_call) || !is_worth_inlining(target)) continue;
+        const BlockId is_target = branch_off({Test::Equal, function, pointer(target)}, false);
+        Edge rest = here();
+        switch_to(is_target);
+        set(callee_slot() + Activation::function_slot, typed(types::word, pointer(target)));
+        call_known(target);
+        if (!std::exchange(step_->has_ended, false)) ends.push_back(leave_here());
+        state_ = std::move(rest.state);
+        switch_to(rest.block);
+    }
+    call_frame(frame_on_stack(at()->op2 & Frame::count_mask), nullptr, at()->op2);
+    end_call();
+    if (ends.empty()) return true;
+    ends.push_back(leave_here());
+    merge(ends, hot_weight);
+    return true;
+}
+
+bool Builder::translate_frameless_call() {
+    Function* function = at()->cached<Function>();
+    const auto count = static_cast<uint32_t>(at()->opcode) - static_cast<uint32_t>(FRAMELESS_ICALL_0);
+    const Input inputs[] = {op1(), op2(), count == 3 ? data() : Input{}};
+    if (const std::optional<Val> result = translate_intrinsic(function, {inputs, count})) {
+        set_result(*result);
+        for (const Input& input : inputs) consume(input);
+        return true;
+    }
+    Val arguments[3];
+    for (uint32_t i = 0; i < count; ++i) arguments[i] = read(inputs[i]);
+    for (uint32_t i = 0; i < count; ++i) set(callee_slot() + Activation::header_slots + i, arguments[i]);
+    for (const Input& input : inputs) consume(input);
+    start_call(pointer(function), {});
+    call_frame(frame_on_stack(count), function, count);
+    end_call();
+    return true;
+}
+
+} // namespace zou::jit

@@ -1,0 +1,72 @@
+// The built-in functions that are short enough to do inline.
+#include "jit/builder/builder.h"
+#include "jit/layout.h"
+
+namespace zou::jit {
+
+namespace {
+
+/// The types that `is_int` and its kin test for, or none.
+TypeMask types_tested_by(std::string_view name) {
+    constexpr std::pair<std::string_view, TypeMask> tests[] = {
+        {"is_null", types::null},     {"is_bool", types::boolean},
+        {"is_int", types::integer},   {"is_float", types::floating},
+        {"is_string", types::string}, {"is_array", types::array},
+        {"is_object", types::object}, {"is_scalar", types::boolean | types::number | types::string},
+    };
+    for (auto [function, tested] : tests)
+        if (function == name) return tested;
+    return 0;
+}
+
+} // namespace
+
+std::optional<Val> Builder::translate_intrinsic(const Function* function, std::span<const Input> arguments) {
+    const std::string_view name = function->name->view();
+    const auto integer = [](Ref bits) { return typed(types::integer, bits); };
+    const auto all_are = [&](TypeMask type) {
+        for (const Input& argument : arguments)
+            if (expected(argument) != type) return false;
+        return true;
+    };
+
+    if (arguments.size() == 2 && all_are(types::integer) && (name == "intdiv" || name == "min" || name == "max")) {
+        const Ref a = read(arguments[0], types::integer).bits, b = read(arguments[1], types::integer).bits;
+        if (name != "intdiv") return integer(select({name == "min" ? Test::Less : Test::Greater, b, a}, b, a));
+        require(compare(Test::Greater, b, 0));
+        return integer(divide(a, b));
+    }
+    if (arguments.size() != 1) return std::nullopt;
+    const Input argument = arguments[0];
+
+    if (const TypeMask tested = types_tested_by(name)) {
+        const Val val = read(argument);
+        return typed(types::boolean, boolean(has_type(tag_of(val), val.types, tested)));
+    }
+    if (name == "count" && all_are(types::array))
+        return integer(load(4, field(read(argument, types::array).bits, Layout::array_size)));
+    if (name == "strlen" && all_are(types::string)) return integer(string_size(read(argument, types::string).bits));
+    if (name == "ord" && all_are(types::string)) {
+        const Ref string = read(argument, types::string).bits;
+        require(compare(Test::Equal, string_size(string), 1));
+        return integer(byte_in(string) ? byte_in(string) : load(1, field(string, Layout::string_bytes)));
+    }
+    if (name == "chr" && all_are(types::integer)) {
+        const Ref byte = read(argument, types::integer).bits;
+        require(compare(Test::Below, byte, 256));
+        return byte_string(byte);
+    }
+    if (name == "abs" && all_are(types::integer)) {
+        const Ref number = read(argument, types::integer).bits;
+        const Ref negated = without_overflow(Ir::CheckedSubtract, constant(0), number);
+        return integer(select(compare(Test::Less, number, 0), negated, number));
+    }
+    if (name == "abs" && all_are(types::floating))
+        return typed(types::floating,
+                     unary(Ir::BitsToFloat, binary_imm(Ir::And, word_of(read(argument, types::floating)), INT64_MAX)));
+    if (name == "sqrt" && (all_are(types::floating) || all_are(types::integer)))
+        return typed(types::floating, unary(Ir::FloatSquareRoot, as_float(read(argument, expected(argument)))));
+    return std::nullopt;
+}
+
+} // namespace zou::jit

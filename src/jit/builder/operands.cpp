@@ -1,0 +1,207 @@
+// Requirements, and reading, writing and consuming operands.
+#include "jit/builder/builder.h"
+
+#include <cstring>
+
+namespace zou::jit {
+
+namespace {
+
+constexpr uint64_t zero_word = 0;
+
+Address inside(Ref reference) { return field(reference, offsetof(Reference, value)); }
+
+} // namespace
+
+const Feedback& Builder::feedback(const Instruction* instruction) const {
+    return activation_->code.profile->feedback[activation_->code.index_of(instruction)];
+}
+
+void Builder::assume(const void* address, uint8_t width) {
+    Assumption assumption{address, 0, width};
+    std::memcpy(&assumption.expected, address, width);
+    context_.assumptions.push_back(assumption);
+}
+
+void Builder::require(Condition condition, ExitKind kind) {
+    if (outcome_of(condition) == true) return;
+    if (step_->is_careful) return step_->slow_paths.push_back({branch_off(!condition, true), state_});
+    const SnapshotId failed = snapshot(kind);
+    guard(condition, failed);
+    if (!context_.is_stressed) return;
+    const Ref countdown = binary_imm(Ir::Subtract, load(4, absolute(&stress_countdown)), 1);
+    store(4, absolute(&stress_countdown), countdown);
+    guard(compare(Test::Greater, countdown, 0), failed);
+}
+
+Condition Builder::has_type(Ref tag, TypeMask possible, TypeMask wanted) {
+    const TypeMask yes = possible & wanted, no = possible & ~wanted;
+    if (!yes || !no) return always(yes != 0);
+    if (types::is_single(yes)) return compare(Test::Equal, tag, std::countr_zero(yes));
+    if (types::is_single(no)) return compare(Test::NotEqual, tag, std::countr_zero(no));
+    if (no < (yes & -yes)) return compare(Test::AboveOrEqual, tag, std::countr_zero(yes));
+    if (yes < (no & -no)) return compare(Test::Below, tag, std::countr_zero(no));
+    return {Test::HasBit, constant(wanted), tag};
+}
+
+Val Builder::narrow(const Val& val, TypeMask wanted, ExitKind kind) {
+    require(has_type(tag_of(val), val.types, wanted), kind);
+    return refine(val, wanted);
+}
+
+void Builder::narrow_slot(uint32_t index, TypeMask wanted) {
+    if (state_.slots[index].is_dead()) peek(index);
+    if (known(index).is(wanted)) return;
+    require(has_type(load_tag(index), known(index).types, wanted), ExitKind::WrongType);
+    refine_slot(index, wanted);
+}
+
+/// Whether to expect a reference in the operand's slot.
+bool Builder::is_in_reference(Input input) const {
+    const Val& val = known(slot_of(input.operand));
+    return val.may_be(types::reference) && (val.is(types::reference) || (input.seen & seen::reference));
+}
+
+/// The types that the operand's value will probably have.
+TypeMask Builder::expected(Input input) const {
+    if (!input.is_slot()) return input.is_used() ? types::of(literal_at(input.operand).tag) : types::undef;
+    const Val& val = known(slot_of(input.operand));
+    const bool is_unknown = !val.types || is_in_reference(input) || val.may_be(types::indirect);
+    const TypeMask possible = (is_unknown ? types::variable : val.types) & (types::mixed | types::undef);
+    return possible & input.seen ? possible & input.seen : possible;
+}
+
+/// What to require of an operand that may be of any `allowed` type: knowing the one type makes later code cheaper.
+TypeMask Builder::worth_assuming(Input input, TypeMask allowed) const {
+    const TypeMask probable = expected(input) & allowed;
+    const bool has_surprised = step_->is_careful || feedback().type_failures || compilation_.generation > 3;
+    if (has_surprised || !probable) return allowed;
+    return types::is_single(probable)                 ? probable
+           : types::within(probable, ~types::counted) ? allowed & ~types::counted
+                                                      : allowed;
+}
+
+Val Builder::read(Input input, TypeMask wanted) {
+    if (!input.is_slot()) return narrow(literal(literal_at(input.operand)), wanted);
+    const uint32_t index = slot_of(input.operand);
+    if (!is_in_reference(input)) {
+        narrow_slot(index, wanted);
+        return peek(index);
+    }
+    if (known(index).is(types::reference) || !(input.seen & seen::direct)) {
+        narrow_slot(index, types::reference);
+        return narrow(refine(load_cell(inside(peek(index).bits)), types::mixed), wanted);
+    }
+    return narrow(dereference(peek(index)), wanted);
+}
+
+/// The value inside what may be a reference, as a borrowed one.
+Val Builder::dereference(const Val& val) {
+    if (!val.may_be(types::reference)) return val;
+    Join either(*this);
+    either.arrive_if(has_type(tag_of(val), val.types, ~types::reference), {val.bits, tag_of(val)});
+    either.finish({load(8, inside(val.bits)), load(4, inside(val.bits) + offsetof(Value, tag))});
+    Val inner = typed((val.types & ~types::reference) | types::mixed, either[0], Hold::Borrowed);
+    inner.tag = either[1];
+    return inner;
+}
+
+/// What the instruction that consumes this one's result has seen.
+TypeMask Builder::expected_result() const {
+    if (!at()->has_result() || feedback().type_failures || step_->is_careful || compilation_.generation > 3)
+        return types::mixed;
+    const auto instructions = activation_->code.instructions;
+    const Instruction* const end =
+        std::min(at() + 24, static_cast<const Instruction*>(instructions.data() + instructions.size()));
+    for (const Instruction* user = at() + 1; user != end; ++user) {
+        const bool is_first = user->op1_kind >= OperandKind::Tmp && user->op1 == at()->result;
+        if (!is_first && !(user->op2_kind >= OperandKind::Tmp && user->op2 == at()->result)) continue;
+        const TypeMask seen = (is_first ? feedback(user).op1 : feedback(user).op2) & types::mixed;
+        return seen ? seen : types::mixed;
+    }
+    return types::mixed;
+}
+
+/// The value of an element or a property, which is borrowed. One that is missing is null if that is allowed.
+Val Builder::read_found(Address cell, TypeMask possible, bool may_be_missing) {
+    Val val = refine(load_cell(cell), possible | types::undef | types::reference);
+    const TypeMask probable = expected_result() & val.types;
+    if (types::is_single(probable) && !(may_be_missing && probable == types::null)) return narrow(val, probable);
+
+    if (step_->is_careful) val = refine(dereference(val), possible | types::undef);
+    val = narrow(val, types::mixed | (may_be_missing ? types::undef : 0), ExitKind::WrongGuess);
+    if (!val.may_be(types::undef)) return val;
+    if (val.is(types::undef | types::null)) return uncounted(types::null);
+    const Ref tag = select(compare(Test::Equal, val.tag, 0), constant(static_cast<int>(Tag::Null)), val.tag);
+    val.types = static_cast<uint16_t>((val.types & ~types::undef) | types::null);
+    val.tag = tag;
+    return val;
+}
+
+std::optional<Builder::Place> Builder::place_of(Input input) {
+    if (input.kind != OperandKind::Cv && input.kind != OperandKind::Var) return std::nullopt;
+    const uint32_t index = slot_of(input.operand);
+    Val holder;
+    Address home;
+    if (input.kind == OperandKind::Var) {
+        // The address might be that of a variable whose value is in a register.
+        if (has_variable_table(activation_->function) && !known(index).is(types::indirect)) return std::nullopt;
+        if (!known(index).may_be(types::indirect)) return std::nullopt;
+        narrow_slot(index, types::indirect);
+        home = address_in(peek(index).bits);
+        if (!(input.seen & seen::reference)) return Place{.cell = home};
+        holder = load_cell(home);
+    } else {
+        if (!is_in_reference(input)) return Place{index};
+        if (known(index).is(types::reference) || !(input.seen & seen::direct)) {
+            narrow_slot(index, types::reference);
+            holder = peek(index);
+        } else {
+            // It is written through its address, so from here on nothing is known of it.
+            surrender(index);
+            holder = peek(index);
+            set_in_memory(index, types::variable);
+            home = address_of_slot(index);
+            state_.cells.clear();
+        }
+    }
+    const Condition is_reference = has_type(tag_of(holder), holder.types, types::reference);
+    const Ref sources = select(is_reference, address_of(field(word_of(holder), offsetof(Reference, type_sources))),
+                               pointer(&zero_word));
+    require(compare(Test::Equal, load(8, address_in(sources)), 0));
+    if (holder.is(types::reference)) return Place{.cell = inside(holder.bits)};
+    return Place{.cell = {select(is_reference, address_of(inside(word_of(holder))), address_of(home))}};
+}
+
+Val Builder::content(const Place& place, TypeMask wanted) {
+    if (!place.slot) return narrow(load_cell(place.cell), wanted);
+    narrow_slot(place.slot, wanted);
+    return peek(place.slot);
+}
+
+void Builder::consume(Input input) {
+    if (is_temporary(input.kind)) release(remove(slot_of(input.operand)));
+}
+
+Val Builder::take(Input input, const Val& val) {
+    if (is_temporary(input.kind) && val.hold == Hold::CopyOf && val.anchor == slot_of(input.operand)) {
+        detach(val.anchor);
+        own(val.anchor);
+        remove(val.anchor);
+        return val.held(Hold::Owned);
+    }
+    const Val counted = owned(val);
+    consume(input);
+    return counted;
+}
+
+void Builder::set_result(const Val& val) { at()->has_result() ? set(slot_of(at()->result), val) : release(val); }
+
+bool Builder::finish(const Val& val) {
+    set_result(val);
+    consume(op1());
+    consume(op2());
+    return true;
+}
+
+} // namespace zou::jit

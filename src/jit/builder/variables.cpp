@@ -1,0 +1,111 @@
+// Assignment, constants, static and captured variables.
+#include "jit/builder/builder.h"
+#include "jit/helpers.h"
+#include "runtime/symbols.h"
+
+namespace zou::jit {
+
+using enum Opcode;
+
+void Builder::assign(const Place& place, const Val& old, Input source, const Val& val) {
+    if (!place.slot) {
+        const Val stored = take(source, val);
+        store_cell(place.cell, stored, old.types);
+        if (at()->has_result()) set_result(stored.held(Hold::Borrowed));
+        return release(old.held(Hold::Owned), true);
+    }
+    // The new value must not rest on the one that it replaces.
+    const bool rests_on_old = val.is_anchored() && val.anchor == place.slot;
+    const Val kept = rests_on_old || (val.hold == Hold::Borrowed && is_exposed(place.slot)) ? owned(val) : val;
+    const Val replaced = remove(place.slot);
+    set(place.slot, kept);
+    consume(source);
+    if (at()->has_result() && at()->opcode == ASSIGN) set_result(peek(place.slot));
+    release(replaced);
+}
+
+bool Builder::translate_assign() {
+    if (at()->result_kind == OperandKind::Var) return false;
+    const TypeMask old_types = worth_assuming(op1(), types::mixed | types::undef);
+    const std::optional<Place> place = place_of(op1());
+    if (!place) return false;
+    // A variable's first assignment has told the profile nothing about the later ones.
+    const Val old = content(*place, old_types == types::undef ? types::mixed | types::undef : old_types);
+    assign(*place, old, op2(), read(op2()));
+    consume(op1());
+    return true;
+}
+
+bool Builder::translate_move(uint32_t destination) {
+    set(destination, read(op1()));
+    consume(op1());
+    return true;
+}
+
+/// The value of a constant's cell, which has been evaluated.
+Val Builder::constant_in(const Value* cell) {
+    assume(&cell->tag, sizeof cell->tag);
+    if (cell->is_counted() && !cell->as_counted()->is_permanent())
+        return typed(types::of(cell->tag), load(8, absolute(cell)), Hold::Immortal);
+    if (!cell->is_null()) assume(&cell->bits, sizeof cell->bits);
+    return literal(*cell);
+}
+
+bool Builder::translate_constant() {
+    const Value* cell = at()->cached<Value>();
+    return !cell->is_undef() && finish(constant_in(cell));
+}
+
+bool Builder::translate_binding() {
+    const uint32_t variable = slot_of(at()->op1);
+    if (op2().is_used() || known(variable).may_be(types::counted)) return false;
+    const size_t offset = (at()->extended >> op_flag::index_shift) * sizeof(Value);
+    const bool is_closure = activation_->function->is(modifier::closure);
+    const Address cell = is_closure ? field(peek(activation_->base).bits, sizeof(Object)) + offset
+                                    : absolute(activation_->code.statics) + offset;
+
+    // Once bound, such a cell never changes.
+    const bool by_reference = at()->opcode != BIND_STATIC || (at()->extended & op_flag::by_reference);
+    const Val val = narrow(load_cell(cell), by_reference ? types::reference : types::mixed, ExitKind::WrongGuess);
+    set(variable, is_closure ? val.held(Hold::PartOf, activation_->base) : val.held(Hold::Immortal));
+    if (at()->opcode == BIND_STATIC) return true;
+    go_to(at()->jump_target());
+    step_->has_ended = true;
+    return true;
+}
+
+/// Makes a variable a reference, unless it is one.
+Val Builder::reference_to_variable(Input input) {
+    const uint32_t index = slot_of(input.operand);
+    if (is_in_reference(input) && !(input.seen & seen::direct)) narrow_slot(index, types::reference);
+    if (!known(index).is(types::reference)) {
+        surrender(index);
+        Join wrapped(*this);
+        wrapped.arrive_if(has_type(load_tag(index), known(index).types, types::reference));
+        call(helpers::make_reference, address_of(address_of_slot(index)));
+        wrapped.finish();
+        set_in_memory(index, types::reference);
+    }
+    return peek(index);
+}
+
+bool Builder::translate_closure() {
+    if (at()->opcode == DECLARE_LAMBDA_FUNCTION) {
+        Function* function = at()->cached<MemberCache>()->method;
+        if (!function) return false;
+        const bool has_context = scope() || activation_->function->is(modifier::closure | modifier::top_level);
+        const Ref context = has_context ? peek(activation_->base + Activation::context_slot).bits : constant(0);
+        Val closure = typed(types::object, call(helpers::new_closure, pointer(function), context));
+        closure.klass = builtin_class<"Closure">();
+        return finish(closure);
+    }
+    if (at()->op2_kind != OperandKind::Cv) return false;
+    const TypeMask allowed = types::mixed | (at()->extended & op_flag::implicit ? types::undef : 0);
+    const Val captured = at()->extended & op_flag::by_reference ? reference_to_variable(op2())
+                                                                : read(op2(), worth_assuming(op2(), allowed));
+    const size_t offset = sizeof(Object) + (at()->extended >> op_flag::index_shift) * sizeof(Value);
+    store_cell(field(peek(slot_of(at()->op1)).bits, 0) + offset, owned(captured));
+    return true;
+}
+
+} // namespace zou::jit

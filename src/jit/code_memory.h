@@ -1,0 +1,16 @@
+// The memory that holds machine code. It is mapped twice, so that no page is both writable and executable, and it
+// lies near the executable, so that calls into C++ are direct.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+namespace zou::jit {
+
+/// Where the next code will be, or null if the host forbids executable memory.
+std::byte* next_code_address();
+/// Copies `code` there, and names it for `perf` if `zou.perf_map` is on. False if the memory is full.
+bool install_code(std::span<const std::byte> code, std::string_view name);
+
+} // namespace zou::jit

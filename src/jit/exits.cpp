@@ -1,0 +1,154 @@
+// Leaving machine code: rebuilding the interpreter's frames from a snapshot, and learning from the failed guess.
+#include "jit/compilation.h"
+#include "runtime/request.h"
+#include "vm/generator.h"
+#include "vm/handlers.h"
+#include "vm/profile.h"
+#include "vm/stack.h"
+#include "vm/tiering.h"
+#include "vm/unwind.h"
+
+#include <algorithm>
+
+namespace zou::jit {
+
+int32_t stress_countdown = 3;
+
+namespace {
+
+/// Code is thrown away after this many failed guesses, and twice as many each further time.
+constexpr uint32_t first_failure_limit = 6;
+
+Value* slot_address(Frame* root, const Compilation& compilation, uint32_t slot) {
+    if (slot < compilation.first_stack_slot) return &root->holder + slot;
+    return &Generator::of(root).stack_top->holder + (slot - compilation.first_stack_slot);
+}
+
+Frame* frame_of(Frame* root, const Exit& exit, const Exit::Activation& activation) {
+    return reinterpret_cast<Frame*>(slot_address(root, *exit.compilation, activation.first_slot));
+}
+
+uint64_t read(Source::Kind kind, int32_t number, const std::byte* saved) {
+    if (kind == Source::Kind::Immediate) return static_cast<uint64_t>(int64_t{number});
+    return *reinterpret_cast<const uint64_t*>(
+        kind == Source::Kind::Saved ? saved + number : reinterpret_cast<std::byte*>(intptr_t{number}));
+}
+
+/// Writes the values and headers to memory, but takes no counts.
+void publish(Frame* root, Exit& exit, const std::byte* saved) {
+    for (const Exit::Restore& restore : exit.restores()) {
+        Value* slot = slot_address(root, *exit.compilation, restore.slot);
+        if (restore.bits_kind != Source::Kind::None) slot->bits = read(restore.bits_kind, restore.bits, saved);
+        if (restore.tag_kind != Source::Kind::None)
+            slot->tag = static_cast<Tag>(read(restore.tag_kind, restore.tag, saved));
+    }
+    Frame* caller = nullptr;
+    for (const Exit::Activation& activation : exit.activations()) {
+        Frame* frame = frame_of(root, exit, activation);
+        frame->at = activation.at;
+        if (caller) {
+            frame->caller = caller;
+            frame->call_info = activation.call_info;
+        }
+        caller = frame;
+    }
+    request.frame = caller;
+}
+
+/// The machine code that is freeing a value, if its frames have not been published yet.
+struct Unpublished {
+    Frame* root;
+    Exit* exit;
+    const std::byte* saved;
+};
+Unpublished unpublished;
+
+void publish_pending() {
+    jit_hooks.publish_frames = nullptr;
+    publish(unpublished.root, *unpublished.exit, unpublished.saved);
+}
+
+void learn_from(Exit& exit, Frame* innermost) {
+    if (stress_countdown <= 0) {
+        static uint32_t seed = 2463534242;
+        seed = seed * 1664525 + 1013904223;
+        stress_countdown = static_cast<int32_t>(1 + (seed >> 16) % (seed >> 31 ? 16 : 512));
+        return;
+    }
+    if (exit.kind == ExitKind::Expected || exit.kind > ExitKind::WrongArguments) return;
+    if (!exit.has_been_taken) {
+        exit.has_been_taken = true;
+        const Code& code = *innermost->function->code;
+        Feedback& feedback = code.profile->feedback[code.index_of(innermost->at)];
+        uint8_t& failures = exit.kind == ExitKind::WrongType ? feedback.type_failures : feedback.failures;
+        failures += exit.kind != ExitKind::Unprofiled && failures != UINT8_MAX;
+        constexpr const char* reasons[] = {"exit: type", "exit: guess", "exit: new path", "", "exit: arguments"};
+        if (is_logging()) log_event(innermost->function, innermost->at, reasons[static_cast<size_t>(exit.kind)]);
+    }
+    Compilation& compilation = *exit.compilation;
+    if (++compilation.failures >= first_failure_limit << std::min(compilation.generation, 6u) &&
+        compilation.generation == compilation.function->code->profile->discards)
+        discard_machine_code(compilation.function);
+}
+
+Entry way_on(const Exit& exit, const Instruction* at) {
+    switch (exit.kind) {
+    case ExitKind::WrongArguments: return start_interpreting;
+    case ExitKind::Throw: return handle_exception;
+    case ExitKind::ThrowAfter: return drop_result_and_unwind;
+    default: return at->handler;
+    }
+}
+
+/// Does what is left of the call `frame->at`, whose inlined callee has ended in the interpreter.
+Entry complete_call(Frame* frame, const Instruction*& at, Value result) {
+    request.frame = frame;
+    if (at->extended & call_flag::has_holder) release(frame_at(frame, at->callee)->holder);
+    if (at->has_result() && !request.exception) {
+        slot_at(frame, at->result) = result;
+    } else {
+        release(result);
+    }
+    return request.exception ? handle_exception : (++at)->handler.get();
+}
+
+} // namespace
+
+bool Assumption::holds() const { return std::memcmp(address, &expected, width) == 0; }
+
+uint64_t rebuild_frames(Frame* root, Exit* exit, const std::byte* saved) noexcept {
+    publish(root, *exit, saved);
+    for (const Exit::Restore& restore : exit->restores())
+        if (restore.needs_retain) retain(*slot_address(root, *exit->compilation, restore.slot));
+    learn_from(*exit, request.frame);
+    return exit->compilation->frame_bytes;
+}
+
+ZOU_VM_CALL Value continue_after_exit(Frame* root, const Instruction* exit_address) {
+    Exit& exit = *reinterpret_cast<Exit*>(const_cast<Instruction*>(exit_address));
+    Frame* frame = frame_of(root, exit, exit.activations().back());
+    const Instruction* at = frame->at;
+    Entry entry = way_on(exit, at);
+    while (frame != root) {
+        const Value result = entry(frame, at);
+        frame = frame->caller;
+        at = frame->at;
+        entry = complete_call(frame, at, result);
+    }
+    [[clang::musttail]] return entry(frame, at);
+}
+
+void destroy_from_machine_code(Frame* root, Exit* exit, const std::byte* saved, Counted* dead) noexcept {
+    // Most frees run no PHP code, so the frames are written only if one is about to.
+    unpublished = {root, exit, saved};
+    jit_hooks.publish_frames = publish_pending;
+    destroy(dead);
+    jit_hooks.publish_frames = nullptr;
+}
+
+bool poll_from_machine_code(Frame* root, Exit* exit, const std::byte* saved) noexcept {
+    publish(root, *exit, saved);
+    return poll_interrupts(request.frame, request.frame->at);
+}
+
+} // namespace zou::jit

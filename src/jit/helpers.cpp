@@ -1,0 +1,91 @@
+#include "jit/helpers.h"
+
+#include "jit/layout.h"
+#include "runtime/conversions.h"
+#include "runtime/operators.h"
+#include "vm/member_cache.h"
+#include "vm/strings.h"
+#include "vm/unwind.h"
+
+namespace zou::jit::helpers {
+
+constinit Value missing = Value::undef();
+
+namespace {
+
+ZOU_INLINE Value* or_missing(Value* cell) { return cell ? cell : &missing; }
+
+template <class Step> ZOU_INLINE Generator* on_behalf_of(Frame* frame, Step step) {
+    request.frame = frame;
+    try {
+        return &step();
+    } catch (Unwind) {
+        return nullptr;
+    }
+}
+
+} // namespace
+
+Value* find_by_int(const Array* array, int64_t index) noexcept { return or_missing(Layout::find_cell(array, index)); }
+Value* find_by_string(const Array* array, String* key) noexcept { return or_missing(Layout::find_cell(array, key)); }
+Value* find_by_name(const Array* array, String* key) noexcept {
+    return or_missing(Layout::find_cell(array, Key::verbatim(key)));
+}
+int64_t seek(const Array* array, int64_t position) noexcept {
+    return array->seek(static_cast<Array::Position>(position));
+}
+
+Value* cell_by_int(Value* container, int64_t index) noexcept { return &ArrayRc::in(*container).cell(index); }
+Value* cell_by_string(Value* container, String* key) noexcept { return &ArrayRc::in(*container).cell(key); }
+Value* existing_by_int(Value* container, int64_t index) noexcept {
+    return or_missing(ArrayRc::in(*container).existing_cell(index));
+}
+Value* existing_by_string(Value* container, String* key) noexcept {
+    return or_missing(ArrayRc::in(*container).existing_cell(key));
+}
+Value* append(Value* container) noexcept { return or_missing(ArrayRc::in(*container).append_cell()); }
+
+Array* new_list(int64_t capacity) noexcept { return ArrayRc::list(static_cast<size_t>(capacity)).leak(); }
+Array* new_map(int64_t capacity) noexcept { return ArrayRc::map(static_cast<size_t>(capacity)).leak(); }
+
+Reference* make_reference(Value* cell) noexcept { return Reference::wrap(*cell); }
+Object* new_closure(Function* function, Context context) noexcept { return make_closure(function, context).leak(); }
+String* int_to_string(int64_t number) noexcept { return String::from_int(number).leak(); }
+
+String* join_parts(Value* parts, int64_t count, Frame* frame) noexcept {
+    request.frame = frame;
+    return join_rope(parts, static_cast<uint32_t>(count));
+}
+
+int64_t strings_equal(const String* a, const String* b) noexcept { return a->equals(b); }
+int64_t strings_equal_loosely(const String* a, const String* b) noexcept { return strings_loosely_equal(a, b); }
+int64_t order_strings(const String* a, const String* b) noexcept { return compare_strings_loosely(a, b); }
+int64_t is_true(uint64_t bits, Tag tag) noexcept { return to_bool(Value(tag, bits)); }
+int64_t type_accepts(const Type* type, const Object* object) noexcept { return accepts_object(*type, object); }
+
+int64_t look_up_case(const Array* table, String* subject) noexcept {
+    const Value target = table->find(Key::verbatim(subject));
+    return target.is_undef() ? -1 : target.as_int();
+}
+
+Generator* step_generator(Generator* generator, Frame* frame, int64_t advances) noexcept {
+    return on_behalf_of(frame, [=]() -> Generator& { return advances ? generator->advance() : generator->started(); });
+}
+
+Generator* send_to_generator(Generator* generator, Frame* frame) noexcept {
+    return on_behalf_of(frame, [=]() -> Generator& { return generator->send(frame->slots()[0]); });
+}
+
+Generator* settle_generator(Generator* generator, Frame* frame) noexcept {
+    return on_behalf_of(frame, [=]() -> Generator& { return generator->settle(); });
+}
+
+void finish_generator(Frame* frame, uint64_t bits, Tag tag) noexcept { Generator::of(frame).finish({tag, bits}); }
+
+void leave_frame(Frame* frame) noexcept {
+    request.frame = frame;
+    frame->at = &leaving_frame;
+    release_variables(frame);
+}
+
+} // namespace zou::jit::helpers

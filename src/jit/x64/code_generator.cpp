@@ -1,0 +1,263 @@
+#include "jit/x64/code_generator.h"
+
+#include "base/permanent.h"
+#include "jit/backend.h"
+#include "jit/code_memory.h"
+#include "value/interrupt.h"
+
+namespace zou::jit {
+
+namespace x64 {
+
+CodeGenerator::CodeGenerator(const Graph& graph, Compilation& compilation)
+    : graph_(graph), compilation_(compilation), allocation_(allocate_registers(graph, register_file)),
+      a_(buffer_.assembler()), block_labels_(graph.blocks.size()), entry_labels_(graph.blocks.size()),
+      exit_labels_(graph.snapshots.size()), exits_(graph.snapshots.size()) {}
+
+size_t CodeGenerator::run(std::string_view name) {
+    if (allocation_.stack_slots > UINT16_MAX) return 0;
+    lay_out_frame();
+    for (BlockId id : graph_.order) {
+        block_labels_[id] = a_.newLabel();
+        if (graph_.blocks[id].is_entered_from_outside) entry_labels_[id] = a_.newLabel();
+    }
+    for (size_t i = 0; i < graph_.order.size(); ++i) {
+        next_block_ = i + 1 < graph_.order.size() ? graph_.order[i + 1] : UINT32_MAX;
+        emit_block(graph_.order[i]);
+    }
+    for (const OutOfLine& code : out_of_line_) emit_out_of_line(code);
+    for (SnapshotId id = 1; id < exit_labels_.size(); ++id) {
+        if (!exit_labels_[id].isValid()) continue;
+        a_.bind(exit_labels_[id]);
+        call_stub(stubs().exit, id);
+    }
+    for (const JumpTable& table : jump_tables_)
+        for (size_t i = 0; i < table.entries.size(); ++i)
+            table.entries[i] = buffer_.address_of(block_labels_[graph_.blocks[table.block].successors[i]]);
+
+    compilation_.entry = reinterpret_cast<Entry>(buffer_.address_of(entry_labels_[graph_.order.front()]));
+    return buffer_.install(name);
+}
+
+RegisterSet CodeGenerator::clobbered_by(Ref call) const {
+    return allocation_.live_across[call] & (graph_[call].op == Ir::CallC ? ~register_file.kept_by_c : ~RegisterSet{0});
+}
+
+void CodeGenerator::lay_out_frame() {
+    RegisterSet saved = 0;
+    for (Ref ref = 0; ref < graph_.nodes.size(); ++ref)
+        if (graph_[ref].is_call()) saved |= clobbered_by(ref);
+    uint32_t slots = allocation_.stack_slots;
+    for (; saved; saved &= saved - 1) save_slots_[static_cast<size_t>(std::countr_zero(saved))] = slots++;
+    compilation_.frame_bytes = (slots + 1) / 2 * 16;
+}
+
+void CodeGenerator::emit_block(BlockId id) {
+    block_ = id;
+    if (graph_.blocks[id].is_entered_from_outside) {
+        a_.bind(entry_labels_[id]);
+        a_.push(rbp);
+        a_.mov(rbp, r12);
+        if (compilation_.frame_bytes) a_.sub(rsp, compilation_.frame_bytes);
+    }
+    a_.bind(block_labels_[id]);
+    for (Ref ref = graph_.blocks[id].first; ref; ref = graph_[ref].next) emit_node(ref);
+}
+
+void CodeGenerator::emit_node(Ref ref) {
+    const Node& node = graph_[ref];
+    switch (node.op) {
+    case Ir::Add:
+    case Ir::CheckedAdd: return emit_binary(ref, Inst::kIdAdd, true);
+    case Ir::Subtract:
+    case Ir::CheckedSubtract: return emit_binary(ref, Inst::kIdSub, false);
+    case Ir::Multiply:
+    case Ir::CheckedMultiply: return emit_multiply(ref);
+    case Ir::And: return emit_binary(ref, Inst::kIdAnd, true);
+    case Ir::Or: return emit_binary(ref, Inst::kIdOr, true);
+    case Ir::Xor: return emit_binary(ref, Inst::kIdXor, true);
+    case Ir::ShiftLeft: return emit_shift(ref, Inst::kIdShl);
+    case Ir::ShiftRight: return emit_shift(ref, Inst::kIdSar);
+    case Ir::ShiftRightUnsigned: return emit_shift(ref, Inst::kIdShr);
+    case Ir::MultiplyHigh:
+    case Ir::Divide:
+    case Ir::Remainder: return emit_wide(ref);
+    case Ir::FloatAdd: return emit_float_binary(ref, Inst::kIdAddsd, true);
+    case Ir::FloatSubtract: return emit_float_binary(ref, Inst::kIdSubsd, false);
+    case Ir::FloatMultiply: return emit_float_binary(ref, Inst::kIdMulsd, true);
+    case Ir::FloatDivide: return emit_float_binary(ref, Inst::kIdDivsd, false);
+    case Ir::FloatSquareRoot:
+    case Ir::IntToFloat:
+    case Ir::FloatToInt:
+    case Ir::BitsToFloat:
+    case Ir::FloatToBits: return emit_conversion(ref);
+    case Ir::AddressOf: a_.lea(word_target(ref), memory(node)); return set(ref, word_target(ref));
+    case Ir::ResumeAddress:
+        a_.lea(word_target(ref), ptr(entry_labels_[static_cast<size_t>(node.imm)]));
+        return set(ref, word_target(ref));
+    case Ir::Load: return emit_load(ref);
+    case Ir::Store: return emit_store(node);
+    case Ir::Compare: return emit_compare(ref);
+    case Ir::Select: return emit_select(ref);
+    case Ir::SecondResult: return set(ref, rdx);
+    case Ir::Guard: return jump_if(node, false, exit_label(node.snapshot));
+    case Ir::Retain:
+    case Ir::Release: return emit_counting(ref);
+    case Ir::Poll: return emit_poll(ref);
+    case Ir::CallC:
+    case Ir::CallEntry: return emit_call(ref);
+    default: return emit_terminator(node);
+    }
+}
+
+void CodeGenerator::emit_counting(Ref ref) {
+    const Node& node = graph_[ref];
+    const Label done = node.op == Ir::Release || node.inputs[1] ? a_.newLabel() : Label();
+    if (node.inputs[1]) {
+        a_.cmp(word(node.inputs[1], rax).r32(), static_cast<int>(Tag::String));
+        a_.short_().jb(done);
+    }
+    const Mem count = dword_ptr(word(node.inputs[0], rax));
+    if (node.op == Ir::Retain) {
+        a_.inc(count);
+    } else {
+        a_.dec(count);
+        a_.jz(out_of_line_.emplace_back(OutOfLine{a_.newLabel(), done, ref}).start);
+    }
+    if (done.isValid()) a_.bind(done);
+}
+
+void CodeGenerator::emit_poll(Ref ref) {
+    const OutOfLine code = out_of_line_.emplace_back(OutOfLine{a_.newLabel(), a_.newLabel(), ref});
+    if (const Ref frame = graph_[ref].inputs[0]) {
+        a_.mov(rax, rsp);
+        a_.sub(rax, word(frame, rdx));
+        a_.cmp(rax, qword_ptr(address(&interrupts.stack_gap)));
+        a_.jl(code.start);
+    } else {
+        a_.cmp(dword_ptr(address(&interrupts.pending)), 0);
+        a_.jne(code.start);
+    }
+    a_.bind(code.back);
+}
+
+void CodeGenerator::emit_out_of_line(const OutOfLine& code) {
+    const Node& node = graph_[code.node];
+    a_.bind(code.start);
+    if (node.op == Ir::Release) load_word(rax, node.inputs[0]);
+    const bool keeps_floats = allocation_.live_across[code.node] & register_file.floats;
+    call_stub(node.op == Ir::Release ? stubs().destroy[keeps_floats] : stubs().poll, node.snapshot);
+    a_.jmp(code.back);
+}
+
+void CodeGenerator::emit_call(Ref ref) {
+    const Node& node = graph_[ref];
+    const auto for_each_saved = [&](auto visit) {
+        for (RegisterSet set = clobbered_by(ref); set; set &= set - 1) {
+            const auto number = static_cast<uint16_t>(std::countr_zero(set));
+            visit(Location{Location::Kind::Register, number},
+                  Location{Location::Kind::Stack, static_cast<uint16_t>(save_slots_[number])});
+        }
+    };
+    for_each_saved([this](Location in_register, Location on_stack) { move(on_stack, in_register); });
+
+    if (node.op == Ir::CallC) {
+        constexpr uint16_t argument_registers[] = {Gp::kIdDi, Gp::kIdSi, Gp::kIdDx, Gp::kIdCx};
+        for (size_t i = 0; i < node.inputs.size() && node.inputs[i]; ++i)
+            transfers_.push_back(
+                {{Location::Kind::Register, argument_registers[i]}, node.inputs[i], location(node.inputs[i])});
+        move_all(transfers_);
+        a_.call(node.imm);
+    } else {
+        const Ref entry = node.inputs[1];
+        graph_[entry].is_folded ? void(a_.mov(rax, memory(graph_[entry]))) : load_word(rax, entry);
+        load_word(r12, node.inputs[0]);
+        graph_.is_constant(entry) ? a_.call(graph_[entry].imm) : a_.call(rax);
+    }
+
+    for_each_saved([this](Location in_register, Location on_stack) { move(in_register, on_stack); });
+    set(ref, rax);
+}
+
+void CodeGenerator::jump_to(BlockId target) {
+    if (target != next_block_) a_.jmp(block_labels_[target]);
+}
+
+void CodeGenerator::emit_terminator(const Node& node) {
+    const Block& block = graph_.blocks[block_];
+    switch (node.op) {
+    case Ir::Jump:
+        for (const Move& each : block.moves)
+            transfers_.push_back({location(each.phi), each.value, location(each.value)});
+        move_all(transfers_);
+        return jump_to(block.successors[0]);
+    case Ir::Branch: {
+        const bool falls_into_first = block.successors[0] == next_block_;
+        jump_if(node, !falls_into_first, block_labels_[block.successors[falls_into_first]]);
+        return jump_to(block.successors[!falls_into_first]);
+    }
+    case Ir::Switch:
+        jump_tables_.push_back({make_permanent_array<const std::byte*>(block.successors.size()), block_});
+        a_.jmp(qword_ptr(address(jump_tables_.back().entries.data()), word(node.inputs[0], rax), 3));
+        return;
+    case Ir::Exit: return call_stub(stubs().exit, node.snapshot);
+    default:
+        if (node.inputs[0]) load_word(rax, node.inputs[0]);
+        if (node.inputs[1]) load_word(rdx, node.inputs[1]);
+        if (compilation_.frame_bytes) a_.add(rsp, compilation_.frame_bytes);
+        a_.pop(rbp);
+        a_.ret();
+    }
+}
+
+asmjit::Label CodeGenerator::exit_label(SnapshotId snapshot) {
+    if (!exit_labels_[snapshot].isValid()) exit_labels_[snapshot] = a_.newLabel();
+    return exit_labels_[snapshot];
+}
+
+void CodeGenerator::call_stub(const void* stub, SnapshotId snapshot) {
+    if (snapshot && !exits_[snapshot]) exits_[snapshot] = make_exit(snapshot);
+    constexpr uint8_t test_eax = 0xa9;
+    a_.call(address(stub));
+    a_.db(test_eax);
+    a_.dd(static_cast<uint32_t>(address(exits_[snapshot])));
+}
+
+Source CodeGenerator::source_of(Ref ref) {
+    if (!ref) return {};
+    if (is_immediate(ref)) return {Source::Kind::Immediate, static_cast<int32_t>(graph_[ref].imm)};
+    if (graph_.is_constant(ref))
+        return {Source::Kind::Permanent, static_cast<int32_t>(address(make_permanent<int64_t>(graph_[ref].imm)))};
+    return {Source::Kind::Saved, 8 * location(ref).index + (location(ref).is_register() ? 0 : saved_area_size)};
+}
+
+Exit* CodeGenerator::make_exit(SnapshotId snapshot) {
+    const auto frames = graph_.frames_of(snapshot);
+    const auto values = graph_.values_of(snapshot);
+    void* memory = allocate_permanent(sizeof(Exit) + frames.size() * sizeof(Exit::Activation) +
+                                      values.size() * sizeof(Exit::Restore));
+    auto* exit = new (memory) Exit{&compilation_, static_cast<uint16_t>(values.size()),
+                                   static_cast<uint8_t>(frames.size()), graph_.snapshots[snapshot].kind, false};
+    for (size_t i = 0; i < frames.size(); ++i)
+        exit->activations()[i] = {frames[i].at, frames[i].first_slot, frames[i].call_info};
+    for (size_t i = 0; i < values.size(); ++i) {
+        const Source bits = source_of(values[i].bits), tag = source_of(values[i].tag);
+        exit->restores()[i] = {static_cast<uint16_t>(values[i].slot),
+                               bits.kind,
+                               tag.kind,
+                               values[i].needs_retain,
+                               bits.number,
+                               tag.number};
+    }
+    return exit;
+}
+
+} // namespace x64
+
+size_t generate_code(const Graph& graph, Compilation& compilation, std::string_view name) {
+    if (!next_code_address()) return 0;
+    x64::stubs();
+    return x64::CodeGenerator(graph, compilation).run(name);
+}
+
+} // namespace zou::jit
