@@ -3,7 +3,7 @@ project(zou VERSION 0.1.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_COMPILER_LAUNCHER ccache base_dir=${PROJECT_SOURCE_DIR} hash_dir=false)
+set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ccache)
 
 # Not position independent: constant tables need no relocation at start-up, and machine code names globals directly.
 add_compile_options(-march=x86-64-v2 -fno-pie -fno-strict-aliasing -fno-math-errno -ffp-contract=off
