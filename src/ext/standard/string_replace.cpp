@@ -26,23 +26,6 @@ Rc<String> replace_all(String* subject, std::string_view searched, std::string_v
     return out.finish();
 }
 
-/// Yields a value for each subject: the same one, or the next element of an array and then undef.
-class OneOrMany {
-public:
-    explicit OneOrMany(Value source) : source_(source) {}
-
-    Value next() {
-        if (!source_.is_array()) return source_;
-        const Array* array = source_.as_array();
-        position_ = array->seek(position_);
-        return position_ == array->end_position() ? Value::undef() : array->value_at(position_++).deref();
-    }
-
-private:
-    Value source_;
-    Array::Position position_ = 0;
-};
-
 Rc<String> replace_in(Rc<String> subject, Value search, Value replace, bool ignores_case, int64_t& count) {
     const auto replace_one = [&](String* needle, std::string_view replacement) {
         subject = ignores_case

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/ascii.h"
-#include "value/string.h"
+#include "value/array.h"
 
 #include <array>
 #include <optional>
@@ -72,6 +72,23 @@ int hex_pair_at(std::string_view text, size_t at);
 int compare_ignoring_case(std::string_view a, std::string_view b);
 /// The order of `strnatcmp`.
 int compare_naturally(std::string_view a, std::string_view b, bool ignores_case);
+
+/// Yields a value for each subject: the same one, or the next element of an array and then undef.
+class OneOrMany {
+public:
+    explicit OneOrMany(Value source) : source_(source) {}
+
+    Value next() {
+        if (!source_.is_array()) return source_;
+        const Array* array = source_.as_array();
+        position_ = array->seek(position_);
+        return position_ == array->end_position() ? Value::undef() : array->value_at(position_++).deref();
+    }
+
+private:
+    Value source_;
+    Array::Position position_ = 0;
+};
 
 /// The part of `size` items that an offset and a length select, as `substr` and `array_slice` read them.
 struct Window {

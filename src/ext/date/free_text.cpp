@@ -1,0 +1,313 @@
+// Dates and times in free text. At each place the longest reading wins: a layout, a phrase, or a zone.
+#include "ext/date/parsed_time.h"
+#include "ext/standard/text.h"
+
+#include <tuple>
+
+namespace zou::date {
+
+namespace {
+
+// Y, Z and y are a year of four, two, and up to four digits, and X one with a sign. M, D, G, I and S are the month,
+// day, hour, minute and second in two digits; m, d, H, i and s in one or two. h is an hour before p, "am" or "pm".
+// b names a month, f is a fraction, j a day of the year, W a week and w its day. "[...]" is optional. A space stands
+// for any spaces, "~" for any spaces, dots and dashes, "," for those and commas, and ":" for a colon or a dot.
+constexpr std::string_view layouts[] = {
+    "h[:i[:S[:f]]] p", "[t]H:i[:s[.f]]", "tGI[S]",         "tH",    "GIS",   "Y-m-d",
+    "Y/m/d[/]",        "m/d[/y]",        "X-M-D",          "Y-m",   "y-m-d", "d~b~y",
+    "d.m.Y",           "d-m-Y",          "d.m.Z",          "b~Y",   "Y~b",   "b~d,y",
+    "b~d[,]",          "b~d, H:i[:s]",   "b~d, h:I[:S] p", "d~b",   "YMD",   "YMDtHI[S]",
+    "YMDtH:I:S",       "YMDGIS",         "Y:M:D G:I:S",    "Y[.]j", "Y-j",   "Y[-]vW[[-]w]",
+    "b-D-y",           "y-b-D",          "d/b/Y:G:I:S",    "b",
+};
+
+struct Reading {
+    ParsedTime::Field year, month, day, hour, minute, second, microsecond, week, weekday, day_of_year;
+    size_t left = not_found; ///< Of the text, after it.
+};
+
+/// Finds the longest way in which a layout matches the start of a text.
+struct LayoutMatcher {
+    Reading best;
+
+    void match(std::string_view layout, std::string_view text, Reading reading) {
+        for (; !layout.empty(); layout.remove_prefix(1)) {
+            if (layout[0] == '[') {
+                size_t end = 1;
+                for (int depth = 1; depth > 0; ++end) depth += (layout[end] == '[') - (layout[end] == ']');
+                match(layout.substr(end), text, reading);
+            } else if (layout[0] != ']' && !step(layout[0], text, reading)) {
+                return;
+            }
+        }
+        // A layout does not end inside a number.
+        if (text.size() < best.left && (text.empty() || !is_digit(text[0]) || !is_digit(text.data()[-1]))) {
+            best = reading;
+            best.left = text.size();
+        }
+    }
+
+    static bool step(char element, std::string_view& text, Reading& reading) {
+        const auto number = [&](ParsedTime::Field& field, size_t least, size_t most, int64_t highest) {
+            return (field = take_digits(text, least, most)) && *field <= highest;
+        };
+        const auto skip = [&](const char* characters) {
+            const size_t size = ByteSet(characters).span(text);
+            return text.remove_prefix(size), size;
+        };
+        const size_t least = is_upper(element) && element != 'H' ? 2 : 1, size_before = text.size();
+        switch (element) {
+        case 'Y': return number(reading.year, 4, 4, 9999);
+        case 'Z':
+        case 'y':
+            if (!number(reading.year, least, element == 'Z' ? 2 : 4, 9999)) return false;
+            if (size_before - text.size() < 4) reading.year = widen_year(*reading.year);
+            return true;
+        case 'X': {
+            const bool is_negative = text.starts_with('-');
+            if (skip("+-") != 1 || !number(reading.year, 4, 18, INT64_MAX)) return false;
+            return reading.year = is_negative ? -*reading.year : reading.year, true;
+        }
+        case 'M':
+        case 'm': return number(reading.month, least, 2, 12);
+        case 'D': return number(reading.day, 2, 2, 31);
+        case 'd':
+            if (!number(reading.day, 1, 2, 31)) return false;
+            for (const char* suffix : {"st", "nd", "rd", "th"}) text.remove_prefix(text.starts_with(suffix) ? 2 : 0);
+            return true;
+        case 'G':
+        case 'H': return number(reading.hour, least, 2, 24);
+        case 'h': return number(reading.hour, 1, 2, 12) && reading.hour > 0;
+        case 'I':
+        case 'i': return number(reading.minute, least, 2, 59);
+        case 'S':
+        case 's': return number(reading.second, least, 2, 60);
+        case 'f': return (reading.microsecond = take_fraction(text, not_found)).has_value();
+        case 'j': return number(reading.day_of_year, 3, 3, 366) && reading.day_of_year > 0;
+        case 'W': return number(reading.week, 2, 2, 53) && reading.week > 0;
+        case 'w': return number(reading.weekday, 1, 1, 7);
+        case 'b': return (reading.month = month_named(take_word(text))).has_value();
+        case 'p': {
+            const std::optional<int64_t> later = take_meridian(text);
+            return later && (reading.hour = *reading.hour % 12 + *later, true);
+        }
+        case ' ': return skip(" \t"), true;
+        case '~': return skip(" \t.-"), true;
+        case ',': return skip(" \t.,") > 0;
+        case ':': return skip(":.") == 1;
+        case 't': return skip("tT") == 1;
+        case 'v': return skip("W") == 1;
+        default: return text.starts_with(element) && (text.remove_prefix(1), true);
+        }
+    }
+};
+
+struct Unit {
+    std::string_view name;
+    int64_t Span::* field;
+    int64_t size = 1;
+};
+
+constexpr Unit units[] = {
+    {"usec", &Span::microseconds},
+    {"microsecond", &Span::microseconds},
+    {"msec", &Span::microseconds, 1000},
+    {"ms", &Span::microseconds, 1000},
+    {"millisecond", &Span::microseconds, 1000},
+    {"sec", &Span::seconds},
+    {"second", &Span::seconds},
+    {"min", &Span::minutes},
+    {"minute", &Span::minutes},
+    {"hour", &Span::hours},
+    {"day", &Span::days},
+    {"week", &Span::days, 7},
+    {"fortnight", &Span::days, 14},
+    {"forthnight", &Span::days, 14},
+    {"month", &Span::months},
+    {"year", &Span::years},
+};
+
+std::optional<int64_t> ordinal_named(std::string_view word) {
+    constexpr std::string_view ordinals[] = {"last",  "this",    "first",  "second", "third", "fourth",   "fifth",
+                                             "sixth", "seventh", "eighth", "ninth",  "tenth", "eleventh", "twelfth"};
+    word = word == "next" ? "first" : word == "previous" ? "last" : word == "eight" ? "eighth" : word;
+    for (int64_t i = 0; i < std::ssize(ordinals); ++i) {
+        if (word == ordinals[i]) return i - 1;
+    }
+    return {};
+}
+
+/// Copies of it try each reading, and the one that got furthest is kept.
+struct Scanner {
+    std::string_view rest;
+    size_t position = 0; ///< Of the reading in progress.
+    ParsedTime time;
+    int clock_count = 0, zone_count = 0;
+    bool has_date = false, names_week = false;
+
+    void complain(const char* message) { time.errors.push_back({position, message}); }
+    void skip_spaces() { rest.remove_prefix(ByteSet(" \t").span(rest)); }
+    std::string next_word() { return skip_spaces(), to_lower(take_word(rest)); }
+    bool take(std::string_view wanted) {
+        const std::string_view before = rest;
+        return next_word() == wanted || (rest = before, false);
+    }
+    void reset_clock() {
+        time.set_clock(0);
+        clock_count = 0;
+    }
+
+    void set_clock(int64_t hour) {
+        if (clock_count++) complain("Double time specification");
+        time.set_clock(hour);
+    }
+
+    bool read_layout() {
+        LayoutMatcher matcher;
+        for (const std::string_view layout : layouts) matcher.match(layout, rest, {});
+        const Reading& found = matcher.best;
+        if (found.left == not_found) return read_four_digits();
+        rest.remove_prefix(rest.size() - found.left);
+        if (found.hour) {
+            set_clock(*found.hour);
+            time.minute = found.minute.value_or(0);
+            time.second = found.second.value_or(0);
+            time.microsecond = found.microsecond.value_or(0);
+        }
+        if (!found.year && !found.month) return true;
+        if (std::exchange(has_date, true)) complain("Double date specification");
+        if (found.year) time.year = found.year;
+        time.month = found.month.value_or(1);
+        if (found.day || found.year) time.day = found.day.value_or(found.day_of_year.value_or(1));
+        if (found.week) {
+            time.relative.days += days_from_iso_week(*found.year, *found.week, found.weekday.value_or(1)) -
+                                  days_from_civil(*found.year, 1, 1);
+        }
+        return true;
+    }
+
+    /// They are a time of day if they can be and none is known, and otherwise a year.
+    bool read_four_digits() {
+        const std::optional<int64_t> number = take_digits(rest, 4, 4);
+        if (!number) return false;
+        if (clock_count > 0 || *number / 100 > 24 || *number % 100 > 59) return time.year = number, true;
+        set_clock(*number / 100);
+        return time.minute = *number % 100, true;
+    }
+
+    bool read_timestamp() {
+        if (!rest.starts_with('@')) return false;
+        const int sign = rest.starts_with("@-") ? -1 : 1;
+        rest.remove_prefix(sign < 0 ? 2 : 1);
+        const std::optional<int64_t> seconds = take_digits(rest, 1, 19);
+        if (!seconds) return false;
+        if (rest.starts_with('.'))
+            time.relative.microseconds += sign * (rest.remove_prefix(1), take_fraction(rest, 6)).value_or(0);
+        time.relative.seconds += sign * *seconds;
+        std::tie(time.year, time.month, time.day) = std::tuple(1970, 1, 1);
+        reset_clock();
+        time.is_timestamp = true;
+        return set_zone(TimeZone::of_offset(0)), true;
+    }
+
+    bool add_relative(int64_t count, std::string word, bool is_spelled) {
+        if (const std::optional<int64_t> weekday = weekday_named(word)) {
+            if (is_spelled) reset_clock();
+            time.relative.days += 7 * (count > 0 ? count - 1 : count);
+            return time.weekday = {*weekday, is_spelled && count > 0}, true;
+        }
+        if (word.size() > 2 && word.ends_with('s')) word.pop_back();
+        if (word == "weekday") return time.working_days = count, true;
+        for (const Unit& unit : units) {
+            if (unit.name == word) return time.relative.*unit.field += count * unit.size, true;
+        }
+        return false;
+    }
+
+    bool read_amount() {
+        int sign = 1;
+        for (; rest.starts_with('+') || rest.starts_with('-'); rest.remove_prefix(1)) sign *= rest[0] == '-' ? -1 : 1;
+        skip_spaces();
+        const std::optional<int64_t> count = take_digits(rest, 1, 13);
+        return count && add_relative(sign * *count, next_word(), false);
+    }
+
+    bool read_ordinal_phrase(int64_t count, const std::string& ordinal) {
+        const std::string word = next_word();
+        if (word == "day" && (ordinal == "first" || ordinal == "last") && take("of")) {
+            return time.day_of_month = count > 0 ? ParsedTime::DayOfMonth::First : ParsedTime::DayOfMonth::Last, true;
+        }
+        if (const std::optional<int64_t> weekday = weekday_named(word); weekday && take("of")) {
+            if (clock_count == 0) reset_clock();
+            return time.weekday_of_month = {*weekday, count}, true;
+        }
+        names_week |= word == "week" && count <= 1 && ordinal != "first";
+        return add_relative(count, word, true);
+    }
+
+    bool read_phrase() {
+        const std::string word = to_lower(take_word(rest));
+        if (const std::optional<int64_t> count = ordinal_named(word)) return read_ordinal_phrase(*count, word);
+        if (const std::optional<int64_t> weekday = weekday_named(word)) {
+            if (clock_count == 0) reset_clock();
+            return time.weekday = {*weekday}, true;
+        }
+        if (word == "yesterday" || word == "tomorrow") {
+            time.relative.days += word == "tomorrow" ? 1 : -1;
+            if (clock_count == 0) reset_clock();
+        } else if (word == "today" || word == "midnight" || word == "noon") {
+            reset_clock();
+            if (word == "noon") set_clock(12);
+        } else if (word == "ago") {
+            time.relative.negate();
+            if (time.working_days) time.working_days = -*time.working_days;
+        } else {
+            return word == "now";
+        }
+        return true;
+    }
+
+    void set_zone(std::optional<TimeZone> zone) {
+        if (zone_count++)
+            return (zone_count > 2 ? time.errors : time.warnings)
+                .push_back({position, "Double timezone specification"});
+        if (!zone) complain("The timezone could not be found in the database");
+        time.zone = zone;
+    }
+
+    bool read_zone() {
+        const bool is_offset = (rest[0] == '+' || rest[0] == '-') && rest.size() > 1 && is_digit(rest[1]);
+        if (!is_offset && !is_alpha(rest[rest[0] == '(' && rest.size() > 1])) return false;
+        return set_zone(TimeZone::take(rest)), true;
+    }
+};
+
+} // namespace
+
+ParsedTime parse_time(std::string_view text) {
+    Scanner scanner{text};
+    constexpr ByteSet separators({" \t\n\r,.\0", 7});
+    while (scanner.rest.remove_prefix(separators.span(scanner.rest)),
+           !scanner.rest.empty() && scanner.time.errors.size() < 100) {
+        scanner.position = text.size() - scanner.rest.size();
+        std::optional<Scanner> best;
+        for (const auto read : {&Scanner::read_phrase, &Scanner::read_timestamp, &Scanner::read_layout,
+                                &Scanner::read_amount, &Scanner::read_zone}) {
+            // A word that has a meaning is no zone, and that spares looking for one.
+            if (best && read == &Scanner::read_zone) continue;
+            Scanner trial = scanner;
+            if ((trial.*read)() && (!best || trial.rest.size() < best->rest.size())) best = std::move(trial);
+        }
+        if (best) {
+            scanner = std::move(*best);
+        } else {
+            scanner.complain("Unexpected character");
+            scanner.rest.remove_prefix(1);
+        }
+    }
+    if (scanner.names_week && scanner.time.weekday) scanner.time.weekday->is_in_this_week = true;
+    scanner.time.check_date(text.size() + 1);
+    return std::move(scanner.time);
+}
+
+} // namespace zou::date

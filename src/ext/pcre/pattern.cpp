@@ -1,0 +1,252 @@
+#include "ext/pcre/pattern.h"
+
+#include "ext/standard/text.h"
+#include "ext/standard/utf8.h"
+#include "runtime/builtin_errors.h"
+#include "runtime/settings.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include <unordered_map>
+
+namespace zou {
+
+constinit RegexError last_regex_error = RegexError::None;
+
+namespace {
+
+/// What all searches share. It lasts for the process.
+struct Engine {
+    static constexpr size_t most_patterns = 4096, recent_count = 1024;
+
+    std::unordered_map<std::string_view, std::unique_ptr<Pattern>> patterns;
+    Pattern* recent[recent_count] = {}; ///< By the hash of the source.
+    pcre2_match_context* context = pcre2_match_context_create(nullptr);
+    pcre2_match_data* match_data = nullptr;
+    uint32_t match_capacity = 0;
+    uint32_t settings_generation = settings.generation - 1;
+
+    Engine() { pcre2_jit_stack_assign(context, nullptr, pcre2_jit_stack_create(32 * 1024, 192 * 1024, nullptr)); }
+
+    void read_settings() {
+        settings_generation = settings.generation;
+        pcre2_set_match_limit(context, static_cast<uint32_t>(setting_number("pcre.backtrack_limit")));
+        pcre2_set_depth_limit(context, static_cast<uint32_t>(setting_number("pcre.recursion_limit")));
+    }
+
+    Pattern* remember(std::unique_ptr<Pattern> pattern) {
+        if (patterns.size() >= most_patterns) {
+            std::erase_if(patterns, [](const auto& entry) { return entry.second->users == 0; });
+            std::fill_n(recent, recent_count, nullptr);
+        }
+        if (pattern->group_count > match_capacity) {
+            pcre2_match_data_free(match_data);
+            match_capacity = std::max(pattern->group_count, 32u);
+            match_data = pcre2_match_data_create(match_capacity, nullptr);
+        }
+        const std::string_view source = pattern->source;
+        return patterns.emplace(source, std::move(pattern)).first->second.get();
+    }
+};
+
+constinit Engine* engine = nullptr;
+
+template <class... A> std::nullopt_t refuse(fmt::format_string<A...> format, A&&... args) {
+    last_regex_error = RegexError::Internal;
+    function_warning(format, std::forward<A>(args)...);
+    return std::nullopt;
+}
+
+/// Takes the expression between its delimiters off `source`, which keeps the modifiers.
+std::optional<std::string_view> take_expression(std::string_view& source) {
+    while (!source.empty() && is_space(source[0])) source.remove_prefix(1);
+    if (source.empty()) return refuse("Empty regular expression");
+    const char opening = source[0];
+    if (is_alnum(opening) || opening == '\\' || opening == '\0') {
+        return refuse("Delimiter must not be alphanumeric, backslash, or NUL byte");
+    }
+    const size_t bracket = std::string_view("([{<").find(opening);
+    const char closing = bracket == not_found ? opening : ")]}>"[bracket];
+    for (size_t at = 1, depth = 1; at < source.size(); ++at) {
+        if (source[at] == '\\') {
+            ++at;
+        } else if (source[at] != closing) {
+            depth += source[at] == opening;
+        } else if (--depth == 0) {
+            return std::exchange(source, source.substr(at + 1)).substr(1, at - 1);
+        }
+    }
+    return refuse("No ending {}delimiter '{}' found", opening == closing ? "" : "matching ", closing);
+}
+
+std::optional<uint32_t> read_modifiers(std::string_view modifiers) {
+    uint32_t options = 0;
+    for (const char letter : modifiers) {
+        switch (letter) {
+        case 'i': options |= PCRE2_CASELESS; break;
+        case 'm': options |= PCRE2_MULTILINE; break;
+        case 'n': options |= PCRE2_NO_AUTO_CAPTURE; break;
+        case 's': options |= PCRE2_DOTALL; break;
+        case 'u': options |= PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C; break;
+        case 'x': options |= PCRE2_EXTENDED; break;
+        case 'A': options |= PCRE2_ANCHORED; break;
+        case 'D': options |= PCRE2_DOLLAR_ENDONLY; break;
+        case 'J': options |= PCRE2_DUPNAMES; break;
+        case 'U': options |= PCRE2_UNGREEDY; break;
+        case 'S':
+        case 'X':
+        case ' ':
+        case '\n':
+        case '\r': break;
+        case '\0': return refuse("NUL byte is not a valid modifier");
+        default: return refuse("Unknown modifier '{}'", letter);
+        }
+    }
+    return options;
+}
+
+template <class T = uint32_t> T info(const Pattern& pattern, uint32_t what) {
+    T value{};
+    pcre2_pattern_info(pattern.code, what, &value);
+    return value;
+}
+
+void read_group_names(Pattern& pattern) {
+    const uint32_t count = info(pattern, PCRE2_INFO_NAMECOUNT), stride = info(pattern, PCRE2_INFO_NAMEENTRYSIZE);
+    if (count > 0) pattern.group_names.resize(pattern.group_count);
+    const auto* entry = info<const unsigned char*>(pattern, PCRE2_INFO_NAMETABLE);
+    for (uint32_t i = 0; i < count; ++i, entry += stride) {
+        pattern.group_names[entry[0] << 8 | entry[1]] = intern(reinterpret_cast<const char*>(entry + 2));
+    }
+}
+
+std::unique_ptr<Pattern> compile(std::string_view source) {
+    std::string_view modifiers = source;
+    const std::optional<std::string_view> expression = take_expression(modifiers);
+    const std::optional<uint32_t> options = expression ? read_modifiers(modifiers) : std::nullopt;
+    if (!options) return nullptr;
+    auto pattern = std::make_unique<Pattern>();
+    pattern->source = source;
+    int error;
+    size_t offset;
+    pattern->code = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(expression->data()), expression->size(), *options,
+                                  &error, &offset, nullptr);
+    if (!pattern->code) {
+        char message[256] = "using \\C is incompatible with the 'u' modifier";
+        if (error != PCRE2_ERROR_BACKSLASH_C_CALLER_DISABLED) {
+            pcre2_get_error_message(error, reinterpret_cast<PCRE2_UCHAR*>(message), sizeof message);
+        }
+        refuse("Compilation failed: {} at offset {}", message, offset);
+        return nullptr;
+    }
+    pattern->is_compiled_to_machine_code = setting_flag("pcre.jit") &&
+                                           pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE) == 0 &&
+                                           info<size_t>(*pattern, PCRE2_INFO_JITSIZE) > 0;
+    pattern->group_count = info(*pattern, PCRE2_INFO_CAPTURECOUNT) + 1;
+    pattern->is_utf8 = info(*pattern, PCRE2_INFO_ALLOPTIONS) & PCRE2_UTF;
+    pattern->is_anchored = info(*pattern, PCRE2_INFO_ALLOPTIONS) & PCRE2_ANCHORED;
+    read_group_names(*pattern);
+    return pattern;
+}
+
+RegexError error_for(int status) {
+    if (status == PCRE2_ERROR_MATCHLIMIT) return RegexError::BacktrackLimit;
+    if (status == PCRE2_ERROR_DEPTHLIMIT) return RegexError::RecursionLimit;
+    return status == PCRE2_ERROR_JIT_STACKLIMIT ? RegexError::JitStackLimit : RegexError::Internal;
+}
+
+} // namespace
+
+Pattern::~Pattern() { pcre2_code_free(code); }
+
+Pattern* compile_pattern(String* source) {
+    if (!engine) engine = new Engine;
+    Pattern*& recent = engine->recent[source->hash() % Engine::recent_count];
+    if (recent && (recent->permanent_source == source || recent->source == source->view())) return recent;
+    const auto found = engine->patterns.find(source->view());
+    if (found != engine->patterns.end()) return recent = found->second.get();
+    std::unique_ptr<Pattern> pattern = compile(source->view());
+    if (!pattern) return nullptr;
+    if (source->is_permanent()) pattern->permanent_source = source;
+    return recent = engine->remember(std::move(pattern));
+}
+
+Search::Search(Pattern& pattern, String* subject, size_t offset)
+    : pattern_(pattern), subject_(subject), start_(not_found), end_(offset) {
+    ++pattern.users;
+    last_regex_error = RegexError::None;
+    if (engine->settings_generation != settings.generation) engine->read_settings();
+    if (offset > subject->size()) {
+        fail(RegexError::Internal);
+    } else if (pattern.is_utf8 && offset > 0 && is_continuation_byte(subject->data()[offset])) {
+        fail(RegexError::BadUtf8Offset);
+    } else if (pattern.is_utf8 && !is_valid_utf8(subject)) {
+        // What precedes the offset may be malformed, unless the pattern looks back at it.
+        const bool looks_back = info(pattern, PCRE2_INFO_MAXLOOKBEHIND) > 0;
+        if (looks_back || !is_valid_utf8(subject->view().substr(offset))) fail(RegexError::BadUtf8);
+    }
+}
+
+bool Search::fail(RegexError error) {
+    last_regex_error = error;
+    has_failed_ = true;
+    return false;
+}
+
+int Search::match_at(size_t offset, uint32_t options) {
+    const auto match = pattern_.is_compiled_to_machine_code ? pcre2_jit_match : pcre2_match;
+    return match(pattern_.code, reinterpret_cast<PCRE2_SPTR>(subject_->data()), subject_->size(), offset,
+                 options | PCRE2_NO_UTF_CHECK, engine->match_data, engine->context);
+}
+
+bool Search::next() {
+    if (has_failed_) return false;
+    const bool was_empty = start_ == end_;
+    int status = match_at(end_, was_empty ? PCRE2_NOTEMPTY_ATSTART : 0);
+    if (status == PCRE2_ERROR_NOMATCH && was_empty && pattern_.is_anchored && end_ < subject_->size()) {
+        size_t further = end_ + 1;
+        while (pattern_.is_utf8 && is_continuation_byte(subject_->data()[further])) ++further;
+        status = match_at(further, 0);
+    }
+    if (status < 0) return status != PCRE2_ERROR_NOMATCH && fail(error_for(status));
+    offsets_ = pcre2_get_ovector_pointer(engine->match_data);
+    matched_count_ = status;
+    start_ = offsets_[0];
+    end_ = offsets_[1];
+    return start_ <= end_ || fail(RegexError::Internal);
+}
+
+Owned Search::group_value(uint32_t number, int64_t flags) const {
+    const std::string_view text = group(number);
+    Owned value = text.data() || !(flags & UnmatchedAsNull) ? Owned(slice(subject_, text)) : Owned();
+    if (!(flags & OffsetCapture)) return value;
+    ArrayRc pair = ArrayRc::list(2);
+    pair.append(std::move(value));
+    pair.append(text.data() ? text.data() - subject_->data() : -1);
+    return pair;
+}
+
+ArrayRc Search::groups(int64_t flags) const {
+    const uint32_t count = flags & UnmatchedAsNull ? pattern_.group_count : matched_count_;
+    const char* mark_name = mark();
+    if (pattern_.group_names.empty() && !mark_name) {
+        ArrayRc list = ArrayRc::list(count);
+        for (uint32_t i = 0; i < count; ++i) list.append(group_value(i, flags));
+        return list;
+    }
+    ArrayRc map = ArrayRc::map(2 * count);
+    for (uint32_t i = 0; i < count; ++i) {
+        Owned value = group_value(i, flags);
+        String* name = pattern_.group_names.empty() ? nullptr : pattern_.group_names[i];
+        // Of groups that share a name, one that matched wins.
+        if (name && (group(i).data() || !map->contains(Key::verbatim(name)))) map.set(Key::verbatim(name), value);
+        map.set(i, std::move(value));
+    }
+    if (mark_name) map.set("MARK"_s, String::make(mark_name));
+    return map;
+}
+
+const char* Search::mark() const { return reinterpret_cast<const char*>(pcre2_get_mark(engine->match_data)); }
+
+} // namespace zou

@@ -1,0 +1,74 @@
+// Compiled regular expressions, and searching with them.
+#pragma once
+
+#include "value/array.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+struct pcre2_real_code_8;
+
+namespace zou {
+
+enum class RegexError { None, Internal, BacktrackLimit, RecursionLimit, BadUtf8, BadUtf8Offset, JitStackLimit };
+extern constinit RegexError last_regex_error;
+
+enum RegexFlag { PatternOrder = 1, SetOrder = 2, OffsetCapture = 256, UnmatchedAsNull = 512 };
+
+struct Pattern {
+    std::string source; ///< With its delimiters and modifiers.
+    const String* permanent_source = nullptr;
+    pcre2_real_code_8* code = nullptr;
+    uint32_t group_count = 0;         ///< The whole match counts as one.
+    std::vector<String*> group_names; ///< Empty if no group has a name.
+    bool is_utf8 = false, is_anchored = false, is_compiled_to_machine_code = false;
+    uint32_t users = 0; ///< The cache keeps a pattern while it is searching.
+
+    ~Pattern();
+};
+
+/// From the cache, if it is there. Null after a warning if it is malformed. It is valid until the next call.
+Pattern* compile_pattern(String* source);
+
+/// Finds the successive matches of a pattern. The groups of a match are valid only until any other search runs.
+class Search {
+public:
+    Search(Pattern& pattern, String* subject, size_t offset = 0);
+    Search(const Search&) = delete;
+    Search& operator=(const Search&) = delete;
+    ~Search() { --pattern_.users; }
+
+    /// False at the end, and after an error, which `last_regex_error` tells.
+    bool next();
+    bool has_failed() const { return has_failed_; }
+
+    size_t start() const { return start_; }
+    size_t end() const { return end_; }
+    /// The number of groups up to the last one that matched.
+    uint32_t matched_count() const { return matched_count_; }
+    /// Its data is null if the group did not match.
+    std::string_view group(uint32_t number) const {
+        if (number >= matched_count_ || offsets_[2 * number] > subject_->size()) return {};
+        return {subject_->data() + offsets_[2 * number], offsets_[2 * number + 1] - offsets_[2 * number]};
+    }
+    /// A group as the flags ask for it.
+    Owned group_value(uint32_t number, int64_t flags) const;
+    /// The array that `preg_match` gives.
+    ArrayRc groups(int64_t flags) const;
+    /// The name of the last (*MARK) passed, or null.
+    const char* mark() const;
+
+private:
+    int match_at(size_t offset, uint32_t options);
+    bool fail(RegexError error);
+
+    Pattern& pattern_;
+    String* subject_;
+    const size_t* offsets_ = nullptr;
+    size_t start_, end_;
+    uint32_t matched_count_ = 0;
+    bool has_failed_ = false;
+};
+
+} // namespace zou

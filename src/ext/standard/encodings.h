@@ -1,0 +1,13 @@
+// The encodings that streams use too.
+#pragma once
+
+#include "value/string.h"
+
+namespace zou {
+
+Rc<String> base64_encode(std::string_view bytes);
+/// Null if the text is malformed.
+Rc<String> base64_decode(std::string_view text, bool strict);
+Rc<String> decode_url(std::string_view text);
+
+} // namespace zou

@@ -1,0 +1,29 @@
+// PHP's serialised form of values. A call made inside `Serializable`'s methods shares its back references with the
+// call that runs them.
+#pragma once
+
+#include "value/array.h"
+
+namespace zou {
+
+Rc<String> serialize_value(Value value);
+/// False after PHP's warning if the text is malformed. `options` are those of `unserialize`.
+Owned unserialize_value(std::string_view text, Array* options);
+
+/// The property of a `__PHP_Incomplete_Class` that keeps the name of the missing class.
+inline String* incomplete_class_property() { return "__PHP_Incomplete_Class_Name"_s; }
+
+/// Gives a variable another value until the end of the scope.
+template <class T> class Temporarily {
+public:
+    Temporarily(T& variable, T value) : variable_(variable), saved_(std::exchange(variable, value)) {}
+    Temporarily(const Temporarily&) = delete;
+    Temporarily& operator=(const Temporarily&) = delete;
+    ~Temporarily() { variable_ = saved_; }
+
+private:
+    T& variable_;
+    T saved_;
+};
+
+} // namespace zou

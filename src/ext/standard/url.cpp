@@ -1,0 +1,242 @@
+// URLs and query strings.
+#include "ext/standard/encodings.h"
+#include "ext/standard/object_views.h"
+#include "ext/standard/text.h"
+#include "runtime/builtin.h"
+#include "runtime/conversions.h"
+#include "runtime/settings.h"
+#include "runtime/visiting.h"
+#include "value/numbers.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace zou {
+
+namespace {
+
+template <bool is_raw> Rc<String> url_encode(String* string) {
+    static constexpr ByteSet reserved = [] {
+        ByteSet set;
+        for (int byte = 0; byte < 256; ++byte) {
+            const auto c = static_cast<char>(byte);
+            if (!is_alnum(c) && c != '-' && c != '_' && c != '.' && !(is_raw && c == '~')) set.add(byte);
+        }
+        return set;
+    }();
+    return escape_bytes(string, reserved, [](StringBuilder& out, char byte) {
+        if (!is_raw && byte == ' ') return static_cast<void>(out += '+');
+        append_hex_escape(out, "%", byte);
+    });
+}
+
+template <bool is_raw> Rc<String> url_decode(std::string_view text) {
+    Rc<String> result = String::allocate(text.size());
+    char* out = result->mutable_data();
+    for (size_t at = 0; at < text.size(); ++at) {
+        const int byte = text[at] == '%' ? hex_pair_at(text, at + 1) : -1;
+        *out++ = byte >= 0 ? static_cast<char>(byte) : !is_raw && text[at] == '+' ? ' ' : text[at];
+        if (byte >= 0) at += 2;
+    }
+    result->truncate(out - result->data());
+    return result;
+}
+
+enum Component { Scheme, Host, Port, User, Password, UrlPath, Query, Fragment, ComponentCount };
+
+/// Takes URLs apart as leniently as `parse_url` does.
+class UrlParts {
+public:
+    std::optional<std::string_view> parts[ComponentCount];
+    int port = 0;
+
+    bool read(std::string_view url) {
+        const size_t colon = url.find(':');
+        const bool has_slashes = url.starts_with("//");
+        const auto without_scheme = [&] { return has_slashes ? read_authority(url.substr(2)) : read_path(url); };
+        if (colon == not_found) return without_scheme();
+
+        const std::string_view before = url.substr(0, colon), after = url.substr(colon + 1);
+        const size_t digits = ByteSet("0123456789").span(after);
+        const bool is_like_port = digits > 0 && digits < 6 && (digits == after.size() || after[digits] == '/');
+        const bool is_scheme = colon > 0 && std::all_of(before.begin(), before.end(), [](char c) {
+                                   return is_alnum(c) || c == '+' || c == '.' || c == '-';
+                               });
+        if (is_scheme && !is_like_port) return read_after_scheme(*(parts[Scheme] = before), after);
+        if (colon > 0 && !is_scheme && (after.empty() || colon > url.find_first_of("?#"))) return without_scheme();
+        if (!is_like_port) return !after.empty() && without_scheme();
+        return read_port(after.substr(0, digits)) && read_authority(url.substr(has_slashes ? 2 : 0));
+    }
+
+private:
+    bool read_after_scheme(std::string_view scheme, std::string_view rest) {
+        if (!rest.starts_with("//")) return rest.empty() || read_path(rest);
+        if (!rest.starts_with("///") || !equals_ignoring_case(scheme, "file")) return read_authority(rest.substr(2));
+        return read_path(rest.substr(rest.size() > 4 && rest[4] == ':' ? 3 : 2));
+    }
+
+    bool read_port(std::string_view text) {
+        const std::string terminated(text);
+        char* end;
+        port = static_cast<int>(std::strtol(terminated.c_str(), &end, 10));
+        parts[Port] = text;
+        return text.size() <= 5 && end != terminated.c_str() && port >= 0 && port <= 65535;
+    }
+
+    bool read_authority(std::string_view rest) {
+        std::string_view host = rest.substr(0, rest.find_first_of("/?#"));
+        rest.remove_prefix(host.size());
+        if (const size_t at = host.rfind('@'); at != not_found) {
+            const size_t colon = std::min(host.find(':'), at);
+            parts[User] = host.substr(0, colon);
+            if (colon < at) parts[Password] = host.substr(colon + 1, at - colon - 1);
+            host.remove_prefix(at + 1);
+        }
+        const size_t colon = host.starts_with('[') && host.ends_with(']') ? not_found : host.rfind(':');
+        if (colon != not_found && !parts[Port] && colon + 1 < host.size() && !read_port(host.substr(colon + 1)))
+            return false;
+        parts[Host] = host.substr(0, colon);
+        return !parts[Host]->empty() && (rest.empty() || read_path(rest));
+    }
+
+    bool read_path(std::string_view rest) {
+        if (rest.empty()) parts[UrlPath] = rest;
+        for (const auto& [mark, component] : {std::pair('#', Fragment), std::pair('?', Query)}) {
+            const size_t at = rest.find(mark);
+            if (at != not_found) parts[component] = rest.substr(at + 1);
+            rest = rest.substr(0, at);
+        }
+        if (!rest.empty()) parts[UrlPath] = rest;
+        return true;
+    }
+};
+
+Owned parse_url(std::string_view url, int64_t wanted) {
+    UrlParts parsed;
+    if (!parsed.read(url)) return false;
+    const auto value_of = [&](int64_t component) -> Owned {
+        if (!parsed.parts[component]) return {};
+        if (component == Port) return parsed.port;
+        std::string text(*parsed.parts[component]);
+        std::replace_if(text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, '_');
+        return String::make(text);
+    };
+    if (wanted >= ComponentCount) throw_argument_error(2, "must be a valid URL component identifier, {} given", wanted);
+    if (wanted >= 0) return value_of(wanted);
+    String* const names[] = {"scheme"_s, "host"_s, "port"_s, "user"_s, "pass"_s, "path"_s, "query"_s, "fragment"_s};
+    ArrayRc all;
+    for (int component = 0; component < ComponentCount; ++component) {
+        if (parsed.parts[component]) all.set(names[component], value_of(component));
+    }
+    return all;
+}
+
+struct QueryWriter {
+    std::string_view numeric_prefix, separator;
+    Rc<String> (*encode)(String*);
+    StringBuilder out;
+
+    void write_entry(const std::string* outer, Value key, Value value) {
+        std::string name(encode(to_string(key))->view());
+        name = outer ? *outer + "%5B" + name + "%5D" : key.is_int() ? std::string(numeric_prefix) + name : name;
+        if (value.is_object() && is_enum_case(value.as_object())) {
+            if (enum_case_value(value.as_object()).is_undef()) {
+                throw_value_error("Unbacked enum {} cannot be converted to a string", type_name(value));
+            }
+            value = enum_case_value(value.as_object());
+        }
+        if (value.is_array() || value.is_object()) return write_all(&name, value);
+        if (value.is_null() || value.is_resource()) return;
+        if (out.size() > 0) out += separator;
+        ((out += name) += '=') += value.is_false() ? "0" : encode(to_string(value))->view();
+    }
+
+    void write_all(const std::string* outer, Value container) {
+        const Visit visit(container.as_counted());
+        if (visit.is_repeated()) return;
+        if (container.is_array()) {
+            for (const auto [key, value] : *container.as_array()) write_entry(outer, key.to_value(), value.deref());
+            return;
+        }
+        const std::unique_ptr<ObjectIterator> iterator =
+            iterate_properties(container.as_object(), current_scope(), false);
+        for (iterator->rewind(); iterator->valid(); iterator->next()) {
+            write_entry(outer, to_string(iterator->key()), iterator->current().deref());
+        }
+    }
+};
+
+Rc<String> http_build_query(Value data, std::string_view numeric_prefix, String* separator, int64_t encoding) {
+    if (data.is_object() && is_enum_case(data.as_object())) {
+        throw_argument_as("TypeError", 1, "must not be an enum, {} given", type_name(data));
+    }
+    QueryWriter writer{numeric_prefix, separator ? separator->view() : setting_text("arg_separator.output"),
+                       encoding == 2 ? url_encode<true> : url_encode<false>};
+    writer.write_all(nullptr, data);
+    return writer.out.finish();
+}
+
+/// Sets the variable "a[b][]" and its kin. Dots and spaces in the first name become underscores.
+void set_query_variable(ArrayRc& variables, std::string name, Rc<String> value) {
+    name.erase(0, name.find_first_not_of(' '));
+    size_t open = name.find('[');
+    if (name.empty() || open == 0) return;
+    if (name.find(']', open) == not_found) open = not_found;
+    std::string first = name.substr(0, open);
+    std::replace_if(first.begin(), first.end(), [](char c) { return c == ' ' || c == '.' || c == '['; }, '_');
+    const Rc<String> root = String::make(first);
+    Value* cell = &variables.cell(root);
+    int64_t levels_left = setting_number("max_input_nesting_level");
+    for (size_t close; cell && open < name.size() && name[open] == '[' && (close = name.find(']', open)) != not_found;
+         open = close + 1) {
+        if (--levels_left < 0) return static_cast<void>(variables.remove(root));
+        if (!cell->is_array()) replace(*cell, ArrayRc());
+        const std::string_view key = std::string_view(name).substr(open + 1, close - open - 1);
+        const bool appends = key.empty() || (key.size() == 1 && is_space(key[0]));
+        cell = appends ? ArrayRc::in(*cell).append_cell() : &ArrayRc::in(*cell).cell(String::make(key));
+    }
+    if (cell) replace(*cell, std::move(value));
+}
+
+void parse_str(String* query, ByReference result) {
+    ArrayRc variables;
+    const ByteSet separators(setting_text("arg_separator.input"));
+    const int64_t limit = setting_number("max_input_vars");
+    std::string_view rest = query->data();
+    for (int64_t count = 1; rest.remove_prefix(separators.span(rest)), !rest.empty(); ++count) {
+        if (count > limit) {
+            warning("Input variables exceeded {}. To increase the limit change max_input_vars in php.ini.", limit);
+            break;
+        }
+        const std::string_view pair = rest.substr(0, separators.span(rest, false)),
+                               name = pair.substr(0, pair.find('='));
+        rest.remove_prefix(pair.size());
+        set_query_variable(variables, url_decode<false>(name)->data(),
+                           url_decode<false>(pair.substr(std::min(name.size() + 1, pair.size()))));
+    }
+    result.assign(std::move(variables));
+}
+
+constexpr BuiltinFunction functions[] = {
+    function<url_encode<false>>("urlencode(string $string): string").pure(),
+    function<url_encode<true>>("rawurlencode(string $string): string").pure(),
+    function<url_decode<false>>("urldecode(string $string): string").pure(),
+    function<url_decode<true>>("rawurldecode(string $string): string").pure(),
+    function<parse_url>("parse_url(string $url, int $component = -1): array|string|int|false|null").pure(),
+    function<http_build_query>("http_build_query(object|array $data, string $numeric_prefix = '', ?string "
+                               "$arg_separator = null, int $encoding_type = PHP_QUERY_RFC1738): string"),
+    function<parse_str>("parse_str(string $string, &$result): void"),
+};
+constexpr BuiltinConstant constants[] = {
+    constant("PHP_URL_SCHEME", 0),    constant("PHP_URL_HOST", 1),     constant("PHP_URL_PORT", 2),
+    constant("PHP_URL_USER", 3),      constant("PHP_URL_PASS", 4),     constant("PHP_URL_PATH", 5),
+    constant("PHP_URL_QUERY", 6),     constant("PHP_URL_FRAGMENT", 7), constant("PHP_QUERY_RFC1738", 1),
+    constant("PHP_QUERY_RFC3986", 2),
+};
+ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
+
+} // namespace
+
+Rc<String> decode_url(std::string_view text) { return url_decode<false>(text); }
+
+} // namespace zou
