@@ -101,9 +101,9 @@ Entry way_on(const Exit& exit, const Instruction* at) {
 }
 
 /// Does what is left of the call `frame->at`, whose inlined callee has ended in the interpreter.
-Entry complete_call(Frame* frame, const Instruction*& at, Value result) {
+Entry complete_call(Frame* frame, const Instruction*& at, Value holder, Value result) {
     request.frame = frame;
-    if (at->extended & call_flag::has_holder) release(frame_at(frame, at->callee)->holder);
+    if (at->extended & call_flag::has_holder) release(holder);
     if (at->has_result() && !request.exception) {
         slot_at(frame, at->result) = result;
     } else {
@@ -131,9 +131,10 @@ ZOU_VM_CALL Value continue_after_exit(Frame* root, const Instruction* exit_addre
     Entry entry = way_on(exit, at);
     while (frame != root) {
         const Value result = entry(frame, at);
+        const Value holder = frame->holder;
         frame = frame->caller;
         at = frame->at;
-        entry = complete_call(frame, at, result);
+        entry = complete_call(frame, at, holder, result);
     }
     [[clang::musttail]] return entry(frame, at);
 }

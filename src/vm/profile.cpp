@@ -44,7 +44,7 @@ ZOU_VM_CALL Value record_and_run(Frame* frame, const Instruction* at) {
     } else if (at->opcode == Opcode::RECV || at->opcode == Opcode::RECV_INIT) {
         const Value value = record_type(feedback.op1, slot_at(frame, at->result));
         if (value.is_object()) record_target(feedback, value.as_object()->klass);
-    } else if (at->op1_kind == OperandKind::Unused && frame->function->scope) {
+    } else if (frame->function->scope) {
         if (Class* late_static = frame->raw_context.late_static()) record_target(feedback, late_static);
     }
     // FE_FETCH's second operand is where the value goes, and a temporary there holds nothing yet.

@@ -35,6 +35,11 @@ void promote(Function* function) {
         }
     }
     if (function->entry != enter_interpreter) return;
+    if (code.profile->feedback[0].count == 0 && calls_until_hot() > 1) {
+        // Its loops have made it hot, but its start has not been seen yet.
+        code.countdown = 0;
+        return;
+    }
     if (Entry entry = jit_hooks.compile(function, nullptr)) function->entry = entry;
 }
 

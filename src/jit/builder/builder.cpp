@@ -68,9 +68,11 @@ void Builder::start_function() {
                                  ~Frame::is_dynamic_call & INT32_MAX);
 
     if (code.has_seen_extra_arguments || function->is(modifier::variadic) || feedback().failures) {
-        store_imm(4, address_of_slot(activation_->end_of_variables()) + offsetof(Value, tag), 0);
         Join normal(*this);
-        normal.arrive_if(compare(Test::Equal, count, fixed));
+        const BlockId is_odd = branch_off(compare(Test::NotEqual, count, fixed), false);
+        store_imm(4, address_of_slot(activation_->end_of_variables()) + offsetof(Value, tag), 0);
+        normal.arrive();
+        switch_to(is_odd);
         call(normalize_arguments, frame_pointer());
         normal.finish();
         set_in_memory(activation_->end_of_variables(), types::undef | types::array);
@@ -183,9 +185,12 @@ std::span<LoopUse> Builder::uses_in_loop(uint32_t number) {
              activation_->code.instructions.subspan(block.loop_first, block.loop_end - block.loop_first)) {
             if (has_never_run(&each)) continue;
             const bool is_step = each.opcode >= PRE_INC && each.opcode <= POST_DEC;
-            if (each.op1_kind == OperandKind::Cv && (is_step || each.opcode == ASSIGN || each.opcode == ASSIGN_OP))
-                uses[slot_of(each.op1)].changes = true;
-            if (each.opcode == FE_FETCH_R) uses[slot_of(each.op1) + 1].changes = true;
+            if (each.opcode != FE_FETCH_R &&
+                (each.op1_kind != OperandKind::Cv || !(is_step || each.opcode == ASSIGN || each.opcode == ASSIGN_OP)))
+                continue;
+            LoopUse& use = uses[slot_of(each.op1) + (each.opcode == FE_FETCH_R)];
+            use.changes = true;
+            use.is_in_register |= each.opcode != ASSIGN;
         }
     }
     uses.resize(state_.slots.size());
@@ -327,7 +332,7 @@ bool Builder::translate_common_cases() {
 
     case ASSIGN: return translate_assign();
     case QM_ASSIGN: return translate_move(slot_of(at()->result));
-    case FREE: return consume(op1()), true;
+    case FREE: return translate_free();
     case FETCH_CONSTANT: return translate_constant();
     case BIND_STATIC:
     case BIND_INIT_STATIC_OR_JMP: return translate_binding();

@@ -168,6 +168,7 @@ private:
     // variables.cpp
     bool translate_assign();
     bool translate_move(uint32_t destination);
+    bool translate_free();
     bool translate_constant();
     bool translate_binding();
     bool translate_closure();
@@ -235,6 +236,7 @@ private:
     void call_known(Function* function);
     uint32_t frame_on_stack(uint32_t argument_count);
     void call_frame(uint32_t callee, Function* function, uint32_t call_info);
+    void keep_holder_at_hand(uint32_t callee);
     void end_call();
 
     // functions.cpp

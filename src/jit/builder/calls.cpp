@@ -197,9 +197,14 @@ uint32_t Builder::frame_on_stack(uint32_t argument_count) {
     for (uint32_t i = 0; i < Activation::header_slots + argument_count; ++i) {
         if (state_.slots[pending + i].is_dead()) continue;
         set(top + i, peek(pending + i));
-        if (i != Activation::holder_slot) remove(pending + i);
+        remove(pending + i);
     }
     return top;
+}
+
+/// A generator's callee lies at the top of the stack, where the frame of the next destructor will.
+void Builder::keep_holder_at_hand(uint32_t callee) {
+    if (callee == compilation_.first_stack_slot && known(callee).may_be(types::counted)) peek(callee);
 }
 
 /// Makes the machine call of a frame whose header and arguments are in the state, and gives the result.
@@ -226,6 +231,7 @@ void Builder::call_frame(uint32_t callee, Function* function, uint32_t call_info
     const Ref bits = append({.op = Ir::CallEntry, .rep = Rep::Word, .inputs = {frame, entry}});
     const Ref tag = second_result();
     after_call();
+    keep_holder_at_hand(callee);
 
     const bool trusts_type = function && !function->is(modifier::generator | modifier::tentative_return_type);
     const TypeMask returned = function && function->is(modifier::generator) ? types::object
@@ -239,11 +245,9 @@ void Builder::call_frame(uint32_t callee, Function* function, uint32_t call_info
 
 /// Releases the holder, and makes sure that the call has not thrown.
 void Builder::end_call() {
-    if (at()->opcode <= DO_FCALL_BY_NAME) {
-        if (const uint32_t top = compilation_.first_stack_slot; top < state_.slots.size() && callee_slot() < top)
-            remove(top);
-        release(remove(callee_slot()));
-    }
+    release(remove(callee_slot()));
+    if (callee_slot() < compilation_.first_stack_slot && compilation_.first_stack_slot != UINT32_MAX)
+        release(remove(compilation_.first_stack_slot));
     check_exception(ExitKind::ThrowAfter);
     if (at()->has_result()) refine_slot(slot_of(at()->result), types::mixed);
 }

@@ -113,12 +113,10 @@ Condition Builder::is_a(Ref klass, const Class* other) {
 }
 
 bool Builder::translate_instanceof() {
-    if (at()->op2_kind == OperandKind::Const && !*class_operand_at(at()->op2).slot) {
+    if (at()->op2_kind == OperandKind::Const && !find_class(class_operand_at(at()->op2).name.as_string()->view())) {
         // No object is of a class that has not been declared.
         read(op1());
-        step_->is_careful = true;
         require(compare(Test::Equal, load(8, absolute(class_operand_at(at()->op2).slot)), 0));
-        if (find_class(class_operand_at(at()->op2).name.as_string()->view())) return false;
         return finish(always(false));
     }
     const Class* other = known_class(at()->op2_kind, at()->op2);

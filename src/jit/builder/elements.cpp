@@ -163,7 +163,11 @@ bool Builder::translate_element_write() {
     }
 
     const Address cell = element_for_write(*place, op1().seen, key, adds);
-    if (appends) require({Test::NotEqual, cell.base, pointer(&helpers::missing)});
+    if (appends) {
+        // Not a requirement, which may fail at will: the element has been added.
+        const SnapshotId is_full = snapshot(ExitKind::Expected);
+        guard({Test::NotEqual, cell.base, pointer(&helpers::missing)}, is_full);
+    }
     if (opcode == ASSIGN_DIM) {
         const Val old =
             appends ? uncounted(types::null) : narrow(load_cell(cell), old_element_types(value), ExitKind::WrongGuess);

@@ -178,6 +178,8 @@ bool Builder::translate_generator_method(const Function* method) {
     const Ref leaf =
         resume_generator(object, address_of(header), address_of(header + slot_operand(2)), constant(1), sent);
     after_call();
+    keep_holder_at_hand(callee);
+    if (sends) peek(argument);
 
     Val result = uncounted(types::null);
     if (sends && at()->has_result()) {

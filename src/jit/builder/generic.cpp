@@ -115,7 +115,7 @@ void Builder::call_operation() {
     if (opcode == ADD_ARRAY_ELEMENT || opcode == ADD_ARRAY_UNPACK)
         hand_over(slot_of(instruction->result), types::array);
     if (instruction->result_kind == OperandKind::Cv)
-        hand_over(slot_of(instruction->result), types::mixed | types::reference);
+        hand_over(slot_of(instruction->result), opcode == CATCH ? types::variable : types::mixed | types::reference);
     if (opcode == RECV_VARIADIC) hand_over(activation_->end_of_variables(), types::undef | types::array);
     if (opcode >= SEND_VAL && opcode <= CALLABLE_CONVERT) {
         flush(callee_slot() + Activation::function_slot);
@@ -133,7 +133,7 @@ void Builder::call_operation() {
     const Ref frame = frame_address(activation_->base);
     const Ref outcome = returns ? call(run_return_operation, frame, pointer(instruction))
                                 : call(run_operation, frame, pointer(instruction));
-    const Ref tag = returns ? binary_imm(Ir::And, second_result(), 0xff) : 0;
+    const Ref tag = returns ? second_result() : 0;
     after_call();
     for (const Change& change : changes) set_in_memory(change.slot, change.types);
     const SnapshotId thrown = snapshot(ExitKind::Throw);

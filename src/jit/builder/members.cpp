@@ -81,7 +81,7 @@ Class* Builder::known_class(OperandKind kind, Operand operand) {
     if (activation_->function->is(modifier::closure | modifier::top_level)) return nullptr;
     const Ref klass = late_static();
     if (const std::optional<int64_t> known = constant_of(klass)) return reinterpret_cast<Class*>(*known);
-    if (at()->op1_kind != OperandKind::Unused || feedback().target_count != 1) return nullptr;
+    if (op1().is_slot() || feedback().target_count != 1) return nullptr;
     require({Test::Equal, klass, pointer(feedback().target<Class>(0))}, ExitKind::WrongType);
     return feedback().target<Class>(0);
 }

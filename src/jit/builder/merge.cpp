@@ -15,6 +15,9 @@ bool has_same_nodes(const Val& a, const Val& b) {
 
 /// Widens what `merged` says of types, class and holding to cover `val` too.
 void widen(Val& merged, const Val& val) {
+    // A count can pass only to what is a copy on every path.
+    const bool is_copy = merged.hold == Hold::CopyOf && val.hold == Hold::CopyOf && merged.may_be(types::counted) &&
+                         val.may_be(types::counted);
     if (val.may_be(types::counted)) {
         if (!merged.may_be(types::counted)) {
             merged = merged.held(val.hold, val.anchor);
@@ -24,6 +27,7 @@ void widen(Val& merged, const Val& val) {
             merged.hold = one_is_immortal && other_is_borrowed ? Hold::Borrowed : Hold::Owned;
         }
     }
+    if (merged.hold == Hold::CopyOf && !is_copy) merged.hold = Hold::PartOf;
     if (merged.klass != val.klass) merged.klass = nullptr;
     merged.facts &= val.facts;
     merged.types |= val.types;
@@ -121,6 +125,7 @@ Edge Frames::open_loop(std::span<const LoopUse> uses, uint32_t weight) {
             assigned.facts = slot.val.facts;
             widen(slot.val, assigned);
         }
+        if (use.changes && slot.val.hold == Hold::CopyOf) slot.val.hold = Hold::PartOf;
         if (use.needs_count) slot.val.hold = Hold::Owned;
         if (use.loses_facts) slot.val.klass = nullptr, slot.val.facts = 0;
         slot.stored_tag = Slot::unknown_tag;

@@ -108,7 +108,8 @@ Val Builder::dereference(const Val& val) {
 
 /// What the instruction that consumes this one's result has seen.
 TypeMask Builder::expected_result() const {
-    if (!at()->has_result() || feedback().type_failures || step_->is_careful || compilation_.generation > 3)
+    if (!at()->has_result() || at()->opcode == Opcode::ISSET_ISEMPTY_PROP_OBJ || feedback().type_failures ||
+        step_->is_careful || compilation_.generation > 3)
         return types::mixed;
     const auto instructions = activation_->code.instructions;
     const Instruction* const end =
@@ -157,6 +158,9 @@ std::optional<Builder::Place> Builder::place_of(Input input) {
             narrow_slot(index, types::reference);
             holder = peek(index);
         } else {
+            if (at()->op2 == at()->op1 ||
+                (describe(at()->opcode).has(effect::has_data) && at()->data().op1 == at()->op1))
+                return std::nullopt;
             // It is written through its address, so from here on nothing is known of it.
             surrender(index);
             holder = peek(index);

@@ -75,7 +75,9 @@ Val Frames::remove(uint32_t index) {
     for (uint32_t other = 0; slot.may_be_anchor && other < state_.slots.size(); ++other) {
         Val& dependent = state_.slots[other].val;
         if (!dependent.is_anchored() || dependent.anchor != index) continue;
-        if (owns && dependent.hold == Hold::CopyOf) {
+        if (!dependent.may_be(types::counted)) {
+            dependent.hold = Hold::Owned;
+        } else if (owns && dependent.hold == Hold::CopyOf) {
             // The copy takes over the count, and the place of the anchor.
             dependent.hold = Hold::Owned;
             slot.val = slot.val.held(Hold::CopyOf, other);

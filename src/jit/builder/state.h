@@ -51,7 +51,7 @@ struct Val {
     bool is_anchored() const { return hold >= Hold::CopyOf; }
     bool lacks_count() const { return hold != Hold::Owned && may_be(types::counted); }
     bool is_held_like(const Val& other) const {
-        return hold == other.hold && (!is_anchored() || anchor == other.anchor);
+        return is_anchored() ? other.is_anchored() && anchor == other.anchor : hold == other.hold;
     }
 
     Val held(Hold how, uint32_t slot = 0) const {

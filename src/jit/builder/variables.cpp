@@ -8,10 +8,11 @@ namespace zou::jit {
 using enum Opcode;
 
 void Builder::assign(const Place& place, const Val& old, Input source, const Val& val) {
+    const bool gives_value = at()->has_result() && at()->opcode != FE_FETCH_R;
     if (!place.slot) {
         const Val stored = take(source, val);
         store_cell(place.cell, stored, old.types);
-        if (at()->has_result()) set_result(stored.held(Hold::Borrowed));
+        if (gives_value) set_result(stored.held(Hold::Borrowed));
         return release(old.held(Hold::Owned), true);
     }
     // The new value must not rest on the one that it replaces.
@@ -20,8 +21,8 @@ void Builder::assign(const Place& place, const Val& old, Input source, const Val
     const Val replaced = remove(place.slot);
     set(place.slot, kept);
     consume(source);
-    if (at()->has_result() && at()->opcode == ASSIGN) set_result(peek(place.slot));
-    release(replaced);
+    if (gives_value) set_result(peek(place.slot));
+    release(replaced, is_exposed(place.slot));
 }
 
 bool Builder::translate_assign() {
@@ -39,6 +40,14 @@ bool Builder::translate_assign() {
 bool Builder::translate_move(uint32_t destination) {
     set(destination, read(op1()));
     consume(op1());
+    return true;
+}
+
+bool Builder::translate_free() {
+    const Val freed = remove(slot_of(at()->op1));
+    // After an early release the live range goes on.
+    if (at()->extended & op_flag::free_on_return) set(slot_of(at()->op1), uncounted(types::null));
+    release(freed);
     return true;
 }
 

@@ -99,7 +99,7 @@ void CodeGenerator::emit_node(Ref ref) {
     case Ir::Store: return emit_store(node);
     case Ir::Compare: return emit_compare(ref);
     case Ir::Select: return emit_select(ref);
-    case Ir::SecondResult: return set(ref, rdx);
+    case Ir::SecondResult: a_.mov(word_target(ref).r32(), edx); return set(ref, word_target(ref));
     case Ir::Guard: return jump_if(node, false, exit_label(node.snapshot));
     case Ir::Retain:
     case Ir::Release: return emit_counting(ref);

@@ -44,8 +44,8 @@ ZOU_INLINE void clear_locals(Frame* frame, const Code& code) {
 
 ZOU_HANDLER(run_in_full) {
     if (const Code& code = *frame->function->code; code.profile) {
-        uint8_t& slow_runs = code.profile->feedback[code.index_of(at)].slow_runs;
-        slow_runs += slow_runs != UINT8_MAX;
+        Feedback& feedback = code.profile->feedback[code.index_of(at)];
+        feedback.slow_runs += feedback.slow_runs != UINT8_MAX && feedback.handler != run_in_full;
     }
     const Instruction* next = run_operation(frame, at);
     if (!next) [[unlikely]]
