@@ -1,0 +1,6 @@
+<?php
+ini_set("display_errors", "0");
+ini_set("log_errors", "0");
+register_shutdown_function(fn() => print(strstr(error_get_last()["message"], " (", true) . "\n"));
+function again($n) { return array_map("again", [$n]); }
+again(0);
