@@ -48,6 +48,12 @@ Value* append(Value* container) noexcept { return or_missing(ArrayRc::in(*contai
 Array* new_list(int64_t capacity) noexcept { return ArrayRc::list(static_cast<size_t>(capacity)).leak(); }
 Array* new_map(int64_t capacity) noexcept { return ArrayRc::map(static_cast<size_t>(capacity)).leak(); }
 
+Array* copy_array(Array* array) noexcept {
+    ArrayRc copy = array;
+    copy.separate();
+    return copy.leak();
+}
+
 Reference* make_reference(Value* cell) noexcept { return Reference::wrap(*cell); }
 Object* new_closure(Function* function, Context context) noexcept { return make_closure(function, context).leak(); }
 String* int_to_string(int64_t number) noexcept { return String::from_int(number).leak(); }

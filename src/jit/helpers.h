@@ -26,6 +26,8 @@ Value* append(Value* container) noexcept;
 Array* new_list(int64_t capacity) noexcept;
 Array* new_map(int64_t capacity) noexcept;
 
+Array* copy_array(Array* array) noexcept;
+
 Reference* make_reference(Value* cell) noexcept;
 Object* new_closure(Function* function, Context context) noexcept;
 String* int_to_string(int64_t number) noexcept;

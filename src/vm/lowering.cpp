@@ -2,6 +2,7 @@
 #include "base/permanent.h"
 #include "runtime/request.h"
 #include "runtime/symbols.h"
+#include "value/array.h"
 #include "vm/code.h"
 #include "vm/handlers.h"
 #include "vm/temporaries.h"
@@ -98,8 +99,8 @@ private:
 
     void lower(const Op& op, Instruction& out) {
         const OpcodeInfo& info = describe(op.opcode);
-        out = {nullptr, op.op1,    op.op2,      op.result,   op.extended,   0,
-               {0},     op.opcode, op.op1_kind, op.op2_kind, op.result_kind};
+        out = {nullptr,     op.op1,    op.op2,      op.result,   op.extended,   0,
+               {out.cache}, op.opcode, op.op1_kind, op.op2_kind, op.result_kind};
         lower_operand(op.opcode == CATCH ? Role::Class : info.op1, out.op1_kind, out.op1);
         lower_operand(info.op2, out.op2_kind, out.op2);
         lower_operand(Role::Write, out.result_kind, out.result);
@@ -127,6 +128,7 @@ private:
                 if (part.end == 0) part.end = index_;
             ropes_.pop_back();
             break;
+        case INIT_ARRAY: out.cache = address_operand(shape_of_literal()); break;
         case ADD_ARRAY_ELEMENT:
         case ADD_ARRAY_UNPACK: out.result_kind = OperandKind::Unused; break; // Changed in place.
         case RECV:
@@ -146,6 +148,26 @@ private:
             break;
         default: break;
         }
+    }
+
+    /// If the array literal that starts here has only distinct literal keys: a map of them, for INIT_ARRAY to copy.
+    /// Each ADD_ARRAY_ELEMENT then has the position of its element, plus one, as its cache.
+    Array* shape_of_literal() {
+        const Op& start = def_.ops[index_];
+        const uint32_t size = start.extended >> op_flag::index_shift;
+        std::vector<uint32_t> parts;
+        ArrayRc shape;
+        for (uint32_t index = index_; index < def_.ops.size() && parts.size() < size; ++index) {
+            const Op& op = def_.ops[index];
+            if (!is_temporary(op.result_kind) || op.result != start.result) continue;
+            if (op.op2_kind != OperandKind::Const || !literals_[op.op2].is_string() || op.opcode == ADD_ARRAY_UNPACK)
+                return nullptr;
+            shape.set(literals_[op.op2].as_string(), {});
+            parts.push_back(index);
+        }
+        if (shape->size() != size || shape->is_list()) return nullptr;
+        for (uint32_t position = 1; position < size; ++position) instructions_[parts[position]].cache = position + 1;
+        return Array::make_permanent(shape);
     }
 
     void add_cache(const Op& op, Instruction& out) {

@@ -21,9 +21,9 @@ bool resolve_direct_property(MemberCache& cache, Class* klass, String* name, Cla
     if (!property) return false;
     cache.klass = klass;
     cache.offset = sizeof(Object) + property->slot * sizeof(Value);
-    cache.accepted = (property->type.is_present() ? property->type.mask & type_mask::mixed : type_mask::mixed) |
-                     (klass->magic.set ? 0 : may_initialize) |
-                     (property->is(modifier::is_readonly) ? 0 : may_overwrite);
+    cache.accepted =
+        (property->type.is_present() ? property->type.mask & type_mask::mixed : type_mask::mixed | may_reference) |
+        (klass->magic.set ? 0 : may_initialize) | (property->is(modifier::is_readonly) ? 0 : may_overwrite);
     cache.property = property;
     return true;
 }
@@ -59,6 +59,19 @@ const MemberCache* find_member_at_site(const Instruction* at, Class* klass, Clas
         line.site = site;
     }
     return &(*at->cached<MemberCache>() = line.cache);
+}
+
+const MemberCache* find_named_property(const Instruction* at, Class* klass, Class* scope, String* name) noexcept {
+    if (!name->is_permanent() && !(name = find_interned(name->view()))) return nullptr;
+    const uint32_t site = address_operand(at);
+    SharedMemberCache::Line& line = SharedMemberCache::lines[SharedMemberCache::index_for(
+        site + 4 * address_operand(name), address_operand(klass))];
+    if (line.site != site || line.cache.klass != klass || line.name != name) {
+        if (!resolve_direct_property(line.cache, klass, name, scope, writes_property(at))) return nullptr;
+        line.site = site;
+        line.name = name;
+    }
+    return &line.cache;
 }
 
 bool accepts_object(const Type& type, const Object* object) noexcept {

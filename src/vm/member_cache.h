@@ -14,6 +14,8 @@ bool resolve_direct_property(MemberCache& cache, Class* klass, String* name, Cla
 
 constexpr TypeMask may_initialize = type_mask::of(Tag::Undef);
 constexpr TypeMask may_overwrite = type_mask::of(Tag::Reference);
+/// The property has no type, so a reference to it needs no bookkeeping.
+constexpr TypeMask may_reference = type_mask::of(Tag::Indirect);
 
 /// What sites that see many classes share: a direct-mapped table by site and class.
 struct SharedMemberCache {
@@ -22,6 +24,7 @@ struct SharedMemberCache {
     struct alignas(32) Line {
         MemberCache cache;
         uint32_t site;
+        LowPointer<const String> name; ///< At a site whose name is not a literal.
     };
 
     static uint32_t index_for(uint32_t site, uint32_t klass) { return ((site >> 5) * 31 + (klass >> 3)) & (size - 1); }
@@ -31,6 +34,9 @@ struct SharedMemberCache {
 /// The entry for `klass` at a property or method opcode with a literal name, or null if it needs the full operation.
 /// It also becomes the site's own cache. Runs no user code.
 const MemberCache* find_member_at_site(const Instruction* at, Class* klass, Class* scope) noexcept;
+
+/// The same for a property whose name is computed.
+const MemberCache* find_named_property(const Instruction* at, Class* klass, Class* scope, String* name) noexcept;
 
 ZOU_INLINE const MemberCache* member_at_site(const Frame* frame, const Instruction* at, Class* klass) {
     const MemberCache* cache = at->cached<MemberCache>();

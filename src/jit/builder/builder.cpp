@@ -333,6 +333,9 @@ bool Builder::translate_common_cases() {
     case ASSIGN: return translate_assign();
     case QM_ASSIGN: return translate_move(slot_of(at()->result));
     case FREE: return translate_free();
+    case UNSET_CV: return translate_unset();
+    case ASSIGN_REF:
+    case MAKE_REF: return translate_assign_reference();
     case FETCH_CONSTANT: return translate_constant();
     case BIND_STATIC:
     case BIND_INIT_STATIC_OR_JMP: return translate_binding();

@@ -103,6 +103,7 @@ private:
     bool is_in_reference(Input input) const;
     Val read(Input input, TypeMask wanted);
     Val read(Input input) { return read(input, worth_assuming(input)); }
+    bool expects_references() const { return step_->is_careful || feedback().type_failures; }
     Val dereference(const Val& val);
     Val read_found(Address cell, TypeMask possible, bool may_be_missing);
     TypeMask expected_result() const;
@@ -169,6 +170,8 @@ private:
     bool translate_assign();
     bool translate_move(uint32_t destination);
     bool translate_free();
+    bool translate_unset();
+    bool translate_assign_reference();
     bool translate_constant();
     bool translate_binding();
     bool translate_closure();
@@ -176,6 +179,7 @@ private:
     /// Stores the operand's value, which has been read, where `old` was, and consumes the operand.
     void assign(const Place& place, const Val& old, Input source, const Val& val);
     Val reference_to_variable(Input input);
+    std::optional<Val> reference_to(Input input);
 
     // elements.cpp
     bool translate_element_read();
@@ -186,6 +190,7 @@ private:
     TypeMask old_element_types(const Val& value) const;
     template <class ByInt, class ByString> Ref call_by_key(ByInt by_int, ByString by_string, Ref first, const Val& key);
     Condition is_list(const Val& array);
+    void probe_map(Ref map, Ref key, Join& missed, FunctionRef<void(Ref cell)> on_found);
     Address find_element(Val array, SeenTypes layouts, const Val& key, bool may_be_missing);
     Address element_for_write(const Place& place, SeenTypes layouts, const std::optional<Val>& key, bool adds);
 

@@ -184,8 +184,11 @@ bool Builder::translate_send() {
         require(!by_reference);
         return translate_move(slot_of(at()->result));
     }
-    if (at()->op1_kind != OperandKind::Cv || (opcode != SEND_REF && opcode != SEND_VAR_EX)) return false;
-    set(slot_of(at()->result), reference_to_variable(op1()));
+    const std::optional<Val> reference =
+        opcode == SEND_REF || opcode == SEND_VAR_EX ? reference_to(op1()) : std::nullopt;
+    if (!reference) return false;
+    set(slot_of(at()->result), *reference);
+    consume(op1());
     return true;
 }
 

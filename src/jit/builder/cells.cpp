@@ -31,9 +31,13 @@ void Frames::remember_cell(Address address, const Val& val) {
     state_.cells.push_back({address, val.held(Hold::Borrowed)});
 }
 
-void Frames::store_cell(Address address, const Val& val, TypeMask old_types) {
+void Frames::initialize_cell(Address address, const Val& val) {
     if (!val.is(types::null | types::undef)) store(8, address, val.bits);
-    if (val.types != old_types || !types::is_single(old_types)) store(4, address + offsetof(Value, tag), tag_of(val));
+    store(4, address + offsetof(Value, tag), tag_of(val));
+}
+
+void Frames::store_cell(Address address, const Val& val, TypeMask old_types) {
+    val.types == old_types&& types::is_single(old_types) ? store(8, address, val.bits) : initialize_cell(address, val);
     std::erase_if(state_.cells, [&](const KnownCell& cell) { return may_overlap(cell.address, address); });
     remember_cell(address, val);
 }

@@ -35,6 +35,25 @@ Ref Builder::call_by_key(ByInt by_int, ByString by_string, Ref first, const Val&
     return cell.finish({call(by_string, first, key.bits)});
 }
 
+/// Looks in the first place where a string key can be, and finds it only if it is the very same string.
+void Builder::probe_map(Ref map, Ref key, Join& missed, FunctionRef<void(Ref cell)> on_found) {
+    const int64_t known = constant_of(key).value_or(0);
+    const Ref hash = known ? constant(reinterpret_cast<const String*>(known)->hash() & INT32_MAX)
+                           : load(4, field(key, Layout::string_hash));
+    const auto times_bucket_size = [this](Ref base, ptrdiff_t offset, Ref count) {
+        static_assert(Layout::bucket_size == 3 * 8);
+        return address_of({base, offset, address_of({count, 0, count, 1}), 3});
+    };
+    const Ref index = times_bucket_size(map, Layout::map_buckets, load(4, field(map, Layout::array_capacity)));
+    const Ref mask = load(4, field(map, Layout::map_index_mask));
+    const Ref entry = load(4, {index, 0, binary(Ir::And, mask, hash), 2});
+    // An empty entry leads to the map's header, where the mask stands in the place of a hash, and is no string's.
+    const Ref bucket = times_bucket_size(map, ptrdiff_t{Layout::map_buckets} - ptrdiff_t{Layout::bucket_size}, entry);
+    missed.arrive_if({Test::NotEqual, load(8, field(bucket, Layout::bucket_key)), key});
+    missed.arrive_if(compare(Test::NoBits, load(1, field(bucket, offsetof(Value, spare) + 3)), 0x80));
+    on_found(bucket);
+}
+
 /// The element's cell, or one that is undef.
 Address Builder::find_element(Val array, SeenTypes layouts, const Val& key, bool may_be_missing) {
     Join cell(*this);
@@ -52,6 +71,12 @@ Address Builder::find_element(Val array, SeenTypes layouts, const Val& key, bool
         const Condition is_inside{Test::Below, key.bits, load(4, field(array.bits, Layout::array_size))};
         cell.arrive({select(is_inside, address_of(list_element(array.bits, key.bits)), pointer(&helpers::missing))});
         switch_to(is_map);
+    }
+    if (key.is(types::string) && (layouts & seen::map)) {
+        Join missed(*this, graph().is_constant(key.bits) && !may_be_missing ? 0 : weight());
+        missed.arrive_if(is_list(array));
+        probe_map(array.bits, key.bits, missed, [&](Ref found) { cell.arrive({found}); });
+        missed.resume();
     }
     const auto* name = key.is(types::string) ? reinterpret_cast<String*>(constant_of(key.bits).value_or(0)) : nullptr;
     if (name && !parse_canonical_int(name->view()))
@@ -72,7 +97,7 @@ bool Builder::translate_element_read() {
         const Val array = read(op1(), types::array), key = read(op2(), keys);
         const Val found = read_found(find_element(array, op1().seen, key, is_quiet), types::mixed, is_quiet);
         // An array that a slot keeps cannot change; a reference in it can.
-        const bool is_fixed = array.hold != Hold::Borrowed && !step_->is_careful;
+        const bool is_fixed = array.hold != Hold::Borrowed && !expects_references();
         return finish(!is_fixed                      ? found
                       : array.hold == Hold::Immortal ? found.held(Hold::Immortal)
                                                      : found.held(Hold::PartOf, array.anchor));
@@ -126,6 +151,13 @@ Address Builder::element_for_write(const Place& place, SeenTypes layouts, const 
         if (!key) store_imm(4, field(cell, offsetof(Value, tag)), static_cast<int>(Tag::Null));
         found.arrive({cell, array.bits});
         unusual.resume();
+    } else if (key && key->is(types::string) && !is_mostly_list &&
+               (!adds || graph().is_constant(key->bits) || at()->opcode == FETCH_DIM_W)) {
+        Join missed(*this);
+        missed.arrive_if(compare(Test::NotEqual, load(4, field(array.bits, offsetof(Counted, refcount))), 1));
+        missed.arrive_if(is_list(array));
+        probe_map(array.bits, key->bits, missed, [&](Ref cell) { found.arrive({cell, array.bits}); });
+        missed.resume();
     }
     const Ref container = address_of(home);
     const Ref cell = !key   ? call(helpers::append, container)
@@ -203,6 +235,13 @@ bool Builder::translate_array_literal() {
     const Val value = read(op1());
     const std::optional<Val> key = appends ? std::nullopt : std::optional(read(op2(), key_type(op2())));
 
+    if (at()->cache) {
+        if (starts) set(result, typed(types::array, call(helpers::copy_array, pointer(at()->cached<Array>()))));
+        const size_t position = starts ? 0 : at()->cache - 1;
+        initialize_cell(field(peek(result).bits, Layout::map_buckets) + position * Layout::bucket_size,
+                        take(op1(), value));
+        return true;
+    }
     if (starts) {
         const Ref capacity = constant(std::max(at()->extended >> op_flag::index_shift, 1u));
         const bool is_map = at()->extended & op_flag::not_packed;
@@ -213,9 +252,7 @@ bool Builder::translate_array_literal() {
         // The list was made with room for all the elements of the literal.
         const Ref list = peek(result).bits;
         const Ref size = starts ? constant(0) : load(4, field(list, Layout::array_size));
-        const Val element = take(op1(), value);
-        if (!element.is(types::null)) store(8, list_element(list, size), element.bits);
-        store(4, list_element(list, size) + offsetof(Value, tag), tag_of(element));
+        initialize_cell(list_element(list, size), take(op1(), value));
         store(4, field(list, Layout::array_size), binary_imm(Ir::Add, size, 1));
         return true;
     }

@@ -77,6 +77,8 @@ protected:
     // cells.cpp
     Val load_cell(Address address);
     void store_cell(Address address, const Val& val, TypeMask old_types = types::variable);
+    /// Stores into a cell that nothing is known of, or need be.
+    void initialize_cell(Address address, const Val& val);
     void remember_cell(Address address, const Val& val);
     /// Makes the frames fit to be seen by C++ or a callee, and safe against anything those may free.
     void before_call();

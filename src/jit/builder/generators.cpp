@@ -120,8 +120,7 @@ Ref Builder::resume_generator(Ref object, Ref caller, Ref top, Ref advances, con
         unusual.arrive_if(compare(Test::NotEqual, load(1, field(yield, offsetof(Instruction, opcode))),
                                   static_cast<int>(Opcode::YIELD)));
         unusual.arrive_if(compare(Test::Equal, load(1, field(yield, offsetof(Instruction, result_kind))), 0));
-        store(8, state_field(object, offsetof(Generator, sent)), owned(*sent).bits);
-        store(4, state_field(object, offsetof(Generator, sent) + offsetof(Value, tag)), tag_of(*sent));
+        initialize_cell(state_field(object, offsetof(Generator, sent)), owned(*sent));
     }
     static_assert(offsetof(Generator, has_advanced) == offsetof(Generator, state) + 1);
     store_imm(2, state_field(object, offsetof(Generator, state)), static_cast<int>(GeneratorState::Running) | 1 << 8);

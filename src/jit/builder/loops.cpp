@@ -67,7 +67,7 @@ void Builder::fetch_from_array() {
 
     const Address cell = address_in(next[2]);
     Val value = read_element_value(cell);
-    if (!step_->is_careful) value = value.held(Hold::PartOf, subject);
+    if (!expects_references()) value = value.held(Hold::PartOf, subject);
     Val key = typed(types::integer, next[0]);
     if (at()->has_result() && outcome_of(has_list_layout) != true) {
         Join either(*this);
@@ -107,7 +107,7 @@ void Builder::fetch_from_generator() {
 /// The borrowed value in a cell that is not undef.
 Val Builder::read_element_value(Address cell) {
     const Val val = refine(load_cell(cell), types::mixed | types::reference);
-    return step_->is_careful ? dereference(val) : narrow(val, types::mixed, ExitKind::WrongGuess);
+    return expects_references() ? dereference(val) : narrow(val, types::mixed, ExitKind::WrongGuess);
 }
 
 bool Builder::translate_loop_end() {

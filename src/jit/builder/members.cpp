@@ -107,7 +107,20 @@ Ref Builder::look_up_member(const Val& object) {
 }
 
 std::optional<Builder::PropertySlot> Builder::find_property(Val object, bool for_writing) {
-    if (at()->op2_kind != OperandKind::Const || !literal_at(at()->op2).is_string()) return std::nullopt;
+    const auto slot_in_cache = [&](Ref found) {
+        return PropertySlot{{object.bits, 0, load(4, field(found, offsetof(MemberCache, offset)))},
+                            nullptr,
+                            load(4, field(found, offsetof(MemberCache, accepted)))};
+    };
+    const bool is_mostly_indirect = feedback().slow_runs > feedback().count / 2;
+    if (!(expected(op2()) & types::string) || is_temporary(at()->op2_kind)) return std::nullopt;
+    if (op2().is_slot()) {
+        if (is_mostly_indirect) return std::nullopt;
+        const Ref computed = read(op2(), types::string).bits;
+        const Ref found = call(find_named_property, pointer(at()), class_of(object), pointer(scope()), computed);
+        require(is_set(found));
+        return slot_in_cache(found);
+    }
     String* name = literal_at(at()->op2).as_string();
     MemberCache cache{};
     const auto resolve = [&](Class* klass) {
@@ -132,11 +145,7 @@ std::optional<Builder::PropertySlot> Builder::find_property(Val object, bool for
         }
         return slot();
     }
-    if (seen.slow_runs > seen.count / 2) return std::nullopt;
-    const Ref found = look_up_member(object);
-    return PropertySlot{{object.bits, 0, load(4, field(found, offsetof(MemberCache, offset)))},
-                        nullptr,
-                        load(4, field(found, offsetof(MemberCache, accepted)))};
+    return is_mostly_indirect ? std::nullopt : std::optional(slot_in_cache(look_up_member(object)));
 }
 
 bool Builder::translate_property_read() {
@@ -215,9 +224,13 @@ bool Builder::change_property(const PropertySlot& slot, Opcode opcode, Opcode fi
         step_->is_careful |= feedback().type_failures > 0;
         return step(place, possible, number % 2 == 0, number >= 2);
     }
-    if (at()->extended & op_flag::by_reference) return false;
-    narrow(load_cell(slot.cell), expected_result() == types::array ? types::array : types::array | types::object,
-           ExitKind::WrongGuess);
+    const bool is_for_reference = at()->extended & op_flag::by_reference;
+    if (is_for_reference && !(accepted & may_reference) && slot.property) return false;
+    if (is_for_reference) require_permission(may_reference);
+    const TypeMask usable = is_for_reference                    ? types::mixed | types::reference
+                            : expected_result() == types::array ? types::array
+                                                                : types::array | types::object;
+    narrow(load_cell(slot.cell), usable, ExitKind::WrongGuess);
     set_result(typed(types::indirect, address_of(slot.cell)));
     return true;
 }

@@ -129,7 +129,7 @@ Val Builder::read_found(Address cell, TypeMask possible, bool may_be_missing) {
     const TypeMask probable = expected_result() & val.types;
     if (types::is_single(probable) && !(may_be_missing && probable == types::null)) return narrow(val, probable);
 
-    if (step_->is_careful) val = refine(dereference(val), possible | types::undef);
+    if (expects_references()) val = refine(dereference(val), possible | types::undef);
     val = narrow(val, types::mixed | (may_be_missing ? types::undef : 0), ExitKind::WrongGuess);
     if (!val.may_be(types::undef)) return val;
     if (val.is(types::undef | types::null)) return uncounted(types::null);

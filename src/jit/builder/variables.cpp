@@ -98,6 +98,41 @@ Val Builder::reference_to_variable(Input input) {
     return peek(index);
 }
 
+/// Makes a variable or a fetched place a reference.
+std::optional<Val> Builder::reference_to(Input input) {
+    if (input.kind == OperandKind::Cv) return reference_to_variable(input);
+    if (input.kind != OperandKind::Var) return std::nullopt;
+    const uint32_t index = slot_of(input.operand);
+    if (known(index).is(types::reference) && known(index).types) return peek(index);
+    if (!known(index).is(types::indirect) || !known(index).types) return std::nullopt;
+
+    const Address cell = address_in(peek(index).bits);
+    const Val old = load_cell(cell);
+    Join reference(*this);
+    reference.arrive_if(has_type(tag_of(old), old.types, types::reference), {word_of(old)});
+    const Ref wrapped = reference.finish({call(helpers::make_reference, address_of(cell))});
+    state_.cells.clear();
+    return typed(types::reference, wrapped, Hold::Borrowed);
+}
+
+bool Builder::translate_assign_reference() {
+    if (at()->opcode == MAKE_REF) {
+        const std::optional<Val> reference = reference_to(op1());
+        return reference && finish(owned(*reference));
+    }
+    if (at()->op1_kind != OperandKind::Cv || at()->has_result() || (at()->extended & op_flag::returns_function))
+        return false;
+    const std::optional<Val> reference = reference_to(op2());
+    if (reference) assign({slot_of(at()->op1)}, {}, op2(), *reference);
+    return reference.has_value();
+}
+
+bool Builder::translate_unset() {
+    const uint32_t variable = slot_of(at()->op1);
+    release(remove(variable), is_exposed(variable));
+    return true;
+}
+
 bool Builder::translate_closure() {
     if (at()->opcode == DECLARE_LAMBDA_FUNCTION) {
         Function* function = at()->cached<MemberCache>()->method;

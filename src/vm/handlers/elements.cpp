@@ -143,8 +143,21 @@ template <bool starts, Kind a, Kind b> ZOU_HANDLER(add_to_literal) {
     ZOU_NEXT_UNLESS_THROWN(1);
 }
 
+template <bool starts> struct FillShape {
+    template <Kind a> static ZOU_HANDLER(run) {
+        const Value value = load<a>(frame, at->op1);
+        if (a == Cv && value.is_undef()) [[unlikely]]
+            ZOU_PASS_TO(run_in_full);
+        Value& result = slot_at(frame, at->result);
+        if constexpr (starts) result = retained(at->cached<Array>());
+        ArrayRc::in(result).cell_at(starts ? 0 : at->cache - 1) = own<a>(value);
+        ZOU_NEXT();
+    }
+};
+
 template <bool starts> Handler for_literal(const Instruction* at) {
     if (at->extended & op_flag::by_reference) return nullptr;
+    if (at->cache) return specialise<FillShape<starts>>(at->op1_kind);
     return by_value_kind(at->op1_kind, [at](auto a) {
         return among<Unused, Const, Tmp, Cv>(
             at->op2_kind, [](auto b) -> Handler { return add_to_literal<starts, decltype(a)::value, b()>; });

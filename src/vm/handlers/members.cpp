@@ -10,9 +10,23 @@ namespace {
 
 using enum Opcode;
 
+/// The name is a literal or a variable.
+ZOU_INLINE const MemberCache* property_at_site(Frame* frame, const Instruction* at, Object* object) {
+    if (!object) [[unlikely]]
+        return nullptr;
+    if (at->cached<MemberCache>()->klass == object->klass) [[likely]]
+        return at->cached<MemberCache>();
+    if (at->op2_kind == Const) return find_member_at_site(at, object->klass, frame->function->scope);
+    const Value name = load<Cv>(frame, at->op2);
+    return name.is_string() ? find_named_property(at, object->klass, frame->function->scope, name.as_string())
+                            : nullptr;
+}
+
+bool has_simple_name(const Instruction* at) { return at->op2_kind == Const || at->op2_kind == Cv; }
+
 template <Kind a> ZOU_HANDLER(read) {
     Object* object = load_object<a>(frame, at->op1);
-    const MemberCache* cache = object ? member_at_site(frame, at, object->klass) : nullptr;
+    const MemberCache* cache = property_at_site(frame, at, object);
     if (!cache || cache->slot_in(object).is_undef()) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
     slot_at(frame, at->result) = retained(cache->slot_in(object).deref());
@@ -41,7 +55,7 @@ template <Kind a> ZOU_INLINE Slot find_slot(Frame* frame, const Instruction* at)
     } else {
         object = load_object<a>(frame, at->op1);
     }
-    const MemberCache* cache = object ? member_at_site(frame, at, object->klass) : nullptr;
+    const MemberCache* cache = property_at_site(frame, at, object);
     return cache ? Slot{&cache->slot_in(object), cache} : Slot{};
 }
 
@@ -60,6 +74,14 @@ template <Kind a, Kind c> ZOU_HANDLER(write) {
 template <Kind a> ZOU_HANDLER(fetch_container) {
     const auto [cell, cache] = find_slot<a>(frame, at);
     if (!cell || !(cache->accepted & may_overwrite) || (!cell->is_array() && !cell->is_object())) [[unlikely]]
+        ZOU_PASS_TO(run_in_full);
+    slot_at(frame, at->result) = Value::indirect(cell);
+    ZOU_NEXT();
+}
+
+template <Kind a> ZOU_HANDLER(fetch_to_reference) {
+    const auto [cell, cache] = find_slot<a>(frame, at);
+    if (!cell || !(cache->accepted & may_reference) || cell->is_undef()) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
     slot_at(frame, at->result) = Value::indirect(cell);
     ZOU_NEXT();
@@ -113,7 +135,7 @@ ZOU_HANDLER(read_constant) {
 }
 
 template <class Choose> Handler by_holder_kind(const Instruction* at, Choose choose) {
-    return at->op2_kind == Const ? among<Unused, Var, Cv>(at->op1_kind, choose) : nullptr;
+    return has_simple_name(at) ? among<Unused, Var, Cv>(at->op1_kind, choose) : nullptr;
 }
 
 } // namespace
@@ -122,13 +144,14 @@ Handler for_member(const Instruction* at) {
     switch (at->opcode) {
     case FETCH_OBJ_R:
     case FETCH_OBJ_IS:
-        return at->op2_kind == Const ? by_object_kind(at->op1_kind, [](auto a) -> Handler { return read<a()>; })
-                                     : nullptr;
+        return has_simple_name(at) ? by_object_kind(at->op1_kind, [](auto a) -> Handler { return read<a()>; })
+                                   : nullptr;
     case FETCH_OBJ_FUNC_ARG: return by_holder_kind(at, [](auto a) -> Handler { return read_argument<a()>; });
     case FETCH_OBJ_W:
     case FETCH_OBJ_RW:
     case FETCH_OBJ_UNSET:
-        if (at->extended & op_flag::by_reference) return nullptr;
+        if (at->extended & op_flag::by_reference)
+            return by_holder_kind(at, [](auto a) -> Handler { return fetch_to_reference<a()>; });
         return by_holder_kind(at, [](auto a) -> Handler { return fetch_container<a()>; });
     case ASSIGN_OBJ:
         return by_holder_kind(at, [at](auto a) {

@@ -39,6 +39,14 @@ template <Tag left_behind> ZOU_HANDLER(clear) {
     ZOU_NEXT_UNLESS_THROWN(1);
 }
 
+template <Kind b> ZOU_HANDLER(assign_reference) {
+    Value* source = &slot_at(frame, at->op2);
+    if (b == Var && !source->is_indirect()) ZOU_PASS_TO(run_in_full);
+    if (b == Var) source = source->as_indirect();
+    store(frame, at, slot_at(frame, at->op1), retained(Reference::wrap(*source)));
+    ZOU_NEXT_UNLESS_THROWN(1);
+}
+
 ZOU_HANDLER(fetch_constant) {
     const Value& value = *at->cached<Value>();
     if (value.is_undef()) [[unlikely]]
@@ -62,6 +70,9 @@ ZOU_HANDLER(skip) { ZOU_NEXT(); }
 Handler for_variable(const Instruction* at) {
     switch (at->opcode) {
     case ASSIGN: return at->result_kind == Var ? nullptr : specialise_for_place<Assign>(at->op1_kind, at->op2_kind);
+    case ASSIGN_REF:
+        return at->op1_kind == Cv ? by_place_kind(at->op2_kind, [](auto b) -> Handler { return assign_reference<b()>; })
+                                  : nullptr;
     case QM_ASSIGN: return specialise<Copy>(at->op1_kind);
     case FREE: return clear<Tag::Null>;
     case UNSET_CV: return clear<Tag::Undef>;

@@ -76,7 +76,9 @@ void add_element(Operation& op, ArrayRc& array) {
 
 Owned init_array(Operation& op) {
     const uint32_t size = op.at->extended >> op_flag::index_shift;
-    ArrayRc array = op.has_flag(op_flag::not_packed) ? ArrayRc::map(size) : ArrayRc::list(size);
+    ArrayRc array = op.at->cache                       ? ArrayRc(op.at->cached<Array>())
+                    : op.has_flag(op_flag::not_packed) ? ArrayRc::map(size)
+                                                       : ArrayRc::list(size);
     if (op.at->op1_kind != OperandKind::Unused) add_element(op, array);
     return array;
 }
