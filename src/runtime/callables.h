@@ -24,6 +24,13 @@ Callable resolve_dynamic_call(Value value);
 /// the reason, such as `function "f" not found or invalid function name`.
 Callable resolve_callback(Value value, std::string* error = nullptr);
 
+/// "f" or "Class::method", as `is_callable` names a value.
+Rc<String> callable_name(Value value);
+/// Whether two callables are the same function, on the same object or class.
+bool is_same_callable(const Callable& left, const Callable& right);
+/// Whether code in `scope` may call the method.
+bool can_call(const Function* method, const Class* scope);
+
 /// Raises the deprecation of a function with `modifier::deprecated`, with the details of its attribute.
 void report_deprecated_call(Function* function);
 /// Raises the warning about the unused result of a function with `modifier::no_discard`.

@@ -8,6 +8,7 @@
 namespace zou {
 
 struct BuiltinClass;
+struct BuiltinConstant;
 struct ObjectHandlers;
 
 struct Property {
@@ -21,7 +22,13 @@ struct Property {
     Function* set_hook = nullptr;
     const Property* prototype = nullptr;
     const PropertyDef* def = nullptr;
+    String* mangled_name = nullptr;       ///< Its key in `(array) $object`.
+    Value default_value = Value::undef(); ///< Permanent; undef if there is none, or it is a deferred expression.
+    bool shadows_private = false;         ///< An ancestor has a private property of this name.
 
+    bool has_hooks() const { return get_hook || set_hook; }
+    bool has_slot() const { return !is(modifier::is_static | modifier::is_virtual); }
+    bool has_deferred_default() const { return def && def->default_value.is_deferred(); }
     bool is(Modifiers modifier) const { return (modifiers & modifier) != 0; }
 };
 
@@ -33,12 +40,19 @@ struct ClassConstant {
     Value* cell;
     Type type;
     const ConstantDef* def = nullptr;
+    const BuiltinConstant* builtin = nullptr;
 
     bool is(Modifiers modifier) const { return (modifiers & modifier) != 0; }
 };
 
 struct MagicMethods {
     Function *constructor, *destructor, *clone, *get, *set, *isset, *unset, *call, *call_static, *invoke, *to_string;
+};
+
+/// The methods of ArrayAccess, Iterator and IteratorAggregate; null unless the class implements the interface.
+struct ProtocolMethods {
+    Function *offset_get, *offset_set, *offset_exists, *offset_unset;
+    Function *rewind, *valid, *current, *key, *next, *get_iterator;
 };
 
 class Class {
@@ -75,6 +89,23 @@ public:
     bool intercepts_properties = false;
     /// A request slot: whether constants, defaults and static properties have been evaluated.
     bool* is_initialized = nullptr;
+
+    heap::SizeClass object_size_class = 0; ///< Of the native state, the header and the slots.
+    bool is_instantiable = false;
+    bool has_plain_objects = false; ///< Freeing one only releases its properties: no destructor, no native state.
+    bool has_hooks = false;
+    TypeMask enum_backing_type = 0;
+    Array** cases_by_value = nullptr; ///< Of a backed enum: a request slot, set once the class is initialised.
+    std::span<Class*> traits;         ///< Those that the class itself uses.
+    ProtocolMethods protocols{};
+    Function* trampolines[2] = {}; ///< For `__call` and `__callStatic`, made on first use.
+
+    /// The name as messages show it: that of an anonymous class ends at its NUL.
+    std::string_view display_name() const { return name->data(); }
+    /// "class", "interface", "trait" or "enum".
+    std::string_view kind_name(bool capitalized = false) const;
+    /// The method by its name in any case, whatever its visibility.
+    Function* find_method(std::string_view method_name) const;
 
     bool is(Modifiers modifier) const { return (modifiers & modifier) != 0; }
     bool is_interface() const { return kind == ClassKind::Interface; }

@@ -17,6 +17,9 @@ struct Closure {
 Rc<Object> make_closure(Function* function, Context context);
 /// What `f(...)` makes. If the callable is a closure, that closure.
 Rc<Object> make_closure(const Callable& callable);
+/// A closure of the same code and variables as `original`, but with another function and context.
+Rc<Object> rebind_closure(Object* original, Function* function, Context context);
+Rc<Object> copy_closure(Object* original);
 
 inline Callable callable_of_closure(Object* closure) {
     return {closure->native<Closure>().function, closure->native<Closure>().context, closure};

@@ -42,7 +42,8 @@ struct Function {
     const BuiltinFunction* builtin = nullptr; ///< Null unless built in.
     Function* prototype = nullptr;            ///< The topmost method that this one overrides.
     const Property* hooked_property = nullptr;
-    Code* code = nullptr; ///< The VM's, from the first call on.
+    Code* code = nullptr;         ///< The VM's, from the first call on.
+    bool shadows_private = false; ///< An ancestor has a private method of this name.
 
     /// A new function for `def`.
     static Function* make(const FunctionDef& def, Class* scope);

@@ -2,7 +2,12 @@
 // None of them lets an exception out: what is thrown is reported.
 #pragma once
 
+#include <cstdint>
+
 namespace zou {
+
+class Array;
+struct Callable;
 
 void start_runtime_request();
 /// Gives the pending exception, if any, to the user's handler, or prints it and fails the request. An exit signal is
@@ -16,5 +21,11 @@ void end_runtime_request();
 
 /// For TICKS.
 void run_tick_functions();
+
+void add_shutdown_function(const Callable& callback, const Array* arguments);
+void add_tick_function(const Callable& callback, const Array* arguments);
+void remove_tick_function(const Callable& callback);
+/// Restarts the clock of `max_execution_time`; zero stops it.
+void restart_time_limit(int64_t seconds);
 
 } // namespace zou

@@ -41,6 +41,10 @@ struct ObjectHandlers {
     std::unique_ptr<ObjectIterator> (*iterate)(Object*, bool by_reference) = nullptr;
     /// The message of the error for `new`, if the class cannot be made that way.
     const char* refuses_new = nullptr;
+    /// Shows the collector the values that the state owns, but keeps only for as long as their keys live.
+    void (*visit_weak_entries)(Object*, FunctionRef<void(Object* key, Value value)>) = nullptr;
+    /// The cell for a nested write such as `$object[$key][] = 1`. If it declines with null, `offsetGet` is called.
+    Value* (*element_cell)(Object*, Value key) = nullptr;
 };
 
 /// Evaluates the constants, defaults and static properties of the class, once in a request.
@@ -56,6 +60,8 @@ Rc<Object> instantiate(Class* klass);
 Object* allocate_object(Class* klass, uint32_t slot_count) noexcept;
 /// `clone $object` from `scope`, `__clone` included.
 Rc<Object> clone_object(Object* object, Class* scope);
+/// Lets `set_up` assign each readonly property of a fresh clone once more.
+void with_readonly_resets(Object* clone, FunctionRef<void()> set_up);
 
 inline bool instance_of(Value value, const Class* klass) {
     return value.is_object() && value.as_object()->klass->is_a(klass);
@@ -70,6 +76,11 @@ void for_each_in_iterable(Value iterable, FunctionRef<bool(Value key, Value valu
 
 /// The value of `Class::name` as `scope` sees it, evaluated if need be. Throws PHP's errors, and raises deprecations.
 const ClassConstant& resolve_class_constant(Class* klass, String* name, Class* scope);
+
+/// The value of a constant, evaluated if need be, with no check of visibility and no deprecation.
+Value value_of_constant(const ClassConstant& constant);
+/// The default of a declared property, evaluated if need be; undef if it has none.
+Owned default_of_property(const Property& property);
 
 /// Frees the cycles that nothing else reaches, and returns the count that `gc_collect_cycles` gives.
 /// What destructors throw is parked.

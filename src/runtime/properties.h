@@ -68,11 +68,28 @@ inline void assign(Value& cell, Owned value, bool strict = false) {
     replace(cell.deref_cell(), std::move(value));
 }
 
+/// `assign` that returns the value as stored.
+inline Owned assign_and_keep(Value& cell, Owned value, bool strict) {
+    if (cell.is_reference() && cell.as_reference()->type_sources) [[unlikely]]
+        coerce_for_reference(cell.as_reference(), value, strict);
+    replace(cell.deref_cell(), value);
+    return value;
+}
+
+/// The declared, non-static property of that name that `scope` may read, or null.
+const Property* find_visible_property(Class* klass, String* name, Class* scope);
+/// Whether code in `scope` may read the property.
+bool can_read(const Property& property, const Class* scope);
+/// What a slot holds, which may be a reference or undef. An exception's trace is expanded on the way.
+Value slot_content(Object* object, const Property& property);
+
 /// The properties as `(array)` shows them: private and protected names are mangled, but numeric ones stay strings.
 ArrayRc mangled_properties(Object* object);
 
 /// Steps through the properties that `scope` sees, for `foreach` over a plain object and `get_object_vars`.
 class ObjectIterator;
 std::unique_ptr<ObjectIterator> iterate_properties(Object* object, Class* scope, bool by_reference);
+/// `get_object_vars`, which calls get hooks.
+ArrayRc visible_properties(Object* object, Class* scope);
 
 } // namespace zou

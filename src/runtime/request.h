@@ -29,6 +29,9 @@ template <class T> T* allocate_request_slots(size_t count = 1) {
     return static_cast<T*>(allocate_request_bytes(count * sizeof(T)));
 }
 
+/// Runs the clean-ups and zeroes the request table.
+void clear_request_state();
+
 /// Runs `cleanup` once, when this request ends: after all PHP code, and before the heap is dropped.
 void at_request_end(void (*cleanup)());
 

@@ -18,6 +18,9 @@ Function* find_builtin_function(std::string_view lower_name);
 /// Ends in PHP's fatal error if the name is taken.
 void declare_function(const FunctionDef& def);
 
+/// `name` without its leading backslash, if it has one.
+inline std::string_view unqualified(std::string_view name) { return name.starts_with('\\') ? name.substr(1) : name; }
+
 /// These two accept a leading backslash.
 Class* find_class(std::string_view name);
 Class* find_or_autoload_class(std::string_view name);
@@ -39,12 +42,19 @@ Class* declare_class(const ClassDef& def);
 /// `declare_class` if that needs no class that is not yet declared and the name is free; otherwise null.
 Class* try_declare_class_early(const ClassDef& def);
 
+/// Binds another name to a class. False if the name is taken.
+bool declare_class_alias(std::string_view alias, Class* klass);
+/// What the script has declared, in order. An alias comes with its own name, in lower case.
+void for_each_user_class(FunctionRef<void(String* name, Class* klass)> visit);
+void for_each_user_function(FunctionRef<void(Function*)> visit);
+
 struct Constant {
     String* name;
     Value value;
     bool is_deprecated = false;
     bool is_builtin = false;
     const Literal* attributes = nullptr;
+    std::string_view file; ///< Where the script declared it.
 };
 
 const Constant* find_constant(std::string_view name);
@@ -52,6 +62,7 @@ const Constant* find_constant(std::string_view name);
 Value find_fixed_builtin_constant(std::string_view name);
 /// Warns, and returns false, if the name is taken.
 bool declare_constant(String* name, Value value, const Literal* attributes = nullptr);
+void for_each_user_constant(FunctionRef<void(const Constant&)> visit);
 void report_deprecated_constant(const Constant& constant);
 
 } // namespace zou

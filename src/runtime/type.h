@@ -15,6 +15,9 @@ struct TypeDef;
 struct ClassName {
     String* name;
     Class** slot; ///< From `class_slot`. For `self` and `parent`, a permanent cell that holds that class.
+
+    /// The class that `self` or `parent` stands for; null for other names.
+    Class* relative_class() const;
 };
 
 struct Type {

@@ -15,6 +15,8 @@ class Object : public Counted {
 public:
     static constexpr uint16_t destructor_ran = 1;
     static constexpr uint16_t weakly_referenced = 2;
+    static constexpr uint16_t in_magic_access = 4; ///< One of its `__get`, `__set`, `__isset` and `__unset` is running.
+    static constexpr uint16_t in_chain = 8;        ///< Marks exceptions while their chain is walked.
 
     LowPointer<Class> klass;
     uint32_t id;

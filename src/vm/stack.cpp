@@ -52,11 +52,6 @@ void arm_check(size_t allowance) {
     if (interrupts.pending) interrupts.stack_gap = INTPTR_MAX;
 }
 
-[[noreturn]] void fail_out_of_memory(size_t limit, size_t wanted) {
-    heap::set_limit(SIZE_MAX); // Reporting the error and shutting down need some more.
-    fatal_error("Allowed memory size of {} bytes exhausted (tried to allocate {} bytes)", limit, wanted);
-}
-
 } // namespace
 
 Stack::Stack(void (*body)(void*), void* argument)

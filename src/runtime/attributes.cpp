@@ -1,0 +1,77 @@
+#include "runtime/attributes.h"
+
+#include "runtime/callables.h"
+#include "runtime/objects.h"
+#include "runtime/symbols.h"
+
+namespace zou {
+
+namespace {
+
+/// Runs the attribute's constructor, which checks the arguments. Null if there are none.
+Rc<Object> construct(const AttributeDef* attribute, Class* scope) {
+    if (!attribute || attribute->arguments.empty()) return nullptr;
+    ArrayRc arguments;
+    for (const AttributeDef::Argument& argument : attribute->arguments) {
+        Owned value = evaluate(argument.value, scope);
+        if (argument.name.empty()) {
+            arguments.append(std::move(value));
+        } else {
+            arguments.set(intern(argument.name), std::move(value));
+        }
+    }
+    Rc<Object> object = instantiate(builtin_class(attribute->name));
+    call_with_array({object->klass->magic.constructor, object.get(), object}, arguments);
+    return object;
+}
+
+/// `lead` and the text in a slot of the attribute's object; nothing if there is no text.
+std::string detail_in(Object* attribute, uint32_t slot, std::string_view lead) {
+    const Value text = attribute ? attribute->slots()[slot] : Value();
+    return text.is_string() && text.as_string()->size() ? std::string(lead).append(text.as_string()->view()) : "";
+}
+
+constexpr uint32_t message_slot = 0, since_slot = 1;
+
+} // namespace
+
+const AttributeDef* find_attribute(const Attributes& attributes, std::string_view name) {
+    for (const AttributeDef& attribute : attributes) {
+        if (equals_ignoring_case(attribute.name, name)) return &attribute;
+    }
+    return nullptr;
+}
+
+void report_deprecation(std::string_view subject, const Attributes& attributes, Class* scope) {
+    const Rc<Object> details = construct(find_attribute(attributes, "Deprecated"), scope);
+    raise(E_USER_DEPRECATED, fmt::format("{} is deprecated{}{}", subject, detail_in(details, since_slot, " since "),
+                                         detail_in(details, message_slot, ", ")));
+}
+
+void report_deprecation(std::string_view subject, const BuiltinDeprecation& details) {
+    deprecated("{} is deprecated{}{}{}{}", subject, details.since ? " since " : "", details.since ? details.since : "",
+               details.message ? ", " : "", details.message ? details.message : "");
+}
+
+void report_deprecated_call(Function* function) {
+    const std::string subject =
+        fmt::format("{} {}()", function->scope ? "Method" : "Function", function->qualified_name());
+    if (function->builtin) return report_deprecation(subject, function->builtin->deprecation);
+    if (function->is(modifier::trampoline)) {
+        const MagicMethods& magic = function->scope->magic;
+        function = function->is(modifier::is_static) ? magic.call_static : magic.call;
+    }
+    report_deprecation(subject, function->def->attributes, function->scope);
+}
+
+void report_discarded_result(Function* function) {
+    const Rc<Object> details =
+        function->def ? construct(find_attribute(function->def->attributes, "NoDiscard"), function->scope) : nullptr;
+    raise(function->def ? E_USER_WARNING : E_WARNING,
+          fmt::format("The return value of {} {}() should either be used or intentionally ignored by casting it as "
+                      "(void){}",
+                      function->scope ? "method" : "function", function->qualified_name(),
+                      detail_in(details, message_slot, ", ")));
+}
+
+} // namespace zou

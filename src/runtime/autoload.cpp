@@ -1,0 +1,47 @@
+#include "runtime/autoload.h"
+
+#include "base/scope_exit.h"
+#include "runtime/callables.h"
+#include "runtime/lower_name.h"
+#include "runtime/symbols.h"
+
+#include <algorithm>
+
+namespace zou {
+
+namespace {
+
+struct Autoloading {
+    std::vector<Callable> loaders;
+    ArrayRc names_in_progress;
+};
+constexpr RequestLocal<Autoloading> autoloading;
+
+} // namespace
+
+std::vector<Callable>& autoloaders() { return autoloading->loaders; }
+
+Class* run_autoloaders(String* name) {
+    const std::vector<Callable>& loaders = autoloaders();
+    for (size_t next = 0; next < loaders.size();) {
+        const Callable loader = loaders[next];
+        call(loader, name);
+        if (Class* klass = find_class(name->view())) return klass;
+        // The loader may have added others, or removed itself.
+        const auto place = std::find_if(loaders.begin(), loaders.end(),
+                                        [&](const Callable& other) { return is_same_callable(other, loader); });
+        if (place != loaders.end()) next = static_cast<size_t>(place - loaders.begin()) + 1;
+    }
+    return nullptr;
+}
+
+Class* autoload_class(std::string_view name) {
+    if (autoloaders().empty()) return nullptr;
+    const Rc<String> key = String::make(LowerName(name));
+    if (autoloading->names_in_progress->contains(key)) return nullptr;
+    autoloading->names_in_progress.set(key, true);
+    const ScopeExit done([&] { autoloading->names_in_progress.remove(key); });
+    return run_autoloaders(String::make(name));
+}
+
+} // namespace zou

@@ -1,0 +1,252 @@
+// Finds cycles by trial deletion over all live objects and references.
+//
+// Every count that one container holds of another is subtracted. What still has a count is held from outside: by a
+// frame, a global or C++. The counts of all that it reaches are put back, and the rest is garbage.
+#include "runtime/collector.h"
+
+#include "runtime/errors.h"
+#include "runtime/object_store.h"
+#include "runtime/objects.h"
+#include "runtime/settings.h"
+
+#include <algorithm>
+#include <ctime>
+#include <vector>
+
+namespace zou {
+
+constinit CollectorStatus collector_status;
+
+namespace {
+
+constexpr uint16_t unproven = 0x1000; ///< Not yet known to be reachable.
+static_assert((unproven & Counted::collector_flags) == unproven);
+
+constexpr size_t least_heap_threshold = size_t{32} << 20;
+constexpr uint32_t least_object_threshold = 50'000;
+
+ZOU_INLINE bool is_container(const Value& value) {
+    return value.tag >= Tag::Array && !value.is_resource() && !value.as_counted()->is_permanent();
+}
+
+const ObjectHandlers* handlers_of(Counted* node) {
+    return node->tag() == Tag::Object ? static_cast<Object*>(node)->klass->handlers : nullptr;
+}
+
+/// Calls `visit` for each count that `node` holds of a container, weak entries aside.
+template <class Visit> ZOU_INLINE void for_each_child(Counted* node, Visit visit) {
+    const auto consider = [&visit](Value value) {
+        if (is_container(value)) visit(value.as_counted());
+    };
+    if (node->tag() == Tag::Reference) return consider(static_cast<Reference*>(node)->value);
+    if (node->tag() == Tag::Array) {
+        const auto* array = static_cast<Array*>(node);
+        for (Array::Position i = 0, end = array->end_position(); i < end; ++i) consider(array->value_at(i));
+        return;
+    }
+    auto* object = static_cast<Object*>(node);
+    const Class* klass = object->klass;
+    for (const Value& slot : std::span(object->slots(), klass->slot_properties.size())) consider(slot);
+    if (object->dynamic_properties) consider(object->dynamic_properties);
+    if (klass->handlers && klass->handlers->visit_state) klass->handlers->visit_state(object, consider);
+}
+
+template <class Visit> void for_each_weak_entry(Counted* node, Visit visit) {
+    const ObjectHandlers* handlers = handlers_of(node);
+    if (!handlers || !handlers->visit_weak_entries) return;
+    handlers->visit_weak_entries(static_cast<Object*>(node), [&](Object* key, Value value) {
+        if (is_container(value)) visit(key, value.as_counted());
+    });
+}
+
+class Search {
+public:
+    /// With `spares_destructible`, an object whose destructor is still to run counts as reachable.
+    explicit Search(bool spares_destructible) {
+        subtract_internal_counts();
+        for_each_node([&](Counted* node) {
+            if (!node->has_flag(unproven)) return;
+            const bool is_spared =
+                spares_destructible && node->tag() == Tag::Object && awaits_destruction(static_cast<Object*>(node));
+            if (node->refcount > 0 || is_spared) prove_reachable(node);
+        });
+        follow_weak_entries();
+        for_each_node([this](Counted* node) {
+            if (node->has_flag(unproven)) garbage.push_back(node);
+        });
+        for (Counted* node : garbage) {
+            node->clear_flag(unproven);
+            for_each_child(node, [](Counted* child) { retain(child); });
+        }
+        for (Counted* map : weak_maps_) for_each_weak_entry(map, [](Object*, Counted* value) { retain(value); });
+    }
+
+    std::vector<Counted*> garbage; ///< Objects first, by id.
+    size_t object_count = 0;
+
+private:
+    template <class Visit> ZOU_INLINE void for_each_node(Visit visit) {
+        for (uint32_t id = 1; id < object_store.end; ++id) {
+            if (Object* object = object_store.find(id)) visit(object);
+        }
+        for (Counted* node : others_) visit(node);
+    }
+
+    void subtract_internal_counts() {
+        const auto subtract = [this](Counted* child) {
+            --child->refcount;
+            if (child->tag() != Tag::Array || child->has_flag(unproven)) return;
+            child->set_flag(unproven);
+            others_.push_back(child);
+        };
+        for (uint32_t id = 1; id < object_store.end; ++id) {
+            Object* object = object_store.find(id);
+            if (!object) continue;
+            ++object_count;
+            object->set_flag(unproven);
+            for_each_child(object, subtract);
+            if (!object->klass->handlers || !object->klass->handlers->visit_weak_entries) continue;
+            weak_maps_.push_back(object);
+            for_each_weak_entry(object, [&](Object*, Counted* value) { subtract(value); });
+        }
+        Reference::for_each_live([this](Reference* reference) {
+            reference->set_flag(unproven);
+            others_.push_back(reference);
+        });
+        for (size_t i = 0; i < others_.size(); ++i) for_each_child(others_[i], subtract); // The list grows meanwhile.
+    }
+
+    void prove_reachable(Counted* root) {
+        root->clear_flag(unproven);
+        for (stack_.push_back(root); !stack_.empty();) {
+            Counted* node = stack_.back();
+            stack_.pop_back();
+            for_each_child(node, [this](Counted* child) {
+                retain(child);
+                if (!child->has_flag(unproven)) return;
+                child->clear_flag(unproven);
+                stack_.push_back(child);
+            });
+        }
+    }
+
+    /// The value of a weak entry is reachable if both its map and its key are.
+    void follow_weak_entries() {
+        for (bool found_more = true; std::exchange(found_more, false);) {
+            for (Counted* map : weak_maps_) {
+                if (map->has_flag(unproven)) continue;
+                for_each_weak_entry(map, [&](Object* key, Counted* value) {
+                    if (key->has_flag(unproven) || !value->has_flag(unproven)) return;
+                    prove_reachable(value);
+                    found_more = true;
+                });
+            }
+        }
+    }
+
+    std::vector<Counted*> others_; ///< References, and the arrays that any node holds.
+    std::vector<Counted*> weak_maps_;
+    std::vector<Counted*> stack_;
+};
+
+/// Whether there were any.
+bool run_destructors(const std::vector<Counted*>& garbage) {
+    std::vector<Rc<Object>> objects;
+    for (Counted* node : garbage) {
+        auto* object = static_cast<Object*>(node);
+        if (node->tag() == Tag::Object && awaits_destruction(object)) objects.emplace_back(object);
+    }
+    for (Object* object : objects) {
+        if (awaits_destruction(object)) run_destructor(object);
+    }
+    return !objects.empty();
+}
+
+/// Every cycle passes through an object or a reference, so emptying those frees it all. Returns PHP's count, which
+/// is of objects and arrays.
+int64_t free_garbage(std::vector<Counted*>& garbage) {
+    int64_t count = 0;
+    for (Counted* node : garbage) {
+        const Array* table = node->tag() == Tag::Object ? static_cast<Object*>(node)->dynamic_properties : nullptr;
+        count += (node->tag() != Tag::Reference) - (table && !table->is_shared());
+    }
+    std::erase_if(garbage, [](const Counted* node) { return node->tag() == Tag::Array; });
+    for (Counted* node : garbage) retain(node);
+    for (Counted* node : garbage) {
+        const bool is_weak_target = node->tag() == Tag::Object && node->has_flag(Object::weakly_referenced);
+        if (is_weak_target) forget_weak_target(static_cast<Object*>(node));
+    }
+    for (Counted* node : garbage) {
+        if (node->tag() == Tag::Reference) {
+            replace(static_cast<Reference*>(node)->value, {});
+            continue;
+        }
+        auto* object = static_cast<Object*>(node);
+        clear_properties(object);
+        if (const ObjectHandlers* handlers = handlers_of(node); handlers && handlers->clear_state) {
+            handlers->clear_state(object);
+        }
+    }
+    for (Counted* node : garbage) release(node);
+    return count;
+}
+
+/// The heap and the number of objects may grow by a factor before the next search, so that the searches take time in
+/// proportion to the program's allocations. The factor is larger while the program makes few cycles.
+void set_thresholds(size_t live_objects, bool was_fruitful) {
+    const size_t factor = was_fruitful ? 2 : 4, used = heap::used_bytes();
+    heap::set_collection_threshold(std::max({least_heap_threshold, used * factor, heap::reserved_bytes() + used / 8}));
+    const size_t objects = std::max({size_t{least_object_threshold}, live_objects * factor, used / 256});
+    object_store.collection_threshold =
+        static_cast<uint32_t>(std::clamp<size_t>(objects, object_store.end, UINT32_MAX));
+}
+
+} // namespace
+
+double monotonic_seconds() {
+    timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+void start_collector() {
+    collector_status = {.started_at = monotonic_seconds()};
+    heap::set_collection_threshold(least_heap_threshold);
+    object_store.collection_threshold = least_object_threshold;
+}
+
+int64_t collect_cycles() noexcept {
+    CollectorStatus& status = collector_status;
+    if (status.is_running) return 0;
+    status.is_running = true;
+    const double start = monotonic_seconds();
+    Search search(false);
+
+    // Destructors may revive objects or make new garbage, so the search is then made again.
+    const double destructors_start = monotonic_seconds();
+    const bool ran_destructors = run_destructors(search.garbage);
+    status.destructor_time += monotonic_seconds() - destructors_start;
+    if (ran_destructors) search = Search(true);
+
+    const double freeing_start = monotonic_seconds();
+    const int64_t count = free_garbage(search.garbage);
+    status.free_time += monotonic_seconds() - freeing_start;
+
+    const size_t freed = std::min(search.garbage.size(), search.object_count);
+    set_thresholds(search.object_count - freed, freed > search.object_count / 8);
+    status.collector_time += monotonic_seconds() - start;
+    status.runs += 1;
+    status.collected += count;
+    status.is_running = false;
+    return count;
+}
+
+void collect_cycles_when_due() noexcept {
+    if (setting_flag("zend.enable_gc") && !collector_status.is_running) {
+        collect_cycles();
+    } else {
+        set_thresholds(object_store.end, true);
+    }
+}
+
+} // namespace zou

@@ -1,0 +1,85 @@
+// Showing and logging errors.
+#include "runtime/error_state.h"
+#include "runtime/exceptions.h"
+#include "runtime/output.h"
+#include "runtime/settings.h"
+
+#include <cstdio>
+#include <ctime>
+
+namespace zou {
+
+namespace {
+
+std::string_view label_of(ErrorLevel level) {
+    switch (level) {
+    case E_RECOVERABLE_ERROR: return "Recoverable fatal error";
+    case E_PARSE: return "Parse error";
+    case E_NOTICE:
+    case E_USER_NOTICE: return "Notice";
+    case E_DEPRECATED:
+    case E_USER_DEPRECATED: return "Deprecated";
+    default: return level & fatal_levels ? "Fatal error" : "Warning";
+    }
+}
+
+std::string escape_html(std::string_view text) {
+    std::string escaped;
+    for (const char c : text) {
+        const char* entity = c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '"' ? "&quot;" : nullptr;
+        entity ? escaped += entity : escaped += c;
+    }
+    return escaped;
+}
+
+void log_and_display(ErrorLevel level, const LastError& error) {
+    const std::string_view label = label_of(level), message = error.message.c_str();
+    const bool has_trace = (level & fatal_levels) && !error.message.starts_with("Uncaught ") && level != E_PARSE &&
+                           setting_flag("fatal_error_backtraces");
+    const std::string trace = has_trace ? "\nStack trace:\n" + trace_to_text(error.trace, true) : "";
+    const std::string where = fmt::format(" in {} on line {}{}", error.file, error.line, trace);
+
+    const bool displays_on_stderr = setting_text("display_errors") == "stderr" || setting_text("display_errors") == "2";
+    if (setting_flag("log_errors") && !(displays_on_stderr && setting_text("error_log").empty())) {
+        write_to_error_log(fmt::format("PHP {}:  {}{}", label, message, where));
+    }
+    if (displays_on_stderr) return write_standard_error(fmt::format("{}: {}{}\n", label, message, where));
+    if (!setting_flag("display_errors") && setting_text("display_errors") != "stdout") return;
+
+    const std::string_view before = setting_text("error_prepend_string"), after = setting_text("error_append_string");
+    write_output(setting_flag("html_errors")
+                     ? fmt::format("{}<br />\n<b>{}</b>:  {} in <b>{}</b> on line <b>{}</b><br />{}\n{}", before, label,
+                                   escape_html(message), escape_html(error.file), error.line, escape_html(trace), after)
+                     : fmt::format("{}\n{}: {}{}\n{}", before, label, message, where, after));
+}
+
+} // namespace
+
+void write_to_error_log(std::string_view message) {
+    const std::string path(setting_text("error_log"));
+    std::FILE* file = path.empty() ? nullptr : std::fopen(path.c_str(), "ae");
+    if (!file) return write_standard_error(fmt::format("{}\n", message));
+    char stamp[32];
+    const std::time_t now = std::time(nullptr);
+    std::strftime(stamp, sizeof stamp, "%d-%b-%Y %H:%M:%S UTC", std::gmtime(&now));
+    const std::string line = fmt::format("[{}] {}\n", stamp, message);
+    std::fwrite(line.data(), 1, line.size(), file);
+    std::fclose(file);
+}
+
+void report_error(ErrorLevel level, SourcePosition position, std::string_view message, ArrayRc trace) {
+    LastError& last = error_state->last;
+    const bool is_shown = (request.error_reporting & level) || level == E_CORE_ERROR || level == E_CORE_WARNING;
+    const bool is_repeated =
+        is_shown && last.message == message && setting_flag("ignore_repeated_errors") &&
+        (setting_flag("ignore_repeated_source") || (last.line == position.line && last.file == position.file));
+    if (is_repeated) return;
+    last.level = level;
+    last.message = message;
+    last.file = position.file;
+    last.line = position.line;
+    last.trace = std::move(trace);
+    if (is_shown) log_and_display(level, LastError(last));
+}
+
+} // namespace zou

@@ -1,0 +1,46 @@
+// The user's error and exception handlers, and the last error.
+#pragma once
+
+#include "runtime/executor.h"
+
+#include <vector>
+
+namespace zou {
+
+struct UserHandler {
+    Owned value; ///< As it was given; null if there is no handler.
+    Callable callable;
+    int64_t levels = E_ALL;
+};
+
+struct HandlerStack {
+    UserHandler current;
+    std::vector<UserHandler> earlier;
+
+    void push(UserHandler handler) { earlier.push_back(std::exchange(current, std::move(handler))); }
+    void pop() {
+        const UserHandler dropped = std::exchange(current, earlier.empty() ? UserHandler() : std::move(earlier.back()));
+        if (!earlier.empty()) earlier.pop_back();
+    }
+};
+
+struct LastError {
+    int level = 0; ///< Zero if there has been none.
+    std::string message, file;
+    uint32_t line = 0;
+    ArrayRc trace; ///< Of a fatal error.
+};
+
+struct ErrorState {
+    HandlerStack error_handlers, exception_handlers;
+    LastError last;
+};
+
+inline constexpr RequestLocal<ErrorState> error_state;
+
+/// Records, logs and displays an error as the settings say, with no user handler, and without unwinding.
+void report_error(ErrorLevel level, SourcePosition position, std::string_view message, ArrayRc trace = {});
+/// Appends a line to the `error_log` file, or else to standard error.
+void write_to_error_log(std::string_view message);
+
+} // namespace zou

@@ -1,0 +1,95 @@
+// Diagnostics, fatal errors and `exit`.
+#include "runtime/errors.h"
+
+#include "base/scope_exit.h"
+#include "runtime/error_state.h"
+#include "runtime/settings.h"
+#include "runtime/symbols.h"
+#include "value/upcalls.h"
+
+namespace zou {
+
+namespace {
+
+constinit Object exit_signal{};
+
+[[noreturn]] void unwind_to_top() {
+    exit_signal.start_life(Tag::Object, heap::permanent_class);
+    exit_signal.klass = builtin_class<"stdClass">();
+    throw_object(&exit_signal);
+}
+
+/// Whether the user's handler has dealt with the error.
+bool give_to_user_handler(ErrorLevel level, SourcePosition position, std::string_view message) {
+    constexpr int engine_levels =
+        E_ERROR | E_PARSE | E_CORE_ERROR | E_CORE_WARNING | E_COMPILE_ERROR | E_COMPILE_WARNING;
+    UserHandler& current = error_state->error_handlers.current;
+    if (!current.callable || !(current.levels & level & ~engine_levels)) return false;
+    check_pending_exception();
+
+    // The handler is off while it runs, and comes back unless it has installed another.
+    UserHandler running = std::exchange(current, {});
+    const ScopeExit restore([&] {
+        if (!current.callable) current = std::move(running);
+    });
+    return !call(running.callable, int64_t{level}, String::make(message), String::make(position.file), position.line)
+                .is_false();
+}
+
+} // namespace
+
+void raise(ErrorLevel level, std::string_view message) { raise_at(level, current_position(), message); }
+
+void raise_at(ErrorLevel level, SourcePosition position, std::string_view message) {
+    if (give_to_user_handler(level, position, message)) return;
+    if (level & fatal_levels) fatal_error_at(level, position, message);
+    report_error(level, position, message);
+}
+
+void fatal_error_at(ErrorLevel level, SourcePosition position, std::string_view message) {
+    request.has_failed = true;
+    request.exit_status = 255;
+    ArrayRc trace;
+    if (setting_flag("fatal_error_backtraces")) {
+        trace = build_backtrace({.with_arguments = !settings.exception_ignore_args});
+    }
+    report_error(level, position, message, std::move(trace));
+    unwind_to_top();
+}
+
+void fail_out_of_memory(size_t limit, size_t wanted) {
+    heap::set_limit(SIZE_MAX); // Reporting the error and shutting down need some more.
+    fatal_error("Allowed memory size of {} bytes exhausted (tried to allocate {} bytes)", limit, wanted);
+}
+
+void reserve_memory(size_t bytes) {
+    // No block can be this large, whatever the limit.
+    constexpr size_t impossible_size = size_t{1} << 40;
+    if (heap::can_allocate(bytes) && bytes < impossible_size) [[likely]]
+        return;
+    // What lies in the free lists is not in use.
+    if (bytes < impossible_size && bytes <= heap::limit() && heap::used_bytes() <= heap::limit() - bytes) return;
+    if (heap::limit() < impossible_size) fail_out_of_memory(heap::limit(), bytes);
+    fatal_error("Out of memory (allocated {} bytes) (tried to allocate {} bytes)", heap::reserved_bytes(), bytes);
+}
+
+void exit_script(int status) {
+    request.exit_status = status;
+    unwind_to_top();
+}
+
+bool is_exit_signal(const Object* exception) { return exception == &exit_signal; }
+
+void detail::raise_formatted(ErrorLevel level, fmt::string_view format, fmt::format_args args) {
+    raise(level, fmt::vformat(format, args));
+}
+
+void detail::fatal_formatted(fmt::string_view format, fmt::format_args args) {
+    fatal_error_at(E_ERROR, current_position(), fmt::vformat(format, args));
+}
+
+void detail::throw_formatted(const char* class_name, fmt::string_view format, fmt::format_args args) {
+    throw_new(class_name, fmt::vformat(format, args));
+}
+
+} // namespace zou

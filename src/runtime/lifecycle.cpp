@@ -1,0 +1,170 @@
+#include "runtime/lifecycle.h"
+
+#include "base/scope_exit.h"
+#include "runtime/callables.h"
+#include "runtime/collector.h"
+#include "runtime/conversions.h"
+#include "runtime/error_state.h"
+#include "runtime/exceptions.h"
+#include "runtime/object_store.h"
+#include "runtime/output.h"
+#include "runtime/resources.h"
+#include "runtime/settings.h"
+#include "runtime/symbols.h"
+#include "value/interrupt.h"
+
+#include <csignal>
+#include <list>
+#include <sys/time.h>
+
+namespace zou {
+
+namespace {
+
+struct Registration {
+    Callable callback;
+    ArrayRc arguments;
+    bool is_running = false;
+};
+
+/// Lists, because a function may register others while it runs.
+struct Registrations {
+    std::list<Registration> shutdown, tick;
+};
+constexpr RequestLocal<Registrations> registered;
+
+bool has_time_limit = false;
+
+Rc<Object> take_pending_exception() { return Rc<Object>::adopt(std::exchange(request.exception, nullptr)); }
+
+/// Prints an exception as a fatal error. Its `__toString` may throw another.
+void print_uncaught(Object* exception) {
+    const Value file = slot_of(exception, ExceptionSlot::File).deref();
+    const Value line = slot_of(exception, ExceptionSlot::Line).deref();
+    const Rc<String> path = file.is_string() && file.as_string()->size() ? file.as_string() : "Unknown"_s;
+    const SourcePosition position{path->view(), line.is_int() ? static_cast<uint32_t>(line.as_int()) : 0};
+
+    const bool is_parse_error = exception->klass == builtin_class<"ParseError">();
+    const bool is_from_compiler = is_parse_error || exception->klass == builtin_class<"CompileError">();
+    const Rc<String> text = to_string(is_from_compiler ? slot_of(exception, ExceptionSlot::Message) : exception);
+    request.has_failed = true;
+    request.exit_status = 255;
+    if (is_from_compiler) return report_error(is_parse_error ? E_PARSE : E_COMPILE_ERROR, position, text->view());
+    report_error(E_ERROR, position, fmt::format("Uncaught {}\n  thrown", text->data()));
+}
+
+/// The handler is off while it runs. It gets what it throws only by installing itself again.
+void give_to_handler(HandlerStack& handlers, Object* exception) {
+    const Callable handler = handlers.current.callable;
+    handlers.push({});
+    call(handler, exception);
+    if (!handlers.current.callable) handlers.pop();
+}
+
+/// Runs a step of the shutdown, and reports what it throws. False if it was cut short.
+template <class Step> bool attempt(Step step) {
+    try {
+        step();
+        check_pending_exception();
+        return true;
+    } catch (const Unwind&) {
+        const bool is_exit = is_exit_signal(request.exception);
+        report_uncaught_exception();
+        return !is_exit && !request.has_failed;
+    }
+}
+
+} // namespace
+
+void start_runtime_request() {
+    request = {};
+    apply_settings();
+    start_collector();
+    restart_time_limit(setting_number("max_execution_time"));
+}
+
+void report_uncaught_exception() {
+    for (bool may_use_handler = true; request.exception;) {
+        request.frame = nullptr;
+        const Rc<Object> exception = take_pending_exception();
+        if (exception->is_permanent()) continue;
+        try {
+            HandlerStack& handlers = error_state->exception_handlers;
+            may_use_handler = may_use_handler && handlers.current.callable;
+            may_use_handler ? give_to_handler(handlers, exception) : print_uncaught(exception);
+        } catch (const Unwind&) {
+            // The next round reports what was thrown.
+        }
+    }
+}
+
+void run_shutdown_functions() {
+    for (const Registration& function : registered->shutdown) {
+        if (!attempt([&] { call_with_array(function.callback, function.arguments); })) break;
+    }
+}
+
+void run_remaining_destructors() {
+    // Objects that destructors make take fresh ids, and so get their turn.
+    object_store.first_free = 0;
+    for (uint32_t id = 1; id < object_store.end; ++id) {
+        Object* object = object_store.find(id);
+        if (!object || !awaits_destruction(object)) continue;
+        if (!attempt([object] { run_destructor(Rc(object)); })) {
+            request.has_failed = true;
+            return;
+        }
+        object_store.first_free = 0;
+    }
+}
+
+void end_runtime_request() {
+    attempt(end_output_buffers);
+    attempt(close_all_resources);
+    flush_output();
+    restart_time_limit(0);
+    request.has_failed = true; // No PHP code runs from here on.
+    object_store.close();
+    clear_request_state();
+    object_store.reset();
+    heap::reset();
+    interrupts.pending = 0;
+}
+
+void add_shutdown_function(const Callable& callback, const Array* arguments) {
+    registered->shutdown.push_back({callback, const_cast<Array*>(arguments)});
+}
+
+void add_tick_function(const Callable& callback, const Array* arguments) {
+    registered->tick.push_back({callback, const_cast<Array*>(arguments)});
+}
+
+void remove_tick_function(const Callable& callback) {
+    std::list<Registration>& functions = registered->tick;
+    for (auto function = functions.begin(); function != functions.end(); ++function) {
+        if (!is_same_callable(function->callback, callback)) continue;
+        if (function->is_running)
+            throw_error("Registered tick function cannot be unregistered while it is being executed");
+        functions.erase(function);
+        return;
+    }
+}
+
+void run_tick_functions() {
+    for (Registration& function : registered->tick) {
+        if (std::exchange(function.is_running, true)) continue;
+        const ScopeExit done([&function] { function.is_running = false; });
+        call_with_array(function.callback, function.arguments);
+    }
+}
+
+void restart_time_limit(int64_t seconds) {
+    constexpr int64_t longest = 999'999'999;
+    const bool had_time_limit = std::exchange(has_time_limit, seconds > 0 && seconds <= longest);
+    if (!has_time_limit && !had_time_limit) return;
+    std::signal(SIGPROF, [](int) { interrupts.raise(Interrupt::Timeout); });
+    const itimerval timer{.it_value = {.tv_sec = has_time_limit ? seconds : 0}};
+    setitimer(ITIMER_PROF, &timer, nullptr);
+}
+
+} // namespace zou

@@ -1,0 +1,54 @@
+// The table of live objects by id. Machine code takes and returns ids inline, so the layout is public.
+#pragma once
+
+#include "runtime/class.h"
+
+namespace zou {
+
+struct ObjectStore {
+    /// By id: the object's address, or for a free id the next free one times two, plus one.
+    uintptr_t* entries = nullptr;
+    uint32_t first_free = 0; ///< Zero if no id is free.
+    uint32_t end = 1;        ///< The lowest id that was never given out.
+    uint32_t capacity = 0;
+    uint32_t collection_threshold = 0; ///< Giving out this id asks for a collection.
+    bool is_closed = false;            ///< The request is ending: native states have been destroyed.
+
+    static constexpr uintptr_t free_entry(uint32_t next_free) { return uintptr_t{next_free} * 2 + 1; }
+
+    ZOU_INLINE uint32_t add(Object* object) {
+        uint32_t id = first_free;
+        if (id) [[likely]] {
+            first_free = static_cast<uint32_t>(entries[id] / 2);
+        } else {
+            id = take_fresh_id();
+        }
+        entries[id] = reinterpret_cast<uintptr_t>(object);
+        return id;
+    }
+    /// Hides an object whose parts are about to be released. Its id stays taken until `free_id`.
+    ZOU_INLINE void hide(uint32_t id) { entries[id] = free_entry(0); }
+    ZOU_INLINE void free_id(uint32_t id) { entries[id] = free_entry(std::exchange(first_free, id)); }
+
+    /// Null if the id is free.
+    Object* find(uint32_t id) const { return entries[id] & 1 ? nullptr : reinterpret_cast<Object*>(entries[id]); }
+
+    uint32_t take_fresh_id();
+    /// Destroys the native state of every object, at the end of a request.
+    void close();
+    void reset();
+};
+
+extern constinit ObjectStore object_store;
+
+/// Whether the object has a destructor or a finalizer that is still to run.
+bool awaits_destruction(const Object* object);
+/// Runs it, on an object of which the caller holds a count. What it throws is parked.
+void run_destructor(Object* object) noexcept;
+/// Releases the declared and dynamic properties.
+void clear_properties(Object* object) noexcept;
+
+/// Set by whoever flags objects as `weakly_referenced`. It is called before such an object is freed.
+extern constinit void (*forget_weak_target)(Object*);
+
+} // namespace zou

@@ -1,0 +1,82 @@
+// `new` and `clone`.
+#include "runtime/objects.h"
+
+#include "base/scope_exit.h"
+#include "runtime/callables.h"
+#include "runtime/closure.h"
+#include "runtime/slot_marks.h"
+#include "runtime/symbols.h"
+#include "runtime/type_sources.h"
+#include "runtime/visibility.h"
+
+namespace zou {
+
+namespace {
+
+[[noreturn]] ZOU_COLD void refuse_instantiation(const Class* klass) {
+    throw_error("Cannot instantiate {} {}", klass->kind == ClassKind::Class ? "abstract class" : klass->kind_name(),
+                klass->display_name());
+}
+
+void check_cloneable(const Class* klass, const Class* scope) {
+    const bool lacks_handler = klass->native_size && !klass->handlers->clone_state;
+    if (klass->is(modifier::not_cloneable) || lacks_handler) {
+        throw_error("Trying to clone an uncloneable object of class {}", klass->display_name());
+    }
+    const Function* method = klass->magic.clone;
+    if (method && !can_call(method, scope)) {
+        throw_error("Call to {} method {}::__clone() from {}", visibility_name(method->modifiers),
+                    method->scope->display_name(), describe_scope(scope));
+    }
+}
+
+Rc<Object> copy_object(Object* original) {
+    Class* klass = original->klass;
+    const auto count = static_cast<uint32_t>(klass->slot_properties.size());
+    Rc<Object> copy = Rc<Object>::adopt(allocate_object(klass, count));
+    for (uint32_t i = 0; i < count; ++i) {
+        const Value& source = original->slots()[i];
+        Value& slot = *new (copy->slots() + i) Value(retained(decay(source)));
+        slot.spare = source.spare & ~slot_mark::may_reset;
+        if (slot.is_reference()) add_type_source(slot.as_reference(), klass->slot_properties[i]);
+    }
+    if (original->dynamic_properties) copy->dynamic_properties = Rc(original->dynamic_properties).leak();
+    if (const ObjectHandlers* handlers = klass->handlers) {
+        if (handlers->construct_state) handlers->construct_state(copy);
+        if (handlers->clone_state) handlers->clone_state(original, copy);
+    }
+    return copy;
+}
+
+} // namespace
+
+Rc<Object> instantiate(Class* klass) {
+    if (!klass->is_instantiable) [[unlikely]]
+        refuse_instantiation(klass);
+    initialize_class(klass);
+    const auto count = static_cast<uint32_t>(klass->slot_properties.size());
+    Rc<Object> object = Rc<Object>::adopt(allocate_object(klass, count));
+    for (uint32_t i = 0; i < count; ++i) retain(*new (object->slots() + i) Value(klass->slot_defaults[i]));
+    if (klass->handlers && klass->handlers->construct_state) klass->handlers->construct_state(object);
+    return object;
+}
+
+void with_readonly_resets(Object* clone, FunctionRef<void()> set_up) {
+    const std::span<Value> slots(clone->slots(), clone->klass->slot_properties.size());
+    for (Value& slot : slots) slot.spare |= slot_mark::may_reset;
+    const ScopeExit lock([slots] {
+        for (Value& slot : slots) slot.spare &= ~slot_mark::may_reset;
+    });
+    set_up();
+}
+
+Rc<Object> clone_object(Object* object, Class* scope) {
+    Class* klass = object->klass;
+    if (klass == builtin_class<"Closure">()) return copy_closure(object);
+    check_cloneable(klass, scope);
+    Rc<Object> copy = copy_object(object);
+    if (klass->magic.clone) with_readonly_resets(copy, [&] { call_method(copy, klass->magic.clone); });
+    return copy;
+}
+
+} // namespace zou

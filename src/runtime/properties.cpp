@@ -1,0 +1,291 @@
+// Reading, writing, testing and unsetting the properties of objects.
+#include "runtime/properties.h"
+
+#include "runtime/conversions.h"
+#include "runtime/executor.h"
+#include "runtime/magic_properties.h"
+#include "runtime/property_lookup.h"
+#include "runtime/slot_marks.h"
+#include "runtime/type_sources.h"
+
+namespace zou {
+
+namespace {
+
+Value& slot_for(Object* object, const Property& property) { return object->slots()[property.slot]; }
+
+/// A property that has never had a value is left to no magic method.
+bool was_never_set(Object* object, const Property& property) {
+    const Value& slot = slot_for(object, property);
+    return slot.is_undef() && !(slot.spare & slot_mark::was_unset);
+}
+
+Value find_dynamic(const Object* object, String* name) {
+    return object->dynamic_properties ? object->dynamic_properties->find(Key::verbatim(name)) : Value::undef();
+}
+
+bool has_dynamic(const Object* object, String* name) { return !find_dynamic(object, name).is_undef(); }
+
+/// "Class::$name"
+std::string name_in(const Class* klass, const String* name) {
+    return fmt::format("{}::${}", klass->display_name(), name->data());
+}
+std::string name_of(const Property& property) { return name_in(property.owner, property.name); }
+
+void report_missing(const Object* object, const String* name, PropertyLookup found) {
+    if (found.is_declared() && found.property->type.is_present()) {
+        throw_error("Typed property {} must not be accessed before initialization", name_of(*found.property));
+    }
+    warning("Undefined property: {}", name_in(object->klass, name));
+}
+
+void check_has_slot(const Object* object, const Property& property, const char* action) {
+    if (property.has_slot()) [[likely]]
+        return;
+    throw_error("Must not {} virtual property {}", action, name_in(object->klass, property.name));
+}
+
+Value& add_dynamic(Object* object, String* name) {
+    const Class* klass = object->klass;
+    if (!klass->is(modifier::allows_dynamic_properties)) {
+        Rc<Object> kept = object;
+        const bool is_forbidden = klass->is(modifier::forbids_dynamic_properties);
+        if (!is_forbidden) deprecated("Creation of dynamic property {} is deprecated", name_in(klass, name));
+        const bool was_dropped = !is_forbidden && !object->is_shared();
+        if (is_forbidden || was_dropped) throw_error("Cannot create dynamic property {}", name_in(klass, name));
+    }
+    return dynamic_properties_of(object).cell(Key::verbatim(name));
+}
+
+bool is_write(Access access) { return access >= Access::Write; }
+
+/// The result is a reference if the hook returns one.
+Owned read_through_hook(Object* object, const Property& property) {
+    if (property.get_hook) return call_keeping_reference(object, property.get_hook, {});
+    if (!property.has_slot()) throw_error("Property {} is write-only", name_in(object->klass, property.name));
+    return slot_for(object, property).deref();
+}
+
+Owned read_through_magic(Object* object, String* name, PropertyLookup found, Access access) {
+    const Class* klass = object->klass;
+    Owned result = call_magic(klass->magic.get, object, name);
+    if (is_write(access) && !result.is_reference() && !result.is_object()) {
+        notice("Indirect modification of overloaded property {} has no effect", name_in(klass, name));
+    }
+    if (found.is_declared()) {
+        const bool strict = klass->magic.get->is(modifier::strict_types);
+        result.is_reference() ? coerce_reference_for_property(result.as_reference(), *found.property, strict)
+                              : coerce_for_property(*found.property, result, strict);
+    }
+    return result;
+}
+
+/// An object can be changed through a property that cannot.
+void check_indirect_write(const Property& property, Value value, const Class* scope) {
+    if (value.is_object()) return;
+    if (property.is(modifier::is_readonly))
+        throw_error("Cannot indirectly modify readonly property {}", name_of(property));
+    if (!can_write(property, scope)) refuse_write(property, scope, "indirectly modify");
+}
+
+/// The value of a property, which may be a reference. For a write, this is the way when it has no place.
+Owned read(Object* object, String* name, Class* scope, Access access) {
+    const Class* klass = object->klass;
+    const PropertyLookup found = look_up_property(klass, name, scope);
+    const bool quiet = access == Access::Quiet;
+    bool may_use_magic = true;
+    if (found.is_declared()) {
+        const Property& property = *found.property;
+        if (uses_hooks(object, property)) {
+            Owned value = read_through_hook(object, property);
+            if (is_write(access) && !value.is_reference() && !value.is_object()) {
+                throw_error("Indirect modification of {} is not allowed", name_in(klass, name));
+            }
+            if (!value.is_undef()) return value;
+        }
+        check_has_slot(object, property, "read from");
+        const Value value = slot_content(object, property).deref();
+        if (is_write(access) && (!value.is_undef() || (access != Access::Unset && was_never_set(object, property)) ||
+                                 (access != Access::Unset && property.is(modifier::is_readonly)))) {
+            check_indirect_write(property, value, scope);
+        }
+        if (!value.is_undef()) return value;
+        may_use_magic = !was_never_set(object, property);
+    } else {
+        if (!quiet && !klass->magic.get) report_lookup(found, klass, name);
+        const Value value = found.is_dynamic() ? find_dynamic(object, name) : Value::undef();
+        if (!value.is_undef()) return value;
+    }
+
+    const Rc<Object> kept = object;
+    if (may_use_magic) {
+        const bool asks_first = quiet && can_use_magic(klass->magic.isset, object, name);
+        if (asks_first && !to_bool(call_magic(klass->magic.isset, object, name))) return {};
+        if (can_use_magic(klass->magic.get, object, name)) return read_through_magic(object, name, found, access);
+    }
+    if (quiet || access == Access::Unset) return {};
+    if (found.is_hidden()) report_lookup(found, klass, name);
+    report_missing(object, name, found);
+    return {};
+}
+
+Owned write_slot(Object* object, const Property& property, Owned value, const Class* scope, bool strict) {
+    Value& slot = slot_for(object, property);
+    if (property.is(modifier::is_readonly) && !slot.is_undef() && !(slot.spare & slot_mark::may_reset)) {
+        throw_error("Cannot modify readonly property {}", name_of(property));
+    }
+    if (!can_write(property, scope)) refuse_write(property, scope, "modify");
+    const Rc<Object> kept = object;
+    if (property.type.is_present() && !property.type.accepts(value)) {
+        coerce_for_property(property, value, strict);
+        if (!object->is_shared()) throw_error("Object was released while assigning to property {}", name_of(property));
+    }
+    slot.spare = 0;
+    return assign_and_keep(slot, std::move(value), strict);
+}
+
+PropertyPlace find_declared_place(Object* object, PropertyLookup found, const Class* scope, Access access) {
+    const Property& property = *found.property;
+    if (uses_hooks(object, property) || !property.has_slot()) return {};
+    Value& slot = slot_for(object, property);
+    const bool is_typed = property.type.is_present();
+    if (slot_content(object, property).is_undef()) {
+        const bool uses_magic = can_use_magic(object->klass->magic.get, object, property.name);
+        if (uses_magic && !was_never_set(object, property)) return {};
+        if (access == Access::Update) report_missing(object, property.name, found);
+        if (!is_typed && slot.is_undef()) slot = Value::null();
+    }
+    if (property.is(modifier::is_readonly) || !can_write(property, scope)) return {};
+    return {&slot, is_typed ? &property : nullptr};
+}
+
+void unset_slot(Object* object, const Property& property, const Class* scope) {
+    Value& slot = slot_for(object, property);
+    if (property.is(modifier::is_readonly) && !slot.is_undef() && !(slot.spare & slot_mark::may_reset)) {
+        throw_error("Cannot unset readonly property {}", name_of(property));
+    }
+    if (!can_write(property, scope)) refuse_write(property, scope, "unset");
+    if (slot.is_reference()) remove_type_source(slot.as_reference(), &property);
+    slot.spare = slot_mark::was_unset;
+    replace(slot, Value::undef());
+}
+
+/// Whether an assignment or `unset` goes to the slot rather than to the magic method.
+bool reaches_slot(Object* object, const Property& property, const Function* magic) {
+    return !slot_for(object, property).is_undef() || was_never_set(object, property) ||
+           !can_use_magic(magic, object, property.name);
+}
+
+} // namespace
+
+Owned read_property(Object* object, String* name, Class* scope, bool quiet) {
+    Owned value = read(object, name, scope, quiet ? Access::Quiet : Access::Read);
+    if (value.is_reference()) [[unlikely]]
+        return value.deref();
+    return value;
+}
+
+Owned write_property(Object* object, String* name, Value value, Class* scope, bool strict) {
+    const Class* klass = object->klass;
+    Owned stored = value.deref();
+    const PropertyLookup found = look_up_property(klass, name, scope);
+    if (found.is_declared()) {
+        const Property& property = *found.property;
+        if (uses_hooks(object, property)) {
+            if (property.set_hook) {
+                if (!can_write(property, scope)) refuse_write(property, scope, "modify");
+                call_method(object, property.set_hook, stored);
+                return stored;
+            }
+            if (!property.has_slot()) throw_error("Property {} is read-only", name_in(klass, name));
+        }
+        check_has_slot(object, property, "write to");
+        if (reaches_slot(object, property, klass->magic.set)) {
+            return write_slot(object, property, std::move(stored), scope, strict);
+        }
+    } else {
+        if (!klass->magic.set) report_lookup(found, klass, name);
+        if (found.is_dynamic() && object->dynamic_properties) {
+            Value* cell = dynamic_properties_of(object).existing_cell(Key::verbatim(name));
+            if (cell) return assign_and_keep(*cell, std::move(stored), strict);
+        }
+    }
+    if (can_use_magic(klass->magic.set, object, name)) {
+        call_magic(klass->magic.set, object, name, stored);
+        return stored;
+    }
+    if (found.is_hidden()) report_lookup(found, klass, name);
+    return assign_and_keep(add_dynamic(object, name), std::move(stored), strict);
+}
+
+bool has_property(Object* object, String* name, Class* scope, bool non_empty) {
+    const auto passes = [non_empty](Value value) {
+        return non_empty ? to_bool(value) : !value.deref().is_null_or_undef();
+    };
+    const MagicMethods& magic = object->klass->magic;
+    const PropertyLookup found = look_up_property(object->klass, name, scope);
+    if (found.is_declared()) {
+        const Property& property = *found.property;
+        if (uses_hooks(object, property)) return passes(read_through_hook(object, property));
+        check_has_slot(object, property, "read from");
+        if (reaches_slot(object, property, magic.isset)) return passes(slot_content(object, property));
+    } else if (found.is_dynamic() && has_dynamic(object, name)) {
+        return passes(find_dynamic(object, name));
+    }
+    const Rc<Object> kept = object;
+    if (!can_use_magic(magic.isset, object, name) || !to_bool(call_magic(magic.isset, object, name))) return false;
+    return !non_empty || (can_use_magic(magic.get, object, name) && to_bool(call_magic(magic.get, object, name)));
+}
+
+void unset_property(Object* object, String* name, Class* scope) {
+    const Class* klass = object->klass;
+    const PropertyLookup found = look_up_property(klass, name, scope);
+    if (found.is_declared()) {
+        const Property& property = *found.property;
+        if (property.has_hooks()) throw_error("Cannot unset hooked property {}", name_in(klass, name));
+        if (reaches_slot(object, property, klass->magic.unset)) return unset_slot(object, property, scope);
+    } else {
+        if (!klass->magic.unset) report_lookup(found, klass, name);
+        if (found.is_dynamic() && has_dynamic(object, name)) {
+            dynamic_properties_of(object).remove(Key::verbatim(name));
+            return;
+        }
+    }
+    if (can_use_magic(klass->magic.unset, object, name)) {
+        call_magic(klass->magic.unset, object, name);
+    } else if (found.is_hidden()) {
+        report_lookup(found, klass, name);
+    }
+}
+
+PropertyPlace find_property_place(Object* object, String* name, Class* scope, Access access) {
+    const Class* klass = object->klass;
+    const PropertyLookup found = look_up_property(klass, name, scope);
+    if (found.is_declared()) return find_declared_place(object, found, scope, access);
+    if (!klass->magic.get) report_lookup(found, klass, name);
+    if (found.is_hidden()) return {};
+    if (!has_dynamic(object, name)) {
+        if (can_use_magic(klass->magic.get, object, name)) return {};
+        add_dynamic(object, name);
+        if (access == Access::Update) report_missing(object, name, found);
+    }
+    return {&dynamic_properties_of(object).cell(Key::verbatim(name))};
+}
+
+Owned fetch_property_for_write(Object* object, String* name, Class* scope, Access access, uint32_t flags) {
+    const PropertyPlace place = find_property_place(object, name, scope, access);
+    if (!place.cell) return decay(read(object, name, scope, access));
+    if (access == Access::Unset && place.cell->is_undef()) return {};
+    prepare_place_for_write(place, flags);
+    return Value::indirect(place.cell);
+}
+
+void bind_property(Object* object, String* name, Reference* reference, Class* scope, bool strict) {
+    const Rc<Object> kept = object;
+    const PropertyPlace place = find_property_place(object, name, scope, Access::Write);
+    if (place.cell) return bind_place(place, reference, strict);
+    read(object, name, scope, Access::Write);
+    throw_error("Cannot assign by reference to overloaded object");
+}
+
+} // namespace zou

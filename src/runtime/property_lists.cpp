@@ -1,0 +1,145 @@
+// All the properties of an object: as an array, and one after another.
+#include "runtime/errors.h"
+#include "runtime/magic_properties.h"
+#include "runtime/objects.h"
+#include "runtime/property_lookup.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace zou {
+
+namespace {
+
+/// In the order of their first declarations, virtual ones included.
+std::vector<const Property*> properties_of_hooked_class(const Class* klass) {
+    std::vector<const Property*> list;
+    for (const Class* ancestor : std::span(klass->ancestors, klass->depth + 1)) {
+        for (const Property* declared : ancestor->properties) {
+            if (declared->owner != ancestor || declared->is(modifier::is_static)) continue;
+            const Property* property =
+                declared->is(modifier::is_private) ? declared : klass->properties.find(declared->name);
+            if (std::find(list.begin(), list.end(), property) == list.end()) list.push_back(property);
+        }
+    }
+    return list;
+}
+
+class PropertyIterator final : public ObjectIterator {
+public:
+    PropertyIterator(Object* object, Class* scope, bool by_reference)
+        : object_(object), scope_(scope), by_reference_(by_reference), declared_(object->klass->slot_properties) {
+        if (!object->klass->has_hooks) return;
+        hooked_list_ = properties_of_hooked_class(object->klass);
+        declared_ = hooked_list_;
+    }
+
+    void rewind() override { next(); }
+    bool valid() override { return name_ != nullptr; }
+    Owned key() override { return name_; }
+    void visit_values(ValueVisitor visit) override { visit(object_); }
+
+    Owned current() override {
+        if (by_reference_) return current_reference();
+        return current_element().deref();
+    }
+
+    /// What an array of the properties holds, which may be a reference.
+    Owned current_element() {
+        if (!property_) return decay(object_->dynamic_properties->find(Key::verbatim(name_)));
+        if (property_->get_hook) return decay(call_keeping_reference(object_, property_->get_hook, {}));
+        return decay(slot_content(object_, *property_));
+    }
+
+    /// The positions are those after the current property, so that the loop's body may remove it.
+    void next() override {
+        name_ = nullptr;
+        while (!name_ && next_declared_ < declared_.size()) {
+            property_ = declared_[next_declared_++];
+            if (is_listed(*property_)) name_ = property_->name;
+        }
+        if (!name_) next_dynamic();
+    }
+
+private:
+    bool is_listed(const Property& property) {
+        if (!property.get_hook && (!property.has_slot() || object_->slots()[property.slot].is_undef())) return false;
+        return find_visible_property(object_->klass, property.name, scope_) == &property;
+    }
+
+    void next_dynamic() {
+        property_ = nullptr;
+        if (!object_->dynamic_properties) return;
+        ArrayRc& table = dynamic_properties_of(object_);
+        Array::Position& position = cursor_.position_in(table);
+        while (!name_ && (position = table->seek(position)) != table->end_position()) {
+            String* name = table->key_at(position++).as_string();
+            if (!object_->klass->has_hooks || !find_visible_property(object_->klass, name, scope_)) name_ = name;
+        }
+    }
+
+    Owned current_reference() {
+        if (!property_) return Reference::wrap(dynamic_properties_of(object_).cell(Key::verbatim(name_)));
+        const std::string_view name = property_->name->view();
+        if (property_->has_hooks()) {
+            if (!property_->get_hook || !property_->get_hook->is(modifier::by_reference)) {
+                throw_error("Cannot create reference to property {}::${}", object_->klass->display_name(), name);
+            }
+            Owned result = call_keeping_reference(object_, property_->get_hook, {});
+            return Reference::wrap(result);
+        }
+        Value& slot = object_->slots()[property_->slot];
+        if (property_->is(modifier::is_readonly)) {
+            throw_error("Cannot acquire reference to readonly property {}::${}", property_->owner->display_name(),
+                        name);
+        }
+        if (!can_write(*property_, scope_)) refuse_write(*property_, scope_, "indirectly modify");
+        prepare_place_for_write({&slot, property_->type.is_present() ? property_ : nullptr}, op_flag::by_reference);
+        return Reference::wrap(slot);
+    }
+
+    Rc<Object> object_;
+    Class* scope_;
+    bool by_reference_;
+    std::vector<const Property*> hooked_list_;
+    std::span<const Property*> declared_;
+    size_t next_declared_ = 0;
+    ArrayCursor cursor_;
+
+    Rc<String> name_;                    ///< Null at the end.
+    const Property* property_ = nullptr; ///< Null for a dynamic one.
+};
+
+} // namespace
+
+ArrayRc mangled_properties(Object* object) {
+    const std::span<const Property*> declared = object->klass->slot_properties;
+    Array* dynamic = object->dynamic_properties;
+    if (declared.empty()) return dynamic ? dynamic : Array::empty();
+    ArrayRc all = ArrayRc::map(declared.size() + (dynamic ? dynamic->size() : 0));
+    for (const Property* property : declared) {
+        const Value value = slot_content(object, *property);
+        if (!value.is_undef()) all.add(Key::verbatim(property->mangled_name)) = retained(decay(value));
+    }
+    if (dynamic) {
+        for (const auto [name, value] : *dynamic) all.set(name, decay(value));
+    }
+    return all;
+}
+
+std::unique_ptr<ObjectIterator> iterate_properties(Object* object, Class* scope, bool by_reference) {
+    return std::make_unique<PropertyIterator>(object, scope, by_reference);
+}
+
+ArrayRc visible_properties(Object* object, Class* scope) {
+    const size_t dynamic_count = object->dynamic_properties ? object->dynamic_properties->size() : 0;
+    ArrayRc all = ArrayRc::map(object->klass->slot_properties.size() + dynamic_count);
+    PropertyIterator iterator(object, scope, false);
+    for (iterator.rewind(); iterator.valid(); iterator.next()) {
+        const Owned name = iterator.key();
+        if (!all->contains(name.as_string())) all.set(name.as_string(), iterator.current_element());
+    }
+    return all;
+}
+
+} // namespace zou

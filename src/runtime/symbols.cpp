@@ -1,0 +1,119 @@
+// The names of functions and classes. Each name that the program mentions or declares has a request slot.
+#include "runtime/symbols.h"
+
+#include "runtime/autoload.h"
+#include "runtime/builtin_registry.h"
+#include "runtime/errors.h"
+#include "runtime/linker/linker.h"
+#include "runtime/lower_name.h"
+
+#include <vector>
+
+namespace zou {
+
+namespace {
+
+constinit NameTable<Function*> function_slots;
+constinit NameTable<Class*> class_slots;
+constinit NameTable<Function> builtin_functions;
+constinit NameTable<Class> builtin_classes;
+
+struct Declarations {
+    std::vector<Function*> functions;
+    std::vector<std::pair<String*, Class*>> classes;
+};
+constexpr RequestLocal<Declarations> declared;
+
+template <class T> T** slot_in(NameTable<T*>& slots, std::string_view lower_name) {
+    T** slot = slots.find(lower_name);
+    if (!slot) slots.set(intern(lower_name), slot = allocate_request_slots<T*>());
+    return slot;
+}
+
+/// Names that come from the program's data get a slot only once they are bound.
+template <class T> T* find_in(NameTable<T*>& slots, std::string_view name, T* (*find_builtin)(std::string_view)) {
+    const LowerName lower(name);
+    T** slot = slots.find(lower);
+    if (slot && *slot) return *slot;
+    T* builtin = find_builtin(lower);
+    if (builtin) *(slot ? slot : slot_in(slots, lower)) = builtin;
+    return builtin;
+}
+
+Class* find_builtin_class(std::string_view lower_name) {
+    if (Class* klass = builtin_classes.find(lower_name)) return klass;
+    const BuiltinClass* declaration = find_class_declaration(lower_name);
+    if (!declaration) return nullptr;
+    Class* klass = link_builtin_class(*declaration);
+    builtin_classes.set(intern(lower_name), klass);
+    return klass;
+}
+
+bool is_valid_class_name(std::string_view name) {
+    for (const char c : name) {
+        if (!is_alnum(c) && c != '_' && c != '\\' && static_cast<unsigned char>(c) < 0x80) return false;
+    }
+    return !name.empty();
+}
+
+} // namespace
+
+Function** function_slot(std::string_view name) { return slot_in(function_slots, LowerName(name)); }
+Class** class_slot(std::string_view name) { return slot_in(class_slots, LowerName(name)); }
+
+Function* find_builtin_function(std::string_view lower_name) {
+    if (Function* function = builtin_functions.find(lower_name)) return function;
+    const BuiltinFunction* declaration = find_function_declaration(lower_name);
+    if (!declaration) return nullptr;
+    Function* function = make_builtin_function(*declaration);
+    builtin_functions.set(intern(lower_name), function);
+    return function;
+}
+
+Function* find_function(std::string_view name) { return find_in(function_slots, name, find_builtin_function); }
+
+void declare_function(const FunctionDef& def) {
+    if (const Function* taken = find_function(def.name)) {
+        std::string message = fmt::format("Cannot redeclare function {}()", def.name.view());
+        if (const FunctionDef* first = taken->def) {
+            message += fmt::format(" (previously declared in {}:{})", first->unit->path.view(), first->line_start);
+        }
+        fatal_error_at(E_COMPILE_ERROR, {def.unit->path, def.line_start}, message);
+    }
+    declared->functions.push_back(*function_slot(def.name) = Function::shared(def, nullptr));
+}
+
+Class* find_class(std::string_view name) { return find_in(class_slots, unqualified(name), find_builtin_class); }
+
+Class* find_or_autoload_class(std::string_view name) {
+    if (Class* klass = find_class(name)) return klass;
+    name = unqualified(name);
+    return is_valid_class_name(name) && !is_being_linked(name) ? autoload_class(name) : nullptr;
+}
+
+Class* require_class(std::string_view name) {
+    Class* klass = find_or_autoload_class(name);
+    if (!klass) throw_error("Class \"{}\" not found", name.substr(0, name.find('\0')));
+    return klass;
+}
+
+Class* builtin_class(std::string_view name) { return find_builtin_class(LowerName(name)); }
+
+void bind_class(Class* klass) { declared->classes.emplace_back(klass->name, *class_slot(klass->name->view()) = klass); }
+
+bool declare_class_alias(std::string_view alias, Class* klass) {
+    alias = unqualified(alias);
+    if (find_class(alias)) return false;
+    declared->classes.emplace_back(intern(LowerName(alias)), *class_slot(alias) = klass);
+    return true;
+}
+
+void for_each_user_class(FunctionRef<void(String*, Class*)> visit) {
+    for (const auto& [name, klass] : declared->classes) visit(name, klass);
+}
+
+void for_each_user_function(FunctionRef<void(Function*)> visit) {
+    for (Function* function : declared->functions) visit(function);
+}
+
+} // namespace zou
