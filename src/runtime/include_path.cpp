@@ -26,6 +26,7 @@ std::optional<std::string> resolve_include_path(std::string_view name) {
     errno = ENOENT;
     if (name.empty() || name.find('\0') != std::string_view::npos) return {};
     if (name.starts_with("file:///")) name.remove_prefix(7);
+    if (is_url(name)) return std::string(name);
     if (name.starts_with('/') || name.starts_with("./") || name.starts_with("../")) {
         return canonical_path(std::string(name));
     }
@@ -43,6 +44,7 @@ std::optional<std::string> resolve_include_path(std::string_view name) {
 }
 
 std::optional<std::string> read_file(const std::string& path) {
+    if (is_url(path)) return read_url(path);
     const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return {};
     struct stat status{};

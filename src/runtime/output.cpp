@@ -37,7 +37,20 @@ struct Pending {
 };
 
 constinit Pending pending{};
-constinit bool has_started = false;
+
+struct Start {
+    std::string file;
+    uint32_t line;
+};
+
+/// Null until the request has written.
+constinit Start* start = nullptr;
+
+ZOU_COLD void note_start() {
+    const SourcePosition position = current_position();
+    start = new Start{std::string(position.file), position.line};
+    at_request_end([] { delete std::exchange(start, nullptr); });
+}
 
 struct Stack {
     std::vector<std::unique_ptr<OutputBuffer>> buffers;
@@ -89,7 +102,7 @@ Rc<String> run_handler(OutputBuffer& buffer, int phase) {
 void write_below(size_t level, std::string_view bytes) {
     while (level > 0 && (stack->buffers[level - 1]->flags & OutputBuffer::Disabled)) --level;
     if (level == 0) {
-        has_started |= !bytes.empty();
+        if (!start && !bytes.empty()) note_start();
         return write_standard_output(bytes);
     }
     OutputBuffer& buffer = *stack->buffers[level - 1];
@@ -130,7 +143,9 @@ void write_output(std::string_view bytes) {
     }
 }
 
-bool has_output_started() { return has_started; }
+std::optional<SourcePosition> output_start() {
+    return start ? std::optional(SourcePosition{start->file, start->line}) : std::nullopt;
+}
 
 const std::vector<std::unique_ptr<OutputBuffer>>& output_buffers() {
     if (!stack) {

@@ -1,9 +1,12 @@
 // The script's output, through its buffers.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 namespace zou {
+
+struct SourcePosition;
 
 /// May run an output handler.
 void write_output(std::string_view bytes);
@@ -14,8 +17,8 @@ void flush_output();
 void write_standard_output(std::string_view bytes);
 /// Writes to standard error, after flushing standard output.
 void write_standard_error(std::string_view bytes);
-/// Whether any of the script's output has left its buffers.
-bool has_output_started();
+/// Where output first left the script's buffers, if it has.
+std::optional<SourcePosition> output_start();
 /// Flushes and closes the script's buffers, at the end of a request.
 void end_output_buffers();
 

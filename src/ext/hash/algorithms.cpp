@@ -4,6 +4,7 @@
 
 // OpenSSL's direct interfaces: its providers take milliseconds to start.
 #define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/crypto.h>
 #include <openssl/md4.h>
 #include <openssl/md5.h>
 #include <openssl/ripemd.h>
@@ -139,6 +140,10 @@ const HashAlgorithm* find_hash_algorithm(std::string_view name) {
         if (equals_ignoring_case(algorithm.name, name)) return &algorithm;
     }
     return nullptr;
+}
+
+bool equals_in_constant_time(std::string_view a, std::string_view b) {
+    return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
 }
 
 Hasher Hasher::hmac(const HashAlgorithm& algorithm, std::string_view key) {

@@ -22,6 +22,9 @@ std::span<const HashAlgorithm> hash_algorithms();
 /// Null if there is none. Case is ignored.
 const HashAlgorithm* find_hash_algorithm(std::string_view name);
 
+/// Its time depends only on the sizes.
+bool equals_in_constant_time(std::string_view a, std::string_view b);
+
 /// A hash in progress, with or without a key. It may be copied.
 class Hasher {
 public:

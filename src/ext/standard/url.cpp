@@ -237,6 +237,7 @@ ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
 
 } // namespace
 
+Rc<String> encode_url(String* text) { return url_encode<true>(text); }
 Rc<String> decode_url(std::string_view text) { return url_decode<false>(text); }
 
 } // namespace zou

@@ -1,0 +1,170 @@
+// The status and the headers of the response. The command line keeps them, but sends none.
+#include "ext/date/moment.h"
+#include "ext/standard/encodings.h"
+#include "ext/standard/text.h"
+#include "runtime/builtin.h"
+#include "runtime/conversions.h"
+#include "runtime/output.h"
+
+#include <vector>
+
+namespace zou {
+
+namespace {
+
+struct Response {
+    int64_t status = 0;
+    std::vector<std::string> headers;
+};
+constexpr RequestLocal<Response> response;
+
+bool can_change_headers() {
+    const std::optional<SourcePosition> start = output_start();
+    if (start)
+        warning("Cannot modify header information - headers already sent by (output started at {}:{})", start->file,
+                start->line);
+    return !start;
+}
+
+void remove_headers_named(std::string_view name) {
+    std::erase_if(response->headers,
+                  [&](std::string_view line) { return equals_ignoring_case(line.substr(0, line.find(':')), name); });
+}
+
+void header(std::string_view line, bool replaces, int64_t status) {
+    if (!can_change_headers() || line.empty()) return;
+    line = line.substr(0, line.find_last_not_of(" \t\n\r\v\f") + 1);
+    if (line.find_first_of("\r\n") != not_found)
+        return warning("Header may not contain more than a single header, new line detected");
+    if (line.find('\0') != not_found) return warning("Header may not contain NUL bytes");
+    const std::string_view name = line.substr(0, line.find(':'));
+    if (equals_ignoring_case(line.substr(0, 5), "HTTP/")) {
+        response->status = line.find(' ') == not_found ? 200 : std::atoi(line.data() + line.find(' '));
+    } else {
+        if (replaces) remove_headers_named(name);
+        response->headers.emplace_back(line);
+    }
+    if (equals_ignoring_case(name, "Location") && response->status != 201 && response->status / 100 != 3)
+        response->status = 302;
+    if (equals_ignoring_case(name, "WWW-Authenticate")) response->status = 401;
+    if (status) response->status = status;
+}
+
+void header_remove(String* name) {
+    if (!can_change_headers()) return;
+    if (!name) return response->headers.clear();
+    if (name->view().find(':') != not_found) return warning("Header to delete may not contain colon.");
+    remove_headers_named(name->view());
+}
+
+bool headers_sent(ByReference file, ByReference line) {
+    const std::optional<SourcePosition> start = output_start();
+    file.assign(String::make(start ? start->file : ""));
+    line.assign(start ? start->line : 0);
+    return start.has_value();
+}
+
+ArrayRc headers_list() {
+    ArrayRc lines;
+    for (const std::string& line : response->headers) lines.append(String::make(line));
+    return lines;
+}
+
+Value http_response_code(int64_t status) {
+    if (status == 0) return response->status ? Value(response->status) : false;
+    if (const std::optional<SourcePosition> start = output_start()) {
+        function_warning("Cannot set response code - headers already sent (output started at {}:{})", start->file,
+                         start->line);
+        return false;
+    }
+    const int64_t old = std::exchange(response->status, status);
+    return old ? Value(old) : true;
+}
+
+struct Cookie {
+    int64_t expires = 0;
+    std::string path, domain, same_site;
+    bool is_secure = false, is_http_only = false, is_partitioned = false;
+
+    void read_options(const Array* options, std::string_view function) {
+        for (const auto [key, value] : *options) {
+            if (key.is_int()) throw_value_error("{}(): option array cannot have numeric keys", function);
+            const std::string name = to_lower(key.as_string()->view());
+            if (name == "expires") {
+                expires = to_int(value);
+            } else if (name == "path" || name == "domain" || name == "samesite") {
+                (name == "path" ? path : name == "domain" ? domain : same_site) = to_string(value)->view();
+            } else if (name == "secure" || name == "httponly" || name == "partitioned") {
+                (name == "secure" ? is_secure : name == "httponly" ? is_http_only : is_partitioned) = to_bool(value);
+            } else {
+                throw_value_error("{}(): option \"{}\" is invalid", function, key.as_string()->view());
+            }
+        }
+    }
+
+    std::string attributes(std::string_view function) const {
+        if (is_partitioned && !is_secure)
+            throw_value_error("{}(): \"partitioned\" option cannot be used without \"secure\" option", function);
+        const auto attribute = [](const char* name, const std::string& value) {
+            return value.empty() ? "" : name + value;
+        };
+        return attribute("; path=", path) + attribute("; domain=", domain) + (is_secure ? "; secure" : "") +
+               (is_http_only ? "; HttpOnly" : "") + attribute("; SameSite=", same_site) +
+               (is_partitioned ? "; Partitioned" : "");
+    }
+};
+
+constexpr const char* forbidden_in_cookies = R"(",", ";", " ", "\t", "\r", "\n", "\013", or "\014")";
+
+bool breaks_cookie(std::string_view text) { return text.find_first_of(",; \t\r\n\v\f") != not_found; }
+
+template <bool is_raw>
+bool set_cookie(std::string_view name, String* value, Value options, std::string_view path, std::string_view domain,
+                bool is_secure, bool is_http_only) {
+    const std::string_view function = request.frame->function->name->view();
+    Cookie cookie{
+        options.is_int() ? options.as_int() : 0, std::string(path), std::string(domain), "", is_secure, is_http_only};
+    if (options.is_array() && passed_argument_count() != 3) {
+        throw_as("ArgumentCountError",
+                 "{}(): Expects exactly 3 arguments when argument #3 ($expires_or_options) is an array", function);
+    }
+    if (options.is_array()) cookie.read_options(options.as_array(), function);
+    if (name.empty()) throw_argument_error(1, "must not be empty");
+    if (breaks_cookie(name) || name.find('=') != not_found)
+        throw_argument_error(1, "cannot contain \"=\", {}", forbidden_in_cookies);
+    if (is_raw && breaks_cookie(value->view())) throw_argument_error(2, "cannot contain {}", forbidden_in_cookies);
+    if (breaks_cookie(cookie.path) || breaks_cookie(cookie.domain)) {
+        throw_value_error("{}(): \"{}\" option cannot contain {}", function,
+                          breaks_cookie(cookie.path) ? "path" : "domain", forbidden_in_cookies);
+    }
+    if (cookie.expires >= date::Civil{10000, 1, 1}.seconds())
+        throw_value_error("{}(): \"expires\" option cannot have a year greater than 9999", function);
+
+    const bool deletes = value->size() == 0;
+    std::string line =
+        fmt::format("Set-Cookie: {}={}", name, deletes ? "deleted" : (is_raw ? Rc(value) : encode_url(value))->view());
+    if (const date::Moment end{deletes ? 1 : cookie.expires, 0, date::TimeZone::utc()}; end.timestamp > 0) {
+        line += fmt::format("; expires={} GMT; Max-Age={}", end.format("D, d M Y H:i:s")->view(),
+                            std::max<int64_t>(end.timestamp - date::Moment::now({}).timestamp, 0));
+    }
+    header(line + cookie.attributes(function), false, 0);
+    return !output_start();
+}
+
+constexpr BuiltinFunction functions[] = {
+    function<header>("header(string $header, bool $replace = true, int $response_code = 0): void"),
+    function<header_remove>("header_remove(?string $name = null): void"),
+    function<headers_sent>("headers_sent(&$filename = null, &$line = null): bool"),
+    function<headers_list>("headers_list(): array"),
+    function<http_response_code>("http_response_code(int $response_code = 0): int|bool"),
+    function<set_cookie<false>>("setcookie(string $name, string $value = '', array|int $expires_or_options = 0, string "
+                                "$path = '', string $domain = '', bool $secure = false, bool $httponly = false): bool"),
+    function<set_cookie<true>>(
+        "setrawcookie(string $name, string $value = '', array|int $expires_or_options = 0, string $path = '', string "
+        "$domain = '', bool $secure = false, bool $httponly = false): bool"),
+};
+ZOU_BUILTINS("standard", .functions = functions);
+
+} // namespace
+
+} // namespace zou

@@ -1,0 +1,262 @@
+// Stream filters, built in and written in PHP.
+#include "ext/standard/encodings.h"
+#include "ext/standard/streams/wrapper.h"
+#include "ext/standard/text.h"
+#include "runtime/builtin.h"
+#include "runtime/conversions.h"
+#include "runtime/resources.h"
+
+#include <algorithm>
+#include <deque>
+
+namespace zou {
+
+namespace {
+
+struct ByteFilter final : StreamFilter {
+    explicit ByteFilter(char (*convert)(char)) : convert(convert) {}
+    bool transform(Stream&, std::string& bytes, bool) override {
+        for (char& byte : bytes) byte = convert(byte);
+        return true;
+    }
+    char (*convert)(char);
+};
+
+char rot13(char c) { return static_cast<char>(!is_alpha(c) ? c : to_lower(c) < 'n' ? c + 13 : c - 13); }
+
+/// It holds back the bytes of an incomplete group.
+struct Base64Filter final : StreamFilter {
+    explicit Base64Filter(bool encodes) : encodes(encodes) {}
+    bool transform(Stream&, std::string& bytes, bool is_closing) override {
+        if (!encodes) std::erase_if(bytes, is_space);
+        held += bytes;
+        const size_t ready = held.size() - (is_closing ? 0 : held.size() % (encodes ? 3 : 4));
+        const std::string_view group = std::string_view(held).substr(0, ready);
+        const Rc<String> result = encodes ? base64_encode(group) : base64_decode(group, true);
+        if (!result) return function_warning("Stream filter (convert.base64-decode): invalid byte sequence"), false;
+        bytes = result->view();
+        held.erase(0, ready);
+        return true;
+    }
+    bool encodes;
+    std::string held;
+};
+
+template <class Filter, auto argument> std::shared_ptr<StreamFilter> make() {
+    return std::make_shared<Filter>(argument);
+}
+
+constexpr std::pair<std::string_view, std::shared_ptr<StreamFilter> (*)()> builtin_filters[] = {
+    {"string.rot13", make<ByteFilter, rot13>},
+    {"string.toupper", make<ByteFilter, to_upper>},
+    {"string.tolower", make<ByteFilter, static_cast<char (*)(char)>(to_lower)>},
+    {"convert.base64-encode", make<Base64Filter, true>},
+    {"convert.base64-decode", make<Base64Filter, false>},
+};
+
+struct Brigade final : ResourceData {
+    std::string_view type_name() const override { return "userfilter.bucket brigade"; }
+    std::deque<Rc<String>> buckets;
+};
+
+struct Bucket final : ResourceData {
+    std::string_view type_name() const override { return "userfilter.bucket"; }
+};
+
+enum Verdict { Fatal, FeedMe, PassOn };
+
+class UserFilter final : public StreamFilter {
+public:
+    explicit UserFilter(Rc<Object> object) : object_(std::move(object)) {}
+
+    Owned invoke(String* method, std::span<const Value> arguments = {}) {
+        Function* function = object_->klass->methods.find(method);
+        return function ? call_method(object_, function, arguments) : Owned();
+    }
+
+    void close() override { invoke("onclose"_s); }
+
+    bool transform(Stream& stream, std::string& bytes, bool is_closing) override {
+        const Rc<Resource> in = make_resource(std::make_unique<Brigade>()),
+                           out = make_resource(std::make_unique<Brigade>());
+        const auto buckets_of = [](Resource* brigade) -> auto& {
+            return static_cast<Brigade*>(brigade->data)->buckets;
+        };
+        if (!bytes.empty()) buckets_of(in).push_back(String::make(bytes));
+        const CallingOut guard(stream);
+        const auto show_stream = [&](Value value) {
+            if (object_->klass->properties.find("stream"_s))
+                write_property(object_, "stream"_s, value, object_->klass, false);
+        };
+        show_stream(stream.resource ? Value(stream.resource) : Value());
+        const Rc<Reference> consumed = Reference::make(0);
+        const Value arguments[] = {in, out, consumed, is_closing};
+        const int64_t verdict = to_int(invoke("filter"_s, arguments));
+        show_stream({});
+        if (!buckets_of(in).empty()) function_warning("Unprocessed filter buckets remaining on input brigade");
+        bytes.clear();
+        for (const Rc<String>& bucket : buckets_of(out)) bytes += verdict == PassOn ? bucket->view() : "";
+        return verdict != Fatal;
+    }
+
+private:
+    Rc<Object> object_;
+};
+
+struct Registered {
+    ArrayRc classes; ///< By the name of the filter.
+};
+constexpr RequestLocal<Registered> registered;
+
+/// "a.b.c" is served by "a.b.*" and by "a.*" too.
+Value class_for_filter(std::string_view name) {
+    Value found = registered->classes->get(String::make(name));
+    for (size_t dot; found.is_undef() && (dot = name.rfind('.')) != not_found; name = name.substr(0, dot)) {
+        found = registered->classes->get(String::concat(name.substr(0, dot), ".*"));
+    }
+    return found;
+}
+
+std::shared_ptr<StreamFilter> make_user_filter(std::string_view name, std::string_view class_name, Value parameters) {
+    Class* klass = find_or_autoload_class(class_name);
+    if (!klass) {
+        return function_warning("User-filter \"{}\" requires class \"{}\", but that class is not defined", name,
+                                class_name),
+               nullptr;
+    }
+    const Rc<Object> object = instantiate(klass);
+    write_property(object, "filtername"_s, String::make(name), klass, false);
+    if (!parameters.is_undef()) write_property(object, "params"_s, parameters, klass, false);
+    auto filter = std::make_shared<UserFilter>(object);
+    return filter->invoke("oncreate"_s).is_false() ? nullptr : filter;
+}
+
+struct FilterHandle final : ResourceData {
+    std::string_view type_name() const override { return "stream filter"; }
+    Stream* stream; ///< Valid while the filter lives, since only it keeps the filter.
+    std::weak_ptr<StreamFilter> filter;
+};
+
+template <bool appends>
+Rc<Resource> attach_filter(Resource* resource, std::string_view name, int64_t mode, Value parameters) {
+    Stream& stream = stream_argument(resource);
+    if (!(mode & 3))
+        mode = (stream.mode.find_first_of("r+") != not_found) | (stream.mode.find_first_of("waxc+") != not_found) << 1;
+    auto handle = std::make_unique<FilterHandle>();
+    handle->stream = &stream;
+    const CallingOut guard(stream);
+    for (const bool reads : {true, false}) {
+        if (!(mode & (reads ? 1 : 2))) continue;
+        const std::shared_ptr<StreamFilter> filter = make_filter(name, parameters);
+        if (!filter) return nullptr;
+        if (reads && appends && !stream.refilter(*filter))
+            return function_warning("Filter failed to process pre-buffered data"), nullptr;
+        FilterChain& chain = reads ? stream.read_filters : stream.write_filters;
+        handle->filter = *chain.insert(appends ? chain.end() : chain.begin(), filter);
+    }
+    return make_resource(std::move(handle));
+}
+
+bool stream_filter_remove(Resource* resource) {
+    const FilterHandle handle = resource_as<FilterHandle>(resource);
+    const std::shared_ptr<StreamFilter> filter = handle.filter.lock();
+    close_resource(resource);
+    if (!filter) resource_as<FilterHandle>(resource);
+    FilterChain& writers = handle.stream->write_filters;
+    handle.stream->drain_filters(std::find(writers.begin(), writers.end(), filter) - writers.begin());
+    std::erase(writers, filter);
+    std::erase(handle.stream->read_filters, filter);
+    filter->close();
+    return true;
+}
+
+bool stream_filter_register(String* name, String* class_name) {
+    if (name->size() == 0 || class_name->size() == 0)
+        throw_argument_error(name->size() ? 2 : 1, "must be a non-empty string");
+    const auto has_name = [&](const auto& filter) { return filter.first == name->view(); };
+    if (registered->classes->contains(name) ||
+        std::any_of(std::begin(builtin_filters), std::end(builtin_filters), has_name))
+        return false;
+    return registered->classes.set(name, class_name), true;
+}
+
+ArrayRc stream_get_filters() {
+    ArrayRc names;
+    for (const auto& filter : builtin_filters) names.append(String::make(filter.first));
+    for (const auto entry : *registered->classes) names.append(to_string(entry.key.to_value()));
+    return names;
+}
+
+Rc<Object> make_bucket(String* data) {
+    Rc<Object> bucket = instantiate(builtin_class<"StreamBucket">());
+    replace(bucket->slots()[0], make_resource(std::make_unique<Bucket>()));
+    replace(bucket->slots()[1], data);
+    bucket->slots()[2] = bucket->slots()[3] = data->size();
+    return bucket;
+}
+
+Rc<Object> stream_bucket_new(Resource* stream, String* buffer) { return stream_argument(stream), make_bucket(buffer); }
+
+Rc<Object> stream_bucket_make_writeable(Resource* resource) {
+    auto& buckets = resource_as<Brigade>(resource).buckets;
+    if (buckets.empty()) return nullptr;
+    const Rc<String> data = buckets.front();
+    buckets.pop_front();
+    return make_bucket(data);
+}
+
+template <bool appends> void add_bucket(Resource* resource, Object* bucket) {
+    auto& buckets = resource_as<Brigade>(resource).buckets;
+    buckets.insert(appends ? buckets.end() : buckets.begin(), to_string(bucket->slots()[1]));
+}
+
+int64_t default_filter(Object*, Resource*, Resource*, ByReference, bool) { return Fatal; }
+bool default_create(Object*) { return true; }
+void default_close(Object*) {}
+
+constexpr BuiltinFunction functions[] = {
+    function<attach_filter<true>>(
+        "stream_filter_append($stream, string $filter_name, int $mode = 0, mixed $params = UNKNOWN)"),
+    function<attach_filter<false>>(
+        "stream_filter_prepend($stream, string $filter_name, int $mode = 0, mixed $params = UNKNOWN)"),
+    function<stream_filter_remove>("stream_filter_remove($stream_filter): bool"),
+    function<stream_filter_register>("stream_filter_register(string $filter_name, string $class): bool"),
+    function<stream_get_filters>("stream_get_filters(): array"),
+    function<stream_bucket_new>("stream_bucket_new($stream, string $buffer): StreamBucket"),
+    function<stream_bucket_make_writeable>("stream_bucket_make_writeable($brigade): ?StreamBucket"),
+    function<add_bucket<true>>("stream_bucket_append($brigade, StreamBucket $bucket): void"),
+    function<add_bucket<false>>("stream_bucket_prepend($brigade, StreamBucket $bucket): void"),
+};
+constexpr BuiltinFunction filter_methods[] = {
+    method<default_filter>("filter($in, $out, &$consumed, bool $closing): tentative int"),
+    method<default_create>("onCreate(): tentative bool"),
+    method<default_close>("onClose(): tentative void"),
+};
+constexpr const char* filter_properties[] = {"public string $filtername = ''", "public mixed $params = ''",
+                                             "public $stream"};
+constexpr const char* bucket_properties[] = {"public $bucket", "public string $data", "public int $datalen",
+                                             "public int $dataLength"};
+constexpr BuiltinClass classes[] = {
+    BuiltinClass("class php_user_filter").with(filter_methods).with(filter_properties),
+    BuiltinClass("final class StreamBucket").with(bucket_properties),
+};
+constexpr BuiltinConstant constants[] = {
+    constant("PSFS_PASS_ON", 2),       constant("PSFS_FEED_ME", 1),        constant("PSFS_ERR_FATAL", 0),
+    constant("PSFS_FLAG_NORMAL", 0),   constant("PSFS_FLAG_FLUSH_INC", 1), constant("PSFS_FLAG_FLUSH_CLOSE", 2),
+    constant("STREAM_FILTER_READ", 1), constant("STREAM_FILTER_WRITE", 2), constant("STREAM_FILTER_ALL", 3),
+};
+ZOU_BUILTINS("standard", .functions = functions, .classes = classes, .constants = constants);
+
+} // namespace
+
+std::shared_ptr<StreamFilter> make_filter(std::string_view name, Value parameters) {
+    for (const auto& [builtin_name, make_builtin] : builtin_filters) {
+        if (builtin_name == name) return make_builtin();
+    }
+    const Owned class_name = class_for_filter(name);
+    auto filter = class_name.is_undef() ? nullptr : make_user_filter(name, class_name.as_string()->view(), parameters);
+    if (!filter) function_warning("Unable to create or locate filter \"{}\"", name);
+    return filter;
+}
+
+} // namespace zou

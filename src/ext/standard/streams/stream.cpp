@@ -1,0 +1,199 @@
+#include "ext/standard/streams/stream.h"
+
+#include "ext/standard/text.h"
+#include "runtime/builtin_errors.h"
+#include "runtime/resources.h"
+#include "value/upcalls.h"
+
+#include <cstdio>
+
+namespace zou {
+
+namespace {
+
+bool run_filters(Stream& stream, const FilterChain& chain, size_t first, std::string& bytes, bool is_closing) {
+    for (size_t i = first; i < chain.size() && (is_closing || !bytes.empty()); ++i) {
+        if (!std::shared_ptr(chain[i])->transform(stream, bytes, is_closing)) return false;
+    }
+    return true;
+}
+
+} // namespace
+
+Stream::Size Stream::fill() {
+    buffer_.erase(0, std::exchange(consumed_, 0));
+    std::string chunk;
+    while (chunk.empty() && !has_filters_ended_) {
+        chunk.resize(chunk_size);
+        const Size count = read_raw(chunk.data(), chunk.size());
+        if (!count) return {};
+        chunk.resize(*count);
+        if (read_filters.empty()) break;
+        has_filters_ended_ = has_ended_;
+        if (!run_filters(*this, read_filters, 0, chunk, has_ended_)) return has_ended_ = true, Size();
+        if (*count == 0) break;
+    }
+    buffer_ += chunk;
+    return chunk.size();
+}
+
+std::string_view Stream::take(size_t size) {
+    const std::string_view bytes = std::string_view(buffer_).substr(consumed_, size);
+    consumed_ += bytes.size();
+    position_ += static_cast<int64_t>(bytes.size());
+    return bytes;
+}
+
+Stream::Size Stream::read(StringBuilder& out, size_t size) {
+    const size_t before = out.size();
+    out += take(size);
+    for (size_t left; (left = size - (out.size() - before)) > 0 && (reads_fully_ || left == size);) {
+        Size count;
+        if (reads_fully_ && left >= chunk_size && read_filters.empty()) {
+            const size_t room = std::min(left, std::max<size_t>(out.size(), 64 * 1024));
+            count = read_raw(out.extend(room), room);
+            out.truncate(out.size() - room + count.value_or(0));
+            position_ += static_cast<int64_t>(count.value_or(0));
+        } else {
+            count = fill();
+            out += take(left);
+        }
+        if (!count && left == size) return {};
+        if (count.value_or(0) == 0) break;
+    }
+    return out.size() - before;
+}
+
+Rc<String> Stream::read_rest(size_t most) {
+    StringBuilder out;
+    while (out.size() < most && read(out, most - out.size()).value_or(0) > 0 && !(has_ended_ && !unread_size())) {
+    }
+    return out.finish();
+}
+
+Rc<String> Stream::read_line(size_t most, std::string_view ending, bool keeps_ending) {
+    for (size_t searched = 0;;) {
+        const std::string_view unread = std::string_view(buffer_).substr(consumed_, most);
+        if (const size_t at = ending.empty() ? not_found : find_bytes(unread, ending, searched); at != not_found) {
+            return String::make(take(at + ending.size()).substr(0, keeps_ending ? not_found : at));
+        }
+        searched = unread.size() - std::min(unread.size(), ending.size());
+        if (unread.size() > heap::largest_small_size) reserve_memory(unread.size());
+        if (unread.size() == most || (has_ended_ && !reads_fully_) || fill().value_or(0) == 0) break;
+    }
+    const std::string_view rest = take(most);
+    return rest.empty() ? nullptr : String::make(rest);
+}
+
+Stream::Size Stream::write_unfiltered(std::string_view bytes) {
+    if (is_seekable && unread_size() > 0) {
+        consumed_ = buffer_.size();
+        seek_raw(position_, SEEK_SET);
+    }
+    size_t done = 0;
+    while (done < bytes.size()) {
+        const Size count = write_raw(bytes.substr(done));
+        if (count.value_or(0) == 0) return done ? done : count;
+        done += *count;
+        position_ += static_cast<int64_t>(*count);
+    }
+    return done;
+}
+
+Stream::Size Stream::write(std::string_view bytes) {
+    if (write_filters.empty()) return write_unfiltered(bytes);
+    std::string filtered(bytes);
+    return run_filters(*this, write_filters, 0, filtered, false) && write_unfiltered(filtered) ? bytes.size() : Size();
+}
+
+bool Stream::seek(int64_t offset, int whence) {
+    if (whence == SEEK_CUR) {
+        if (__builtin_add_overflow(offset, position_, &offset)) return false;
+        whence = SEEK_SET;
+    }
+    if (whence == SEEK_SET && offset > position_ && static_cast<size_t>(offset - position_) <= unread_size()) {
+        take(offset - position_);
+        has_ended_ = false;
+        return true;
+    }
+    if (!is_seekable) {
+        const bool is_forward = whence == SEEK_SET && offset > position_;
+        if (is_forward) read_rest(offset - position_);
+        if (!is_forward) function_warning("Stream does not support seeking");
+        return is_forward && position_ == offset;
+    }
+    const std::optional<int64_t> reached = seek_raw(offset, whence);
+    if (!reached) return false;
+    position_ = *reached;
+    consumed_ = buffer_.size();
+    has_ended_ = has_filters_ended_ = false;
+    return true;
+}
+
+bool Stream::refilter(StreamFilter& filter) {
+    buffer_.erase(0, std::exchange(consumed_, 0));
+    return buffer_.empty() || filter.transform(*this, buffer_, false);
+}
+
+void Stream::drain_filters(size_t first) {
+    std::string rest;
+    if (run_filters(*this, write_filters, first, rest, true)) write_unfiltered(rest);
+}
+
+void Stream::finish() {
+    if (std::exchange(is_finished_, true)) return;
+    drain_filters();
+    const CallingOut guard(*this);
+    for (FilterChain* chain : {&read_filters, &write_filters}) {
+        for (const auto& filter : std::exchange(*chain, {})) filter->close();
+    }
+    finish_raw();
+}
+
+void Stream::finish_unreferenced() noexcept {
+    resource = nullptr;
+    Object* pending = std::exchange(request.exception, nullptr);
+    try {
+        if (!request.has_failed) finish();
+    } catch (const Unwind&) {
+        // It stays in the request.
+    }
+    if (Object* thrown = std::exchange(request.exception, pending)) set_pending_exception(Rc<Object>::adopt(thrown));
+}
+
+void Stream::describe(ArrayRc& meta) {
+    meta.set("timed_out"_s, false);
+    meta.set("blocked"_s, true);
+    meta.set("eof"_s, is_at_end());
+}
+
+Stream& stream_argument(Resource* resource, uint32_t number) {
+    auto* stream = dynamic_cast<Stream*>(resource->data);
+    if (!stream) throw_argument_as("TypeError", number, "must be an open stream resource");
+    return *stream;
+}
+
+Rc<Resource> make_stream_resource(std::unique_ptr<Stream> stream, int64_t reserved_id) {
+    Stream& made = *stream;
+    Rc<Resource> resource = make_resource(std::move(stream), reserved_id);
+    made.resource = resource;
+    return resource;
+}
+
+void close_stream(Resource* resource) {
+    stream_of(resource).finish();
+    close_resource(resource);
+}
+
+Stream::Size copy_stream(Stream& from, Stream& to, size_t most) {
+    size_t total = 0;
+    for (StringBuilder piece; total < most; piece.truncate(0)) {
+        const Stream::Size count = from.read(piece, std::min<size_t>(most - total, 64 * 1024));
+        if (count == 0u) break;
+        if (!count || to.write(piece.view()) != count) return {};
+        total += *count;
+    }
+    return total;
+}
+
+} // namespace zou

@@ -1,0 +1,140 @@
+// Streams: a buffer, a position and filters over a source or sink of bytes that a subclass provides.
+#pragma once
+
+#include "value/array.h"
+#include "value/object.h"
+
+#include <sys/stat.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace zou {
+
+class Stream;
+
+class StreamFilter {
+public:
+    virtual ~StreamFilter() = default;
+    /// Replaces `bytes` with what is to be passed on. False on a fatal error.
+    virtual bool transform(Stream& stream, std::string& bytes, bool is_closing) = 0;
+    virtual void close() {}
+};
+
+using FilterChain = std::vector<std::shared_ptr<StreamFilter>>;
+
+class Stream : public ResourceData {
+public:
+    using Size = std::optional<size_t>; ///< Nothing after an error.
+
+    std::string_view type_name() const override { return "stream"; }
+
+    /// Appends up to `size` bytes, and gives their number.
+    Size read(StringBuilder& out, size_t size);
+    /// Up to `most` bytes, or all that are left.
+    Rc<String> read_rest(size_t most = SIZE_MAX);
+    /// Up to and with `ending`, or `most` bytes, or the end. Null if nothing is left.
+    Rc<String> read_line(size_t most = SIZE_MAX, std::string_view ending = "\n", bool keeps_ending = true);
+    Size write(std::string_view bytes);
+    bool seek(int64_t offset, int whence);
+    int64_t position() const { return position_; }
+    bool is_at_end() { return unread_size() == 0 && (has_ended_ || probe_end()); }
+    size_t unread_size() const { return buffer_.size() - consumed_; }
+    /// Passes what is already buffered through a filter that is about to be appended.
+    bool refilter(StreamFilter& filter);
+    /// Lets the write filters from `first` on give what they hold back.
+    void drain_filters(size_t first = 0);
+    /// The last step before closing that may run PHP code.
+    void finish();
+
+    virtual bool flush() { return true; }
+    virtual bool can_truncate() { return false; }
+    virtual bool truncate(size_t) { return false; }
+    virtual bool status(struct stat&) { return false; }
+    /// Takes flock(2)'s operations.
+    virtual bool lock(int) { return false; }
+    virtual int descriptor() const { return -1; }
+    /// Adds what `stream_get_meta_data` shows first.
+    virtual void describe(ArrayRc& meta);
+
+    std::string mode, uri;
+    const char* kind = "STDIO";
+    const char* wrapper_name = nullptr;
+    bool is_seekable = true;
+    bool is_calling_out = false; ///< PHP code is running on its behalf, and must not close it.
+    size_t chunk_size = 8192;
+    Resource* resource = nullptr;
+    Rc<Resource> context;
+    FilterChain read_filters, write_filters;
+    std::shared_ptr<void> attachment; ///< Ends after the stream has closed.
+
+protected:
+    /// Each sets `has_ended_` when it meets the end.
+    virtual Size read_raw(char* bytes, size_t size) = 0;
+    virtual Size write_raw(std::string_view bytes) = 0;
+    /// The new position.
+    virtual std::optional<int64_t> seek_raw(int64_t, int) { return {}; }
+    virtual bool probe_end() { return false; }
+    virtual void finish_raw() {}
+    /// For the destructor of the last subclass. What is thrown stays pending.
+    void finish_unreferenced() noexcept;
+
+    int64_t position_ = 0;
+    bool has_ended_ = false;
+    /// Whether a read goes on until it has all that was asked for, rather than stop at what is there now.
+    bool reads_fully_ = true;
+
+private:
+    Size fill();
+    std::string_view take(size_t size);
+    Size write_unfiltered(std::string_view bytes);
+
+    std::string buffer_;
+    size_t consumed_ = 0;
+    bool has_filters_ended_ = false;
+    bool is_finished_ = false;
+};
+
+/// Lasts while PHP code runs on behalf of a stream.
+class CallingOut {
+public:
+    explicit CallingOut(Stream& stream)
+        : stream_(stream), was_calling_out_(std::exchange(stream.is_calling_out, true)) {}
+    CallingOut(const CallingOut&) = delete;
+    CallingOut& operator=(const CallingOut&) = delete;
+    ~CallingOut() { stream_.is_calling_out = was_calling_out_; }
+
+private:
+    Stream& stream_;
+    bool was_calling_out_;
+};
+
+/// It lists names, and has no bytes.
+class DirectoryStream : public Stream {
+public:
+    DirectoryStream() {
+        kind = "dir";
+        mode = "r";
+    }
+
+    /// Null at the end.
+    virtual Rc<String> next_name() = 0;
+    virtual void rewind() = 0;
+
+private:
+    Size read_raw(char*, size_t) override { return {}; }
+    Size write_raw(std::string_view) override { return {}; }
+    std::optional<int64_t> seek_raw(int64_t, int) override { return rewind(), 0; }
+};
+
+/// Throws unless argument `number` is an open stream.
+Stream& stream_argument(Resource* resource, uint32_t number = 1);
+Rc<Resource> make_stream_resource(std::unique_ptr<Stream> stream, int64_t reserved_id = 0);
+void close_stream(Resource* resource);
+/// The stream of a resource that `make_stream_resource` made and that is open.
+inline Stream& stream_of(Resource* resource) { return *static_cast<Stream*>(resource->data); }
+/// Gives the number of bytes copied.
+Stream::Size copy_stream(Stream& from, Stream& to, size_t most = SIZE_MAX);
+
+} // namespace zou

@@ -1,0 +1,120 @@
+#include "ext/standard/streams/wrapper.h"
+
+#include "base/ascii.h"
+#include "runtime/builtin_errors.h"
+#include "runtime/frame.h"
+#include "runtime/include_path.h"
+#include "runtime/settings.h"
+
+namespace zou {
+
+namespace {
+
+struct Wrappers {
+    WrapperTable table = builtin_wrappers();
+};
+constexpr RequestLocal<Wrappers> wrappers;
+
+std::string_view scheme_of(std::string_view url) {
+    size_t size = 0;
+    while (size < url.size() && is_scheme_character(url[size])) ++size;
+    return size > 1 && (url.substr(size).starts_with("://") || url.starts_with("data:")) ? url.substr(0, size) : "";
+}
+
+StreamWrapper* find_wrapper(std::string_view scheme) {
+    for (const auto& [name, wrapper] : active_wrappers()) {
+        if (equals_ignoring_case(name, scheme)) return wrapper;
+    }
+    return nullptr;
+}
+
+} // namespace
+
+std::unique_ptr<Stream> StreamWrapper::open_directory(const OpenRequest&, std::string& error) {
+    error = "not implemented";
+    return nullptr;
+}
+
+bool StreamWrapper::unlink(const std::string&, Resource*) {
+    return function_warning("{} does not allow unlinking", name), false;
+}
+
+bool StreamWrapper::rename(const std::string&, const std::string&, Resource*) {
+    return function_warning("{} wrapper does not support renaming", name), false;
+}
+
+bool StreamWrapper::change_metadata(const std::string&, Metadata, Value) {
+    return function_warning("Cannot call {}() for a non-standard stream", request.frame->function->name->view()), false;
+}
+
+WrapperTable builtin_wrappers() {
+    return {{"php", &php_wrapper()}, {"file", &plain_files()}, {"data", &data_wrapper()}};
+}
+WrapperTable& active_wrappers() { return wrappers->table; }
+
+StreamWrapper& wrapper_for(std::string& url, bool is_quiet) {
+    const std::string_view scheme = scheme_of(url);
+    StreamWrapper* wrapper = find_wrapper(scheme.empty() ? "file" : scheme);
+    if (!wrapper && !scheme.empty() && !is_quiet) {
+        function_warning("Unable to find the wrapper \"{}\" - did you forget to enable it when you configured PHP?",
+                         scheme);
+    }
+    if (wrapper == &plain_files() && !scheme.empty()) {
+        const bool names_host = equals_ignoring_case(url.substr(7, 10), "localhost/");
+        if (names_host || url[7] == '/') url.erase(0, names_host ? 16 : 7);
+    }
+    return wrapper ? *wrapper : plain_files();
+}
+
+Rc<Resource> open_stream(OpenRequest request) {
+    if (request.url.empty()) throw_value_error("Path must not be empty");
+    context_argument(request.context);
+    const std::string written = request.url;
+    if (request.uses_include_path && scheme_of(written).empty())
+        request.url = resolve_include_path(written).value_or(written);
+    const std::string uri = request.url;
+    StreamWrapper& wrapper = wrapper_for(request.url);
+    std::string error = "operation failed";
+    std::unique_ptr<Stream> stream = wrapper.open(request, error);
+    if (!stream) return warn_about(written, "Failed to open stream: " + error), nullptr;
+    stream->uri = uri;
+    stream->wrapper_name = wrapper.name;
+    stream->context = request.context;
+    return make_stream_resource(std::move(stream));
+}
+
+bool warn_about(std::string_view subject, std::string_view message) {
+    warning("{}({}): {}", request.frame->function->qualified_name(), subject, message);
+    return false;
+}
+
+bool warn_unless(bool succeeded) {
+    if (!succeeded) function_warning("{}", std::strerror(errno));
+    return succeeded;
+}
+
+void throw_invalid_resource(std::string_view type_name) {
+    throw_type_error("{}(): supplied resource is not a valid {} resource", request.frame->function->qualified_name(),
+                     type_name);
+}
+
+Resource* context_argument(Resource* context) {
+    if (context && !dynamic_cast<StreamContext*>(context->data)) throw_invalid_resource("Stream-Context");
+    return context;
+}
+
+bool is_url(std::string_view name) { return !scheme_of(name).empty() && find_wrapper(scheme_of(name)); }
+
+std::optional<std::string> read_url(const std::string& url) {
+    OpenRequest opening{.url = url, .mode = "rb", .is_local_only = !setting_flag("allow_url_include")};
+    StreamWrapper& wrapper = wrapper_for(opening.url);
+    // Code is not taken from afar, or from the URL itself, unless the settings allow it.
+    const bool is_allowed = !wrapper.is_remote || !opening.is_local_only;
+    std::string ignored;
+    std::unique_ptr<Stream> stream = is_allowed ? wrapper.open(opening, ignored) : nullptr;
+    if (!stream) return errno = is_allowed ? ENOENT : EACCES, std::nullopt;
+    const Rc<Resource> file = make_stream_resource(std::move(stream));
+    return std::string(stream_of(file).read_rest()->view());
+}
+
+} // namespace zou
