@@ -61,6 +61,7 @@ enum class Kind : uint8_t {
     Throw,          ///< (operand)
     Yield,          ///< (value?, key?)
     YieldFrom,      ///< (operand)
+    Piped,          ///< Made by the compiler: the argument that `|>` passes.
     Closure,        ///< As Function.
     ArrowFunction,  ///< As Function; the body is an expression.
 

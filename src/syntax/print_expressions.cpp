@@ -49,6 +49,18 @@ std::string print(const Node& expression) {
     return printer.take();
 }
 
+std::string print(const Node& expression, NameSpeller spell) {
+    Printer printer(&spell);
+    printer.expression(&expression);
+    return printer.take();
+}
+
+// The first part of `node`: a class, a callee or a constant.
+void Printer::subject(const Node& node) {
+    const Node* first = node.part(0);
+    return spell_ && first->is(Kind::Name) ? put((*spell_)(node, *first)) : put(first);
+}
+
 void Printer::list(const Node* items, std::string_view separator) {
     std::string_view before;
     for (const Node* item : items_of(items)) put(std::exchange(before, separator), item);
@@ -125,12 +137,13 @@ void Printer::primary(const Node& node) {
     case Kind::StaticProperty: put(node.part(0), "::"); return variable_name(node.part(1));
     case Kind::StaticCall:
     case Kind::ClassConstant:
-        put(node.part(0), "::");
+        subject(node);
+        put("::");
         member_name(node.part(1));
         if (node.is_call()) put("(", node.part(2), ")");
         return;
-    case Kind::Call: return put(node.part(0), "(", node.part(1), ")");
-    case Kind::Constant: return put(node.part(0));
+    case Kind::Call: subject(node); return put("(", node.part(1), ")");
+    case Kind::Constant: return subject(node);
     case Kind::MagicConstant: return put(spelling(node.token));
     case Kind::ClassName: return put(node.part(0), "::class");
     case Kind::Array:
@@ -145,6 +158,7 @@ void Printer::primary(const Node& node) {
     case Kind::Isset: return put("isset(", node.part(0), ")");
     case Kind::Empty: return put("empty(", node.part(0), ")");
     case Kind::Include: return put(spelling(node.token), "(", node.part(0), ")");
+    case Kind::Piped: return;
     default: return function(node);
     }
 }
@@ -248,8 +262,11 @@ void Printer::interpolation(const Node& parts, char quote) {
 
 void Printer::instantiation(const Node& node) {
     const auto [klass, arguments] = node.parts<2>();
-    if (!klass->is(Kind::Class)) return put("new ", klass, "(", arguments, ")");
     put("new ");
+    if (!klass->is(Kind::Class)) {
+ subject(node);
+ return put("(", arguments, ")");
+}
     attributes(klass->part(4), false);
     put("class");
     if (arguments->size || arguments->is(Kind::CallableMarker)) put("(", arguments, ")");

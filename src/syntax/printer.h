@@ -1,13 +1,15 @@
 // The printer behind `print`.
 #pragma once
 
-#include "syntax/ast.h"
 #include "syntax/precedence.h"
+#include "syntax/print.h"
 
 namespace zou::syntax {
 
 class Printer {
 public:
+    explicit Printer(const NameSpeller* spell = nullptr) : spell_(spell) {}
+
     std::string take() { return std::move(out_); }
 
     /// In parentheses if it binds less tightly than `context`. Null prints nothing.
@@ -30,6 +32,7 @@ private:
     // print_expressions.cpp
     void operation(const Node& node, Precedence precedence);
     void primary(const Node& node);
+    void subject(const Node& node);
     void fragment(const Node& node);
     void value(Value constant);
     void member_name(const Node* name);
@@ -55,6 +58,7 @@ private:
     void class_body(const Node& node);
     void member(const Node& node);
 
+    const NameSpeller* spell_;
     std::string out_;
     size_t depth_ = 0;
 };

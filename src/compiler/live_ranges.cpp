@@ -1,0 +1,112 @@
+// The compiler's code is structured: a temporary lives from the last instruction that sets it to the last that reads
+// it, in the order of the text. One pass forward finds both.
+#include "compiler/live_ranges.h"
+
+#include <algorithm>
+
+namespace zou::compiler {
+
+namespace {
+
+using enum Opcode;
+
+bool is_temporary(OperandKind kind) { return kind == OperandKind::Tmp || kind == OperandKind::Var; }
+
+bool starts_call(Opcode opcode) { return opcode >= INIT_FCALL && opcode <= NEW; }
+bool ends_call(Opcode opcode) { return (opcode >= DO_FCALL && opcode <= DO_FCALL_BY_NAME) || opcode == CALLABLE_CONVERT; }
+
+class RangeFinder {
+public:
+    RangeFinder(std::span<const Op> ops, uint32_t temporary_count) : ops_(ops), lives_(temporary_count) {}
+
+    std::vector<LiveRange> run() {
+        for (uint32_t at = 0; at < ops_.size(); ++at) {
+            const Op& op = ops_[at];
+            const uint32_t reader = op.opcode == OP_DATA ? at - 1 : at;
+            if (is_temporary(op.op1_kind)) read(op.op1, reader);
+            if (is_temporary(op.op2_kind))
+                op.opcode == FE_FETCH_R || op.opcode == FE_FETCH_RW ? set(op.op2, at) : read(op.op2, reader);
+            const bool adds_to_result = op.opcode == ROPE_ADD || op.opcode == ADD_ARRAY_ELEMENT || op.opcode == ADD_ARRAY_UNPACK;
+            if (is_temporary(op.result_kind) && !adds_to_result) set(op.result, at);
+        }
+        for (uint32_t temporary = 0; temporary < lives_.size(); ++temporary) close(temporary);
+        std::sort(ranges_.begin(), ranges_.end(), [](const LiveRange& a, const LiveRange& b) {
+            return a.start != b.start ? a.start < b.start : a.temporary < b.temporary;
+        });
+        return std::move(ranges_);
+    }
+
+private:
+    struct Life {
+        uint32_t set_at = 0, first_read = 0, last_read = 0; ///< Reads are 0 until there is one.
+    };
+
+    void read(uint32_t temporary, uint32_t at) {
+        Life& life = lives_[temporary];
+        if (!life.first_read) life.first_read = at;
+        life.last_read = at;
+    }
+
+    void set(uint32_t temporary, uint32_t at) {
+        close(temporary);
+        lives_[temporary] = {at};
+    }
+
+    void add(uint32_t temporary, LiveRange::Kind kind, uint32_t start, uint32_t end) {
+        if (start < end) ranges_.push_back({temporary, kind, start, end});
+    }
+
+    uint32_t end_of_call(uint32_t start) const {
+        uint32_t at = start;
+        for (int depth = 1; depth > 0;) {
+            const Opcode opcode = ops_[++at].opcode;
+            depth += starts_call(opcode) - ends_call(opcode);
+        }
+        return at + 1;
+    }
+
+    void close(uint32_t temporary) {
+        using enum LiveRange::Kind;
+        const auto [set_at, first_read, end] = lives_[temporary];
+        if (end <= set_at + 1) return;
+        switch (ops_[set_at].opcode) {
+        case JMPZ_EX:
+        case JMPNZ_EX:
+        case BOOL:
+        case BOOL_NOT:
+        case FETCH_CLASS:
+        case DECLARE_ANON_CLASS:
+        case FAST_CALL: return;
+        case BEGIN_SILENCE: return add(temporary, Silence, set_at + 1, end);
+        case FE_RESET_R:
+        case FE_RESET_RW: return add(temporary, Loop, set_at + 1, end);
+        case ROPE_INIT: return add(temporary, Rope, set_at, end);
+        case NEW: {
+            const uint32_t constructed = end_of_call(set_at);
+            add(temporary, New, set_at + 1, constructed);
+            return add(temporary, Value, constructed, end);
+        }
+        case COPY_TMP: {
+            // `??=` uses the copy if it assigns, and otherwise jumps to a run of FREEs.
+            uint32_t frees = end;
+            while (ops_[frees - 1].opcode == FREE) --frees;
+            add(temporary, Value, set_at + 1, first_read);
+            if (first_read != end) add(temporary, Value, frees, end);
+            return;
+        }
+        default: return add(temporary, Value, set_at + 1, end);
+        }
+    }
+
+    std::span<const Op> ops_;
+    std::vector<Life> lives_;
+    std::vector<LiveRange> ranges_;
+};
+
+} // namespace
+
+std::vector<LiveRange> find_live_ranges(std::span<const Op> ops, uint32_t temporary_count) {
+    return RangeFinder(ops, temporary_count).run();
+}
+
+} // namespace zou::compiler

@@ -1,0 +1,90 @@
+#include "compiler/unit_writer.h"
+
+#include "base/permanent.h"
+#include "syntax/diagnostics.h"
+#include "value/array.h"
+
+#include <sys/mman.h>
+
+namespace zou::compiler {
+
+namespace {
+
+constexpr size_t largest_unit = size_t{1} << 30;
+/// Scratch pages beyond this are given back after each unit.
+constexpr size_t retained_scratch = size_t{1} << 20;
+
+char* scratch_memory() {
+    static constinit void* memory = nullptr;
+    if (!memory) memory = mmap(nullptr, largest_unit, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) throw std::bad_alloc();
+    return static_cast<char*>(memory);
+}
+
+} // namespace
+
+UnitWriter::UnitWriter() : start_(scratch_memory()), unit_(&make<Unit>()) {}
+
+void* UnitWriter::allocate(size_t bytes, size_t alignment) {
+    const size_t offset = (size_ + alignment - 1) & -alignment;
+    if (offset + bytes > largest_unit) [[unlikely]]
+        throw syntax::SourceError{syntax::SourceError::Kind::Fatal, 0, "The compiled script exceeds the limit of 1 GiB"};
+    size_ = offset + bytes;
+    return start_ + offset;
+}
+
+void UnitWriter::write(RelativeText& field, std::string_view text) {
+    if (text.empty()) return;
+    auto* bytes = static_cast<char*>(allocate(text.size() + 1, 1));
+    std::memcpy(bytes, text.data(), text.size());
+    bytes[text.size()] = '\0';
+    field = {bytes, text.size()};
+}
+
+void UnitWriter::write(RelativeList<RelativeText>& list, const std::vector<std::string_view>& texts) {
+    const std::string_view* text = texts.data();
+    for (RelativeText& field : resize(list, texts.size())) write(field, *text++);
+}
+
+void UnitWriter::write(Literal& literal, Value value) {
+    switch (value.tag) {
+    case Tag::Null: literal.kind = Literal::Kind::Null; return;
+    case Tag::Bool: literal.kind = Literal::Kind::Bool; break;
+    case Tag::Int: literal.kind = Literal::Kind::Int; break;
+    case Tag::Float: literal.kind = Literal::Kind::Float; break;
+    case Tag::String: literal.kind = Literal::Kind::String; return write(literal.text, value.as_string()->view());
+    case Tag::Array: {
+        literal.kind = Literal::Kind::Array;
+        Literal* element = resize(literal.elements, size_t{2} * value.as_array()->size()).data();
+        for (const Array::Entry entry : *value.as_array()) {
+            write(*element++, entry.key.to_value());
+            write(*element++, entry.value);
+        }
+        return;
+    }
+    default: return;
+    }
+    literal.bits = value.bits;
+}
+
+void UnitWriter::write(Literal& literal, const ConstantValue& constant) {
+    if (constant.initializer) {
+        literal.kind = Literal::Kind::Deferred;
+        literal.initializer = constant.initializer;
+        write(literal.text, constant.text);
+    } else if (!constant.attributes.empty()) {
+        literal.kind = Literal::Kind::Attributes;
+        literal.attributes = constant.attributes;
+    } else {
+        write(literal, constant.value);
+    }
+}
+
+const Unit* UnitWriter::publish() {
+    unit_->size = static_cast<uint32_t>(size_);
+    const void* copy = std::memcpy(allocate_permanent(size_), start_, size_);
+    if (size_ > retained_scratch) madvise(start_ + retained_scratch, size_ - retained_scratch, MADV_DONTNEED);
+    return static_cast<const Unit*>(copy);
+}
+
+} // namespace zou::compiler
