@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "runtime/errors.h"
+#include "runtime/lifecycle.h"
 
 #include <algorithm>
 #include <charconv>
@@ -155,6 +156,7 @@ bool change_setting(std::string_view name, std::string_view value) {
     }
     (*changed_values)[std::string(name)] = value;
     propagate(name);
+    if (name == "max_execution_time") restart_time_limit(setting_number(name));
     return true;
 }
 

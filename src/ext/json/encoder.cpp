@@ -160,14 +160,9 @@ private:
     }
 
     bool put_properties(Object* object) {
-        if (object->klass->handlers) return put_entries(exported_properties(object), false, true);
-        ArrayRc visible; // Through an iterator, so that hooks run.
-        const std::unique_ptr<ObjectIterator> iterator = iterate_properties(object, nullptr, false);
-        for (iterator->rewind(); iterator->valid(); iterator->next()) {
-            const Rc<String> name = to_string(iterator->key());
-            visible.set(Key::verbatim(name), iterator->current());
-        }
-        return put_entries(visible, false, true);
+        // Hooks run, unless a built-in class shows something else.
+        const bool has_view = object->klass->handlers && object->klass->handlers->properties_view;
+        return put_entries(has_view ? exported_properties(object) : visible_properties(object, nullptr), false, true);
     }
 
     bool put_object(Object* object) {

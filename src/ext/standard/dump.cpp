@@ -97,7 +97,7 @@ private:
     /// Unlike any view, the slots show typed properties that have no value.
     void dump_slots(Object* object, int indent) {
         for (const Property* property : object->klass->slot_properties) {
-            const Value value = property ? object->slots()[property->slot] : Value::undef();
+            const Value value = property ? slot_content(object, *property) : Value::undef();
             if (value.is_undef() && (!property || !property->type.is_present())) continue;
             const char* owner = property->is(modifier::is_private) ? property->owner->name->data() : "*";
             write_label(property->name->view(), property->is(modifier::is_public) ? "" : owner, indent);
