@@ -8,7 +8,8 @@ namespace zou {
 
 /// The values of `Attribute::TARGET_*`.
 namespace attribute_target {
-constexpr uint32_t klass = 1, function = 2, method = 4, property = 8, class_constant = 16, parameter = 32, constant = 64;
+constexpr uint32_t klass = 1, function = 2, method = 4, property = 8, class_constant = 16, parameter = 32,
+                   constant = 64;
 constexpr uint32_t all = 127;
 } // namespace attribute_target
 

@@ -18,7 +18,9 @@ bool is_whole_variable(const Node& target) {
 /// ASSIGN, ASSIGN_OP or ASSIGN_REF, in the form for an element or property.
 Opcode assignment_to_part(const Node& target, Opcode plain) {
     const int variant = plain == ASSIGN ? 0 : plain == ASSIGN_OP ? 1 : 2;
-    const Opcode first = target.is(Kind::Dim) ? ASSIGN_DIM : target.is(Kind::Property) ? ASSIGN_OBJ : ASSIGN_STATIC_PROP;
+    const Opcode first = target.is(Kind::Dim)        ? ASSIGN_DIM
+                         : target.is(Kind::Property) ? ASSIGN_OBJ
+                                                     : ASSIGN_STATIC_PROP;
     return static_cast<Opcode>(static_cast<int>(first) + variant);
 }
 
@@ -53,7 +55,8 @@ Operand FunctionCompiler::reference_to(Node& place) {
 }
 
 /// Ends an assignment whose target's fetches were just emitted. The last fetch of a part becomes the assignment.
-Operand FunctionCompiler::store(const Node& target, const Operand& place, const Operand& value, Opcode plain, uint32_t extended) {
+Operand FunctionCompiler::store(const Node& target, const Operand& place, const Operand& value, Opcode plain,
+                                uint32_t extended) {
     const OperandKind result_kind = plain == ASSIGN_REF ? OperandKind::Var : OperandKind::Tmp;
     if (is_whole_variable(target) || (plain == ASSIGN_REF && target.is(Kind::Dim)))
         return result_of(emit_into({result_kind, temporary_count_++}, plain, place, value, extended));
@@ -100,17 +103,21 @@ Operand FunctionCompiler::bind_reference(Node& target, FunctionRef<Operand()> so
     const bool is_call = source_node && source_node->is_call();
     if (is_call && !referenced.is(OperandKind::Var)) fail("Cannot use result of built-in function in write context");
     // Fetching the target could move the source.
-    if (source_node && !target.is(Kind::Variable) && !referenced.is(OperandKind::Cv)) referenced = emit_var(MAKE_REF, referenced);
+    if (source_node && !target.is(Kind::Variable) && !referenced.is(OperandKind::Cv))
+        referenced = emit_var(MAKE_REF, referenced);
     emit_planned(first);
     return store(target, place, referenced, ASSIGN_REF, is_call ? op_flag::returns_function : 0);
 }
 
 Operand FunctionCompiler::reference_assignment(const Node& node) {
     const auto [target, source] = node.parts<2>();
-    return bind_reference(*target, [&] {
-        if (source->is_variable("GLOBALS")) fail("Cannot acquire reference to $GLOBALS");
-        return reference_to(*source);
-    }, source);
+    return bind_reference(
+        *target,
+        [&] {
+            if (source->is_variable("GLOBALS")) fail("Cannot acquire reference to $GLOBALS");
+            return reference_to(*source);
+        },
+        source);
 }
 
 Operand FunctionCompiler::compound_assignment(const Node& node) {
@@ -179,7 +186,8 @@ Operand FunctionCompiler::list_assignment(Node& pattern, Node& value) {
         if (!value.is_place() && !value.is_call()) fail("Cannot assign reference to non referenceable value");
         if (value.is_variable("GLOBALS")) fail("Cannot assign reference to non referenceable value");
         container = reference_to(value);
-        if (!container.is(OperandKind::Var) && !container.is(OperandKind::Cv)) fail("Cannot use result of built-in function in write context");
+        if (!container.is(OperandKind::Var) && !container.is(OperandKind::Cv))
+            fail("Cannot use result of built-in function in write context");
         container = emit_var(MAKE_REF, container);
     } else {
         container = expression(value);

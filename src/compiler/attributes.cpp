@@ -72,7 +72,8 @@ void compile_arguments(const Node* arguments, AttributeDef& def, FunctionCompile
 /// Gives the modifiers that the built-in attributes ask for.
 Modifiers validate(std::span<AttributeDef> defs, AttributeSite site, Source& source) {
     const auto count_of = [&](std::string_view name) {
-        return std::count_if(defs.begin(), defs.end(), [&](const AttributeDef& def) { return equals_ignoring_case(def.name, name); });
+        return std::count_if(defs.begin(), defs.end(),
+                             [&](const AttributeDef& def) { return equals_ignoring_case(def.name, name); });
     };
     const bool is_delayed = count_of("DelayedTargetValidation") > 0;
     Modifiers modifiers = 0;
@@ -85,7 +86,8 @@ Modifiers validate(std::span<AttributeDef> defs, AttributeSite site, Source& sou
         if (!(builtin->targets & site.target)) continue;
 
         std::string objection = site.target == klass ? objection_of_class(builtin->name, *source.klass) : "";
-        if (site.is_hook && builtin->modifier == modifier::no_discard) objection = "#[\\NoDiscard] is not supported for property hooks";
+        if (site.is_hook && builtin->modifier == modifier::no_discard)
+            objection = "#[\\NoDiscard] is not supported for property hooks";
         if (objection.empty())
             modifiers |= builtin->modifier;
         else if (is_delayed)

@@ -13,13 +13,16 @@ using enum Opcode;
 namespace {
 
 Opcode call_opcode(Opcode start, Callee callee) {
-    if (callee && start != NEW && !callee.may_complain()) return callee.user ? DO_UCALL : start == INIT_FCALL ? DO_ICALL : DO_FCALL;
-    return start == INIT_FCALL || start == INIT_FCALL_BY_NAME || start == INIT_NS_FCALL_BY_NAME ? DO_FCALL_BY_NAME : DO_FCALL;
+    if (callee && start != NEW && !callee.may_complain())
+        return callee.user ? DO_UCALL : start == INIT_FCALL ? DO_ICALL : DO_FCALL;
+    return start == INIT_FCALL || start == INIT_FCALL_BY_NAME || start == INIT_NS_FCALL_BY_NAME ? DO_FCALL_BY_NAME
+                                                                                                : DO_FCALL;
 }
 
 Opcode send_opcode(OperandKind kind, Passing passing) {
     switch (kind) {
-    case OperandKind::Cv: return passing == Passing::Unknown ? SEND_VAR_EX : passing == Passing::Value ? SEND_VAR : SEND_REF;
+    case OperandKind::Cv:
+        return passing == Passing::Unknown ? SEND_VAR_EX : passing == Passing::Value ? SEND_VAR : SEND_REF;
     case OperandKind::Var:
         return passing == Passing::Unknown     ? SEND_VAR_NO_REF_EX
                : passing == Passing::Value     ? SEND_VAR
@@ -31,7 +34,8 @@ Opcode send_opcode(OperandKind kind, Passing passing) {
 
 bool is_parent_hook(const Node& klass, const Node& name) {
     return klass.is(Kind::StaticProperty) && !klass.parenthesized && klass.part(0)->is(Kind::Name) &&
-           class_fetch_of(*klass.part(0)) == class_fetch::parent && klass.part(1)->is(Kind::Literal) && name.is_string() &&
+           class_fetch_of(*klass.part(0)) == class_fetch::parent && klass.part(1)->is(Kind::Literal) &&
+           name.is_string() &&
            (equals_ignoring_case(name.string(), "get") || equals_ignoring_case(name.string(), "set"));
 }
 
@@ -68,8 +72,9 @@ Operand FunctionCompiler::function_call(Node& callee, Node& arguments, uint32_t 
         start_dynamic_call(expression(callee));
         return finish_call(arguments, {}, line);
     }
-    const ResolvedName name = callee.is(Kind::Name) ? source_.names.resolve_function_or_constant(T_FUNCTION, callee)
-                                                    : ResolvedName{callee.string().substr(callee.string().starts_with('\\'))};
+    const ResolvedName name = callee.is(Kind::Name)
+                                  ? source_.names.resolve_function_or_constant(T_FUNCTION, callee)
+                                  : ResolvedName{callee.string().substr(callee.string().starts_with('\\'))};
     const std::string_view key = source_.tree.lower(name.may_be_global ? last_name(name.text) : name.text);
     if (reaches_variables_by_name(key)) def_.modifiers |= modifier::dynamic_scope;
     if (key == "assert" && arguments.is(Kind::List)) return assertion(arguments, name, line);
@@ -89,7 +94,8 @@ Operand FunctionCompiler::function_call(Node& callee, Node& arguments, uint32_t 
 }
 
 // If the name may turn out to mean a frameless built-in, the call is compiled both ways.
-Operand FunctionCompiler::namespaced_call(std::string_view name, std::string_view global, Node& arguments, uint32_t line, Fetch fetch) {
+Operand FunctionCompiler::namespaced_call(std::string_view name, std::string_view global, Node& arguments,
+                                          uint32_t line, Fetch fetch) {
     if (is_in_frameless_choice_ || !is_frameless(global, arguments, fetch) || !find_builtin_function(global)) {
         emit(INIT_NS_FCALL_BY_NAME, {}, string(name));
         return finish_call(arguments, {}, line);
@@ -150,7 +156,8 @@ Operand FunctionCompiler::method_call(Node& object_node, Node& name_node, Node& 
 }
 
 Operand FunctionCompiler::static_call(Node& class_node, Node& name_node, Node& arguments) {
-    if (is_parent_hook(class_node, name_node)) return parent_hook_call(class_node, source_.tree.lower(name_node.string()), arguments);
+    if (is_parent_hook(class_node, name_node))
+        return parent_hook_call(class_node, source_.tree.lower(name_node.string()), arguments);
     const Operand klass = chained_class_reference(class_node);
     Operand name = method_name(name_node);
     if (name.is_string() && equals_ignoring_case(name.value.as_string()->view(), "__construct")) name = {};
@@ -158,8 +165,10 @@ Operand FunctionCompiler::static_call(Node& class_node, Node& name_node, Node& a
 
     Callee known;
     if (name.is_string() && source_.klass) {
-        const bool is_own = klass.is_string() ? equals_ignoring_case(klass.value.as_string()->view(), source_.klass->name())
-                                              : klass.is(OperandKind::Unused) && (klass.number & class_fetch::kind_mask) == class_fetch::self && is_scope_known();
+        const bool is_own = klass.is_string()
+                                ? equals_ignoring_case(klass.value.as_string()->view(), source_.klass->name())
+                                : klass.is(OperandKind::Unused) &&
+                                      (klass.number & class_fetch::kind_mask) == class_fetch::self && is_scope_known();
         if (is_own) known.user = source_.klass->find_method(name.value.as_string()->view());
     }
     return finish_call(arguments, known, name_node.line);
@@ -171,15 +180,18 @@ Operand FunctionCompiler::parent_hook_call(const Node& property, std::string_vie
     const Operand name = as_string(Operand::constant(property.part(1)->value));
     const std::string_view text = name.is_string() ? name.value.as_string()->view() : "Array";
     if (!hooked_) fail("Must not use parent::${}::{}() outside a property hook", text, hook);
-    if (hooked_->name != text) fail("Must not use parent::${}::{}() in a different property (${})", text, hook, hooked_->name);
-    if (hooked_->hook != hook) fail("Must not use parent::${}::{}() in a different property hook ({})", text, hook, hooked_->hook);
+    if (hooked_->name != text)
+        fail("Must not use parent::${}::{}() in a different property (${})", text, hook, hooked_->name);
+    if (hooked_->hook != hook)
+        fail("Must not use parent::${}::{}() in a different property hook ({})", text, hook, hooked_->hook);
     emit(INIT_PARENT_PROPERTY_HOOK_CALL, name, Operand::unused(hook == "set"));
     return finish_call(arguments, {}, property.line);
 }
 
 Operand FunctionCompiler::instantiation(const Node& node) {
     const auto [class_node, arguments] = node.parts<2>();
-    const Operand klass = class_node->is(Kind::Class) ? class_declaration(*class_node, false) : class_reference(*class_node);
+    const Operand klass =
+        class_node->is(Kind::Class) ? class_declaration(*class_node, false) : class_reference(*class_node);
     if (arguments->is(Kind::CallableMarker)) fail("Cannot create Closure for new expression");
     const Operand object = emit_var(NEW, klass);
     discard(finish_call(*arguments, {}, node.line));
@@ -199,7 +211,8 @@ Operand FunctionCompiler::pipe(const Node& node, Fetch fetch) {
     const bool is_direct = callable->is_call() && !callable->is(Kind::Pipe) && !may_short_circuit(*callable) &&
                            callable->part(callable->size - 1)->is(Kind::CallableMarker);
     const bool was_in_choice = std::exchange(is_in_frameless_choice_, true); // The argument can be consumed only once.
-    const Operand result = is_direct ? call_with(*callable, *arguments, fetch) : function_call(*callable, *arguments, callable->line, fetch);
+    const Operand result = is_direct ? call_with(*callable, *arguments, fetch)
+                                     : function_call(*callable, *arguments, callable->line, fetch);
     is_in_frameless_choice_ = was_in_choice;
     piped_ = outer_piped;
     return result;
@@ -244,7 +257,8 @@ uint32_t FunctionCompiler::send_arguments(const Node& arguments, Callee callee) 
 }
 
 void FunctionCompiler::send(Node& argument, const Operand& position, Passing passing, uint32_t line) {
-    const bool is_referenceable = argument.is_place() && !argument.is_variable("GLOBALS") && !may_short_circuit(argument);
+    const bool is_referenceable =
+        argument.is_place() && !argument.is_variable("GLOBALS") && !may_short_circuit(argument);
     if (!is_referenceable || passing == Passing::Value) {
         const Operand value = expression(argument);
         emit(send_opcode(value.kind, passing), value, position);

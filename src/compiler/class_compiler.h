@@ -56,7 +56,8 @@ private:
     void make_room_for_members();
     void constants(const Node& group);
     void enum_case(const Node& node);
-    ConstantDef& add_constant(std::string_view constant, const Node* doc_comment, const Node* attribute_groups, Modifiers modifiers);
+    ConstantDef& add_constant(std::string_view constant, const Node* doc_comment, const Node* attribute_groups,
+                              Modifiers modifiers);
     void method(const Node& node);
     Modifiers method_modifiers(const Node& node);
     void trait_use(const Node& node);

@@ -47,7 +47,8 @@ ClassDef& ClassCompiler::compile() {
 
 bool ClassCompiler::may_bind_early() const {
     const bool is_stringable = kind() != ClassKind::Trait && methods_by_key_.contains("__tostring");
-    return def_.interfaces.empty() && def_.traits.empty() && kind() != ClassKind::Enum && !is_stringable && !has_typed_set_hook_;
+    return def_.interfaces.empty() && def_.traits.empty() && kind() != ClassKind::Enum && !is_stringable &&
+           !has_typed_set_hook_;
 }
 
 Value ClassCompiler::known_constant(std::string_view constant) const {
@@ -63,7 +64,8 @@ const FunctionDef* ClassCompiler::find_method(std::string_view method) const {
 std::string_view ClassCompiler::declared_name() {
     if (source_.klass) fail("Class declarations may not be nested");
     const std::string_view article = kind() == ClassKind::Enum || kind() == ClassKind::Interface ? "an" : "a";
-    if (is_reserved_class_name(node_.text)) fail("Cannot use \"{}\" as {} {} name as it is reserved", node_.text, article, kind_name());
+    if (is_reserved_class_name(node_.text))
+        fail("Cannot use \"{}\" as {} {} name as it is reserved", node_.text, article, kind_name());
     if (node_.text == "_") source_.deprecate("Using \"_\" as {} {} name is deprecated since 8.4", article, kind_name());
     return source_.names.declare(T_CLASS, node_.text);
 }
@@ -72,10 +74,12 @@ std::string_view ClassCompiler::anonymous_name() {
     // Counted across units, as one line of a file that is included twice makes two classes.
     static constinit uint32_t count = 0;
     const auto [parent, interfaces] = node_.parts<2>();
-    const std::string_view prefix = parent       ? source_.names.resolve_plain_class(*parent, "class name")
-                                    : interfaces ? source_.names.resolve_plain_class(*interfaces->part(0), "interface name")
-                                                 : "class";
-    return source_.tree.join({fmt::format("{}@anonymous{}{}:{}${:x}", prefix, '\0', source_.path, node_.line, count++)});
+    const std::string_view prefix = parent ? source_.names.resolve_plain_class(*parent, "class name")
+                                    : interfaces
+                                        ? source_.names.resolve_plain_class(*interfaces->part(0), "interface name")
+                                        : "class";
+    return source_.tree.join(
+        {fmt::format("{}@anonymous{}{}:{}${:x}", prefix, '\0', source_.path, node_.line, count++)});
 }
 
 void ClassCompiler::header() {
@@ -99,7 +103,8 @@ void ClassCompiler::header() {
     def_.attributes = attributes.defs;
     def_.modifiers |= attributes.modifiers;
     RelativeText* interface = writer.resize(def_.interfaces, items_of(interfaces).size()).data();
-    for (const Node* written : items_of(interfaces)) writer.write(*interface++, source_.names.resolve_plain_class(*written, "interface name"));
+    for (const Node* written : items_of(interfaces))
+        writer.write(*interface++, source_.names.resolve_plain_class(*written, "interface name"));
     if (!backing_type) return;
     const DeclaredType type = compile_type(backing_type, scope_);
     if (!type.classes.empty() || (type.mask != type_mask::integer && type.mask != type_mask::string))
@@ -120,15 +125,18 @@ void ClassCompiler::make_room_for_members() {
     next_property_ = source_.writer.resize(def_.properties, property_count).data();
 }
 
-ConstantDef& ClassCompiler::add_constant(std::string_view constant, const Node* doc_comment, const Node* attribute_groups, Modifiers modifiers) {
+ConstantDef& ClassCompiler::add_constant(std::string_view constant, const Node* doc_comment,
+                                         const Node* attribute_groups, Modifiers modifiers) {
     if (kind() == ClassKind::Interface && !(modifiers & modifier::is_public))
         fail("Access type for interface constant {}::{} must be public", shown_name(), constant);
     if (equals_ignoring_case(constant, "class"))
         fail("A class constant must not be called 'class'; it is reserved for class name fetching");
-    if (!constant_values_.emplace(constant, Value::undef()).second) fail("Cannot redefine class constant {}::{}", shown_name(), constant);
+    if (!constant_values_.emplace(constant, Value::undef()).second)
+        fail("Cannot redefine class constant {}::{}", shown_name(), constant);
 
     ConstantDef& def = *next_constant_++;
-    const CompiledAttributes attributes = compile_attributes(attribute_groups, {attribute_target::class_constant}, scope_);
+    const CompiledAttributes attributes =
+        compile_attributes(attribute_groups, {attribute_target::class_constant}, scope_);
     source_.writer.write(def.name, constant);
     source_.writer.write(def.doc_comment, text_of(doc_comment));
     def.modifiers = modifiers | attributes.modifiers;
@@ -145,15 +153,18 @@ void ClassCompiler::constants(const Node& group) {
         if (type.has(type_mask::void_type | type_mask::never | type_mask::callable))
             fail("Class constant {}::{} cannot have type {}", shown_name(), binding->text, type.to_string());
         if ((modifiers & modifier::is_private) && (modifiers & modifier::is_final))
-            fail("Private constant {}::{} cannot be final as it is not visible to other classes", shown_name(), binding->text);
+            fail("Private constant {}::{} cannot be final as it is not visible to other classes", shown_name(),
+                 binding->text);
         ConstantValue value = scope_.constant_expression(*binding->part(0), ConstantSite::Member);
         if (value.is_known() && !type.admits_default(value.value))
-            fail("Cannot use {} as value for class constant {}::{} of type {}", type_name(value.value), shown_name(), binding->text, type.to_string());
+            fail("Cannot use {} as value for class constant {}::{} of type {}", type_name(value.value), shown_name(),
+                 binding->text, type.to_string());
 
         ConstantDef& def = add_constant(binding->text, binding->part(1), attribute_groups, modifiers);
         type.write(def.type, source_.writer);
         source_.writer.write(def.value, value);
-        if (!(def.modifiers & modifier::deprecated) && kind() != ClassKind::Trait) constant_values_[binding->text] = value.value;
+        if (!(def.modifiers & modifier::deprecated) && kind() != ClassKind::Trait)
+            constant_values_[binding->text] = value.value;
     }
 }
 
@@ -161,9 +172,12 @@ void ClassCompiler::enum_case(const Node& node) {
     const auto [value_node, attribute_groups, doc_comment] = node.parts<3>();
     if (kind() != ClassKind::Enum) fail("Case can only be used in enums");
     if (def_.enum_backing_type && !value_node) fail("Case {} of backed enum {} must have a value", node.text, name());
-    if (!def_.enum_backing_type && value_node) fail("Case {} of non-backed enum {} must not have a value", node.text, name());
-    const ConstantValue value = value_node ? scope_.constant_expression(*value_node, ConstantSite::Member) : ConstantValue();
-    ConstantDef& def = add_constant(node.text, doc_comment, attribute_groups, modifier::is_public | modifier::enum_case);
+    if (!def_.enum_backing_type && value_node)
+        fail("Case {} of non-backed enum {} must not have a value", node.text, name());
+    const ConstantValue value =
+        value_node ? scope_.constant_expression(*value_node, ConstantSite::Member) : ConstantValue();
+    ConstantDef& def =
+        add_constant(node.text, doc_comment, attribute_groups, modifier::is_public | modifier::enum_case);
     source_.writer.write(def.value, value);
 }
 
@@ -176,18 +190,21 @@ Modifiers ClassCompiler::method_modifiers(const Node& node) {
     const bool is_interface = kind() == ClassKind::Interface;
     if (has(modifier::is_abstract) && !is(modifier::is_abstract) && kind() != ClassKind::Trait) {
         if (is(modifier::anonymous)) fail("Anonymous class method {}() must not be abstract", node.text);
-        if (kind() != ClassKind::Class) fail("{} method {}::{}() must not be abstract", is_interface ? "Interface" : "Enum", name(), node.text);
+        if (kind() != ClassKind::Class)
+            fail("{} method {}::{}() must not be abstract", is_interface ? "Interface" : "Enum", name(), node.text);
         fail("Class {} declares abstract method {}() and must therefore be declared abstract", name(), node.text);
     }
     if (is_interface) {
-        if (!has(modifier::is_public)) fail("Access type for interface method {}::{}() must be public", name(), node.text);
+        if (!has(modifier::is_public))
+            fail("Access type for interface method {}::{}() must be public", name(), node.text);
         if (has(modifier::is_final)) fail("Interface method {}::{}() must not be final", name(), node.text);
         modifiers |= modifier::is_abstract;
     }
     const bool has_body = node.part(2) != nullptr;
     if (has(modifier::is_abstract)) {
         const std::string_view noun = is_interface ? "Interface" : "Abstract";
-        if (has(modifier::is_private) && kind() != ClassKind::Trait) fail("{} function {}::{}() cannot be declared private", noun, name(), node.text);
+        if (has(modifier::is_private) && kind() != ClassKind::Trait)
+            fail("{} function {}::{}() cannot be declared private", noun, name(), node.text);
         if (has_body) fail("{} function {}::{}() cannot contain body", noun, name(), node.text);
     } else if (!has_body) {
         fail("Non-abstract method {}::{}() must contain body", shown_name(), node.text);
@@ -207,10 +224,12 @@ void ClassCompiler::method(const Node& node) {
 
 void ClassCompiler::trait_use(const Node& node) {
     for (const Node* trait : *node.part(0)) {
-        if (kind() == ClassKind::Interface) fail("Cannot use traits inside of interfaces. {} is used in {}", trait->text, name());
+        if (kind() == ClassKind::Interface)
+            fail("Cannot use traits inside of interfaces. {} is used in {}", trait->text, name());
         traits_.push_back(source_.names.resolve_plain_class(*trait, "trait name"));
     }
-    for (const Node* adaptation : items_of(node.part(1))) (adaptation->is(Kind::TraitAlias) ? aliases_ : precedences_).push_back(adaptation);
+    for (const Node* adaptation : items_of(node.part(1)))
+        (adaptation->is(Kind::TraitAlias) ? aliases_ : precedences_).push_back(adaptation);
 }
 
 void ClassCompiler::trait_adaptations() {
@@ -222,7 +241,8 @@ void ClassCompiler::trait_adaptations() {
     for (const Node* node : aliases_) {
         source_.line = node->line;
         for (const TokenKind keyword : {T_STATIC, T_ABSTRACT})
-            if (node->modifiers.has(keyword)) fail("Cannot use \"{}\" as method modifier in trait alias", spelling(keyword));
+            if (node->modifiers.has(keyword))
+                fail("Cannot use \"{}\" as method modifier in trait alias", spelling(keyword));
         write_trait(alias->trait, node->part(0));
         writer.write(alias->method, node->part(1)->text);
         writer.write(alias->alias, text_of(node->part(2)));

@@ -21,8 +21,10 @@ ConstantValue FunctionCompiler::constant_expression(Node& node, ConstantSite sit
     check_constant_expression(&node, site);
 
     const std::string_view text = source_.tree.join({print(node, [&](const Node& parent, const Node& name) {
-        if (parent.is(Kind::Constant)) return std::string(source_.names.resolve_function_or_constant(T_CONST, name).text);
-        if (parent.is(Kind::Call)) return "\\" + std::string(source_.names.resolve_function_or_constant(T_FUNCTION, name).text);
+        if (parent.is(Kind::Constant))
+            return std::string(source_.names.resolve_function_or_constant(T_CONST, name).text);
+        if (parent.is(Kind::Call))
+            return "\\" + std::string(source_.names.resolve_function_or_constant(T_FUNCTION, name).text);
         return (class_fetch_of(name) ? "" : "\\") + std::string(source_.names.resolve_class(name));
     })});
 
@@ -40,12 +42,16 @@ void FunctionCompiler::check_constant_expression(const Node* node, ConstantSite 
     if (!node) return;
     switch (node->kind) {
     case Kind::Cast:
-        if (node->token == T_OBJECT_CAST && site == ConstantSite::Member) fail("Object casts are not supported in this context");
+        if (node->token == T_OBJECT_CAST && site == ConstantSite::Member)
+            fail("Object casts are not supported in this context");
         break;
     case Kind::ClassConstant:
-        if (!names_class(*node->part(0))) fail("Dynamic class names are not allowed in compile-time class constant references");
-        if (!node->part(0)->is(Kind::Name) && !node->part(0)->is_string()) fail("Class name must be a valid object or a string");
-        if (class_fetch_of(*node->part(0)) == class_fetch::late_static) fail("\"static::\" is not allowed in compile-time constants");
+        if (!names_class(*node->part(0)))
+            fail("Dynamic class names are not allowed in compile-time class constant references");
+        if (!node->part(0)->is(Kind::Name) && !node->part(0)->is_string())
+            fail("Class name must be a valid object or a string");
+        if (class_fetch_of(*node->part(0)) == class_fetch::late_static)
+            fail("\"static::\" is not allowed in compile-time constants");
         return check_constant_expression(node->part(1), site);
     case Kind::ClassName:
         if (!names_class(*node->part(0))) fail("(expression)::class cannot be used in constant expressions");
@@ -62,13 +68,15 @@ void FunctionCompiler::check_constant_expression(const Node* node, ConstantSite 
         return;
     case Kind::Call:
     case Kind::StaticCall:
-        if (!node->part(node->size - 1)->is(Kind::CallableMarker)) fail("Constant expression contains invalid operations");
+        if (!node->part(node->size - 1)->is(Kind::CallableMarker))
+            fail("Constant expression contains invalid operations");
         if (node->is(Kind::StaticCall)) {
             check_constant_class(*node->part(0));
             if (!node->part(1)->is(Kind::Literal)) fail("Cannot use dynamic method name in constant expression");
             if (!node->part(1)->is_string()) fail("Illegal method name");
         } else if (!node->part(0)->is(Kind::Name) && !node->part(0)->is_string()) {
-            fail("{}", node->part(0)->is(Kind::Literal) ? "Illegal function name" : "Cannot use dynamic function name in constant expression");
+            fail("{}", node->part(0)->is(Kind::Literal) ? "Illegal function name"
+                                                        : "Cannot use dynamic function name in constant expression");
         }
         return;
     case Kind::Literal:

@@ -31,11 +31,13 @@ protected:
     explicit Emitter(Source& source);
 
     uint32_t next_op() const { return static_cast<uint32_t>(ops_.size()); }
-    Op make_op(Opcode opcode, const Operand& op1, const Operand& op2, const Operand& result = {}, uint32_t extended = 0);
+    Op make_op(Opcode opcode, const Operand& op1, const Operand& op2, const Operand& result = {},
+               uint32_t extended = 0);
     Op& emit(Opcode opcode, const Operand& op1 = {}, const Operand& op2 = {}, uint32_t extended = 0) {
         return ops_.emplace_back(make_op(opcode, op1, op2, {}, extended));
     }
-    Op& emit_into(const Operand& result, Opcode opcode, const Operand& op1 = {}, const Operand& op2 = {}, uint32_t extended = 0) {
+    Op& emit_into(const Operand& result, Opcode opcode, const Operand& op1 = {}, const Operand& op2 = {},
+                  uint32_t extended = 0) {
         return ops_.emplace_back(make_op(opcode, op1, op2, result, extended));
     }
     Operand emit_tmp(Opcode opcode, const Operand& op1 = {}, const Operand& op2 = {}, uint32_t extended = 0) {
@@ -70,7 +72,9 @@ protected:
     uint32_t temporary_count_ = 0;
 
 private:
-    uint32_t encode(const Operand& operand) { return operand.is_constant() ? add_literal({operand.value}) : operand.number; }
+    uint32_t encode(const Operand& operand) {
+        return operand.is_constant() ? add_literal({operand.value}) : operand.number;
+    }
 
     std::unordered_map<std::string_view, uint32_t> later_variables_;
 };

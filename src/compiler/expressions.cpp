@@ -74,7 +74,8 @@ Operand FunctionCompiler::compute(Node& node) {
     case Kind::Constant: return constant(node);
     case Kind::MagicConstant: {
         const Value value = fold_magic_constant(node);
-        return value.is_undef() ? emit_tmp(FETCH_CLASS_NAME, Operand::unused(class_fetch::self)) : Operand::constant(value);
+        return value.is_undef() ? emit_tmp(FETCH_CLASS_NAME, Operand::unused(class_fetch::self))
+                                : Operand::constant(value);
     }
     case Kind::ClassConstant: return class_constant(node);
     case Kind::ClassName: return class_name(node);
@@ -127,11 +128,13 @@ Operand FunctionCompiler::binary(const Node& node) {
     if (node.token == '>' || node.token == T_IS_GREATER_OR_EQUAL) std::swap(left, right);
     const Opcode opcode = binary_opcode(node.token);
     if (left.is_constant() && right.is_constant())
-        if (const Value value = fold_binary(opcode, left.value, right.value); !value.is_undef()) return Operand::constant(value);
+        if (const Value value = fold_binary(opcode, left.value, right.value); !value.is_undef())
+            return Operand::constant(value);
 
     if (opcode == IS_IDENTICAL || opcode == IS_NOT_IDENTICAL) {
         if (const TypeMask type = identity_type(left.is_constant() ? left : right))
-            return emit_tmp(TYPE_CHECK, left.is_constant() ? right : left, {}, opcode == IS_IDENTICAL ? type : all_but(type));
+            return emit_tmp(TYPE_CHECK, left.is_constant() ? right : left, {},
+                            opcode == IS_IDENTICAL ? type : all_but(type));
     } else if (opcode == CONCAT) {
         left = as_string(left);
         right = as_string(right);
@@ -148,7 +151,9 @@ Operand FunctionCompiler::unary(TokenKind token, Node& operand_node) {
 }
 
 Operand FunctionCompiler::logical(const Node& node) {
-    const auto negation = [&](const Operand& operand) { return operand.is_constant() ? fold_unary('!', operand.value) : Value::undef(); };
+    const auto negation = [&](const Operand& operand) {
+        return operand.is_constant() ? fold_unary('!', operand.value) : Value::undef();
+    };
     const bool is_or = node.is(Kind::Or);
     const Operand left = expression(*node.part(0));
     if (const Value is_false = negation(left); is_false.is_bool()) {
@@ -169,7 +174,8 @@ Operand FunctionCompiler::conditional(const Node& node) {
         const std::string_view first = condition->part(1) ? "a ? b : " : "a ?: ";
         const std::string_view middle = condition->part(1) ? "c" : "b";
         const std::string_view rest = !then ? " ?: d" : condition->part(1) ? " ? d : e" : " ? c : d";
-        fail("Unparenthesized `{0}{1}{2}` is not supported. Use either `({0}{1}){2}` or `{0}({1}{2})`", first, middle, rest);
+        fail("Unparenthesized `{0}{1}{2}` is not supported. Use either `({0}{1}){2}` or `{0}({1}{2})`", first, middle,
+             rest);
     }
     if (!then) return first_or_else(JMP_SET, expression(*condition), *otherwise);
 
@@ -263,7 +269,8 @@ Operand FunctionCompiler::class_constant(const Node& node) {
 Operand FunctionCompiler::class_name(const Node& node) {
     Node& klass = *node.part(0);
     if (const Value name = fold_class_name(klass); !name.is_undef()) return Operand::constant(name);
-    if (klass.is(Kind::Name) || klass.is_string()) return emit_tmp(FETCH_CLASS_NAME, Operand::unused(class_fetch_of(klass)));
+    if (klass.is(Kind::Name) || klass.is_string())
+        return emit_tmp(FETCH_CLASS_NAME, Operand::unused(class_fetch_of(klass)));
     const Operand object = expression(klass);
     if (object.is_constant()) fail("Cannot use \"::class\" on {}", value_name(object.value));
     return emit_tmp(FETCH_CLASS_NAME, object);
@@ -284,7 +291,8 @@ Operand FunctionCompiler::class_reference(Node& node, uint32_t flags) {
 }
 
 Operand FunctionCompiler::array(Node& node) {
-    if (const Value value = node.is_folded ? Value::undef() : fold_array(node); !value.is_undef()) return Operand::constant(value);
+    if (const Value value = node.is_folded ? Value::undef() : fold_array(node); !value.is_undef())
+        return Operand::constant(value);
 
     Operand result;
     uint32_t start = 0;

@@ -29,7 +29,8 @@ std::string directory_of(std::string_view path) {
 }
 
 const Node* last_statement(const Node* node) {
-    while (node && (node->is(Kind::Block) || node->is(Kind::Namespace)) && node->size) node = node->part(node->size - 1);
+    while (node && (node->is(Kind::Block) || node->is(Kind::Namespace)) && node->size)
+        node = node->part(node->size - 1);
     return node;
 }
 
@@ -87,7 +88,8 @@ Value FunctionCompiler::fold_unary(TokenKind token, Value operand) {
     if (operand.is_undef()) return operand;
     if (token == '!') return is_nan(operand) ? Value::undef() : Value(!to_bool(operand));
     if (token != '~') return fold_binary(Opcode::MUL, operand, token == '-' ? -1 : 1);
-    const bool is_silent = operand.is_int() || operand.is_string() || (operand.is_float() && is_exact_int(operand.as_float()));
+    const bool is_silent =
+        operand.is_int() || operand.is_string() || (operand.is_float() && is_exact_int(operand.as_float()));
     return is_silent ? source_.tree.keep(bitwise_not(operand)) : Value::undef();
 }
 
@@ -111,7 +113,8 @@ Value FunctionCompiler::fold_choice(Node& node) {
     const bool takes_first = node.is(Kind::Coalesce) ? !first.is_null() : to_bool(first);
     Node* chosen = node.part(!takes_first ? last : node.part(last - 1) ? last - 1 : 0);
     fold(*chosen);
-    if (!chosen->is(Kind::Literal)) node.begin()[takes_first ? last : last - 1] = node.part(0); // Drops the dead branch.
+    if (!chosen->is(Kind::Literal))
+        node.begin()[takes_first ? last : last - 1] = node.part(0); // Drops the dead branch.
     return value_of(chosen);
 }
 
@@ -122,7 +125,8 @@ Value FunctionCompiler::fold_cast(const Node& node) {
     case T_BOOL_CAST: return to_bool(operand);
     case T_DOUBLE_CAST: return to_float(operand);
     case T_ARRAY_CAST: return source_.tree.keep(to_array(operand));
-    case T_STRING_CAST: return operand.is_array() || operand.is_float() ? Value::undef() : source_.tree.keep(to_string(operand));
+    case T_STRING_CAST:
+        return operand.is_array() || operand.is_float() ? Value::undef() : source_.tree.keep(to_string(operand));
     case T_INT_CAST: {
         const Value number = operand.is_string() ? parse_numeric_prefix(operand.as_string()->view()).number : operand;
         return number.is_float() && !float_fits_int(number.as_float()) ? Value::undef() : Value(to_int(operand));
@@ -189,7 +193,8 @@ Value FunctionCompiler::fold_constant(const ResolvedName& name) {
         if (equals_ignoring_case(global, "false")) return false;
     }
     if (global == "__COMPILER_HALT_OFFSET__")
-        if (const Node* last = last_statement(source_.statements); last && last->is(Kind::HaltCompiler)) return last->value;
+        if (const Node* last = last_statement(source_.statements); last && last->is(Kind::HaltCompiler))
+            return last->value;
     return folds_constants_ && !name.may_be_global ? find_fixed_builtin_constant(name.text) : Value::undef();
 }
 
@@ -204,7 +209,10 @@ Value FunctionCompiler::fold_magic_constant(const Node& node) {
     case T_DIR: return tree.keep_string(directory_of(source_.path));
     case T_NS_C: return tree.keep_string(source_.names.current_namespace());
     case T_FUNC_C: return tree.keep_string(function);
-    case T_PROPERTY_C: return tree.keep_string(host_->hooked_ ? host_->hooked_->name : klass && function.empty() ? klass->current_property() : "");
+    case T_PROPERTY_C:
+        return tree.keep_string(host_->hooked_              ? host_->hooked_->name
+                                : klass && function.empty() ? klass->current_property()
+                                                            : "");
     case T_TRAIT_C: return tree.keep_string(klass && klass->kind() == ClassKind::Trait ? klass->name() : "");
     case T_METHOD_C:
         if (!klass || function.empty() || host_->is(modifier::closure)) return tree.keep_string(function);
@@ -231,7 +239,8 @@ Value FunctionCompiler::fold_class_constant(const Node& node) {
         return Value::undef();
     const std::string_view resolved = source_.names.resolve_class(*klass);
     const uint32_t fetch = class_fetch_of(resolved);
-    const bool is_own = fetch ? fetch == class_fetch::self && is_scope_known() : equals_ignoring_case(resolved, source_.klass->name());
+    const bool is_own =
+        fetch ? fetch == class_fetch::self && is_scope_known() : equals_ignoring_case(resolved, source_.klass->name());
     return is_own ? source_.klass->known_constant(name->string()) : Value::undef();
 }
 

@@ -209,7 +209,8 @@ private:
     Operand call(Node& node, Fetch fetch);
     Operand call_with(const Node& node, Node& arguments, Fetch fetch);
     Operand function_call(Node& callee, Node& arguments, uint32_t line, Fetch fetch);
-    Operand namespaced_call(std::string_view name, std::string_view global, Node& arguments, uint32_t line, Fetch fetch);
+    Operand namespaced_call(std::string_view name, std::string_view global, Node& arguments, uint32_t line,
+                            Fetch fetch);
     void start_dynamic_call(const Operand& callee);
     Callee find_function(std::string_view lower_name) const;
     Operand method_name(Node& name);

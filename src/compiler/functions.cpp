@@ -14,7 +14,8 @@ namespace {
 
 bool has_parameter(const Node& function, std::string_view name) {
     const auto parameters = items_of(function.part(0));
-    return std::any_of(parameters.begin(), parameters.end(), [&](const Node* parameter) { return parameter->text == name; });
+    return std::any_of(parameters.begin(), parameters.end(),
+                       [&](const Node* parameter) { return parameter->text == name; });
 }
 
 /// Visits the variables that an arrow function's body names.
@@ -33,8 +34,8 @@ FunctionCompiler::FunctionCompiler(Source& source, FunctionDef& def, Modifiers m
     def.modifiers = modifiers | (source.strict_types ? modifier::strict_types : 0);
 }
 
-FunctionCompiler::FunctionCompiler(FunctionCompiler& outer, FunctionDef& def, std::string_view name, Modifiers modifiers,
-                                   const HookedProperty* hooked)
+FunctionCompiler::FunctionCompiler(FunctionCompiler& outer, FunctionDef& def, std::string_view name,
+                                   Modifiers modifiers, const HookedProperty* hooked)
     : FunctionCompiler(outer.source_, def, modifiers) {
     name_ = name;
     hooked_ = hooked;
@@ -60,7 +61,9 @@ bool FunctionCompiler::is_scope_known() const {
     return source_.klass ? source_.klass->kind() != ClassKind::Trait : !host_->is(modifier::top_level);
 }
 
-bool FunctionCompiler::surely_has_this() const { return is(modifier::visibility) && !is(modifier::is_static | modifier::closure); }
+bool FunctionCompiler::surely_has_this() const {
+    return is(modifier::visibility) && !is(modifier::is_static | modifier::closure);
+}
 
 void FunctionCompiler::check_class_fetch(uint32_t fetch) const {
     if (fetch == class_fetch::by_name || !is_scope_known()) return;
@@ -113,7 +116,8 @@ void FunctionCompiler::function_declaration(const Node& node, bool is_top_level)
     if (const Callee earlier = find_function(key)) {
         source_.line = node.line;
         if (earlier.builtin) fail("Cannot redeclare function {}()", name);
-        fail("Cannot redeclare function {}() (previously declared in {}:{})", name, source_.path, earlier.user->line_start);
+        fail("Cannot redeclare function {}() (previously declared in {}:{})", name, source_.path,
+             earlier.user->line_start);
     }
     source_.hoisted_functions.emplace(key, &def);
     source_.functions.push_back(&def);
@@ -137,7 +141,8 @@ Operand FunctionCompiler::closure(const Node& node) {
 
 void FunctionCompiler::bind_captures(const Node& node, const Operand& closure, FunctionCompiler& inner) {
     const auto is_captured = [&](std::string_view name) {
-        return std::any_of(inner.statics_.begin(), inner.statics_.end(), [&](const StaticVariable& other) { return other.name == name; });
+        return std::any_of(inner.statics_.begin(), inner.statics_.end(),
+                           [&](const StaticVariable& other) { return other.name == name; });
     };
     const auto capture = [&](std::string_view name, uint32_t flags) {
         flags |= inner.add_static(name, Value::undef(), true);
@@ -153,7 +158,8 @@ void FunctionCompiler::bind_captures(const Node& node, const Operand& closure, F
         if (variable->text == "this") fail("Cannot use $this as lexical variable");
         if (is_superglobal(variable->text)) fail("Cannot use auto-global as lexical variable");
         if (is_captured(variable->text)) fail("Cannot use variable ${} twice", variable->text);
-        if (has_parameter(node, variable->text)) fail("Cannot use lexical variable ${} as a parameter name", variable->text);
+        if (has_parameter(node, variable->text))
+            fail("Cannot use lexical variable ${} as a parameter name", variable->text);
         source_.line = variable->line;
         capture(variable->text, variable->by_reference ? op_flag::by_reference : 0);
     }
@@ -176,7 +182,8 @@ void FunctionCompiler::compile(const Node& declaration) {
     if (declaration.yields) def_.modifiers |= modifier::generator;
 
     const bool is_member = declaration.is(Kind::Method) || declaration.is(Kind::Hook);
-    const AttributeSite site{is_member ? attribute_target::method : attribute_target::function, 0, declaration.is(Kind::Hook)};
+    const AttributeSite site{is_member ? attribute_target::method : attribute_target::function, 0,
+                             declaration.is(Kind::Hook)};
     const CompiledAttributes attributes = compile_attributes(attribute_groups, site, *this);
     def_.attributes = attributes.defs;
     def_.modifiers |= attributes.modifiers;
@@ -232,7 +239,8 @@ void FunctionCompiler::verify_return_type(Operand* value) {
     if (return_type_.has(type_mask::void_type)) {
         if (!value) return;
         const bool is_null = value->is_constant() && value->value.is_null();
-        fail("A void {} must not return a value{}", noun, is_null ? R"( (did you mean "return;" instead of "return null;"?))" : "");
+        fail("A void {} must not return a value{}", noun,
+             is_null ? R"( (did you mean "return;" instead of "return null;"?))" : "");
     }
     if (!value)
         fail("A {} with return type must return a value{}", noun,
@@ -240,7 +248,8 @@ void FunctionCompiler::verify_return_type(Operand* value) {
     if (return_type_.mask == type_mask::mixed) return;
     if (!value->is_constant())
         emit(VERIFY_RETURN_TYPE, *value);
-    else if (!type_mask::accepts(return_type_.mask, value->value) && !(value->value.is_array() && return_type_.has(type_mask::iterable)))
+    else if (!type_mask::accepts(return_type_.mask, value->value) &&
+             !(value->value.is_array() && return_type_.has(type_mask::iterable)))
         *value = emit_tmp(VERIFY_RETURN_TYPE, *value);
 }
 

@@ -34,7 +34,8 @@ void FunctionCompiler::break_or_continue(const Node& node) {
     int64_t depth = 1;
     if (const Node* operand = node.part(0)) {
         if (!operand->is(Kind::Literal)) fail("'{}' operator with non-integer operand is no longer supported", keyword);
-        if (!operand->value.is_int() || operand->value.as_int() < 1) fail("'{}' operator accepts only positive integers", keyword);
+        if (!operand->value.is_int() || operand->value.as_int() < 1)
+            fail("'{}' operator accepts only positive integers", keyword);
         depth = operand->value.as_int();
     }
     std::vector<int32_t> loops;
@@ -60,13 +61,14 @@ void FunctionCompiler::break_or_continue(const Node& node) {
 void FunctionCompiler::return_statement(Node* value_node) {
     has_returned_ = true;
     const bool by_reference = is(modifier::by_reference) && !is(modifier::generator);
-    Operand value = !value_node                             ? Operand::constant(Value::null())
+    Operand value = !value_node                              ? Operand::constant(Value::null())
                     : by_reference && value_node->is_place() ? reference_to(*value_node)
-                                                            : expression(*value_node);
+                                                             : expression(*value_node);
 
     // A finally block must not change what is being returned.
     bool runs_finally = false;
-    for (int32_t scope = scope_; scope >= 0; scope = scopes_[scope].outer) runs_finally |= scopes_[scope].type == Scope::Guarded;
+    for (int32_t scope = scope_; scope >= 0; scope = scopes_[scope].outer)
+        runs_finally |= scopes_[scope].type == Scope::Guarded;
     if (runs_finally && (value.is(OperandKind::Cv) || (by_reference && value.is(OperandKind::Var))))
         value = by_reference ? emit_var(MAKE_REF, value) : emit_tmp(QM_ASSIGN, value);
 
@@ -79,7 +81,9 @@ void FunctionCompiler::return_statement(Node* value_node) {
     }
     if (next_op() != before_leaving) verify_return_type(value_node ? &value : nullptr);
     emit(RETURN_BY_REF, value, {},
-         !value_node || value_node->is_place() ? 0 : value_node->is_call() ? op_flag::returns_function : op_flag::returns_value);
+         !value_node || value_node->is_place() ? 0
+         : value_node->is_call()               ? op_flag::returns_function
+                                               : op_flag::returns_value);
 }
 
 // The label may come later, so a `goto` first leaves every scope; `resolve_goto` takes back what was too much.
@@ -158,7 +162,8 @@ void FunctionCompiler::catch_clauses(const Node& clauses, uint32_t region) {
         uint32_t test = 0;
         for (Node* const& klass : *classes) {
             if (class_fetch_of(*klass)) fail("Bad class name in the catch statement");
-            test = emit_jump(CATCH, string(source_.names.resolve_class(*klass)), variable_node ? named_variable(variable_node->text) : Operand());
+            test = emit_jump(CATCH, string(source_.names.resolve_class(*klass)),
+                             variable_node ? named_variable(variable_node->text) : Operand());
             if (&klass + 1 == classes->end()) break;
             to_body.push_back(emit_jump());
             point_here(test);

@@ -13,7 +13,9 @@ using enum Opcode;
 bool is_temporary(OperandKind kind) { return kind == OperandKind::Tmp || kind == OperandKind::Var; }
 
 bool starts_call(Opcode opcode) { return opcode >= INIT_FCALL && opcode <= NEW; }
-bool ends_call(Opcode opcode) { return (opcode >= DO_FCALL && opcode <= DO_FCALL_BY_NAME) || opcode == CALLABLE_CONVERT; }
+bool ends_call(Opcode opcode) {
+    return (opcode >= DO_FCALL && opcode <= DO_FCALL_BY_NAME) || opcode == CALLABLE_CONVERT;
+}
 
 class RangeFinder {
 public:
@@ -26,7 +28,8 @@ public:
             if (is_temporary(op.op1_kind)) read(op.op1, reader);
             if (is_temporary(op.op2_kind))
                 op.opcode == FE_FETCH_R || op.opcode == FE_FETCH_RW ? set(op.op2, at) : read(op.op2, reader);
-            const bool adds_to_result = op.opcode == ROPE_ADD || op.opcode == ADD_ARRAY_ELEMENT || op.opcode == ADD_ARRAY_UNPACK;
+            const bool adds_to_result =
+                op.opcode == ROPE_ADD || op.opcode == ADD_ARRAY_ELEMENT || op.opcode == ADD_ARRAY_UNPACK;
             if (is_temporary(op.result_kind) && !adds_to_result) set(op.result, at);
         }
         for (uint32_t temporary = 0; temporary < lives_.size(); ++temporary) close(temporary);

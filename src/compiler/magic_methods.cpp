@@ -62,23 +62,29 @@ void ClassCompiler::check_magic_method(const FunctionDef& method, const Declared
             fail("Method {}() must take exactly {} argument{}", full_name, count, count == 1 ? "" : "s");
         }
         for (const ParameterDef& parameter : method.parameters)
-            if (parameter.modifiers & modifier::by_reference) fail("Method {}() cannot take arguments by reference", full_name);
+            if (parameter.modifiers & modifier::by_reference)
+                fail("Method {}() cannot take arguments by reference", full_name);
     }
-    if (has(modifier::is_static) != signature->is_static) fail("Method {}() {} be static", full_name, signature->is_static ? "must" : "cannot");
-    if (signature->must_be_public && !has(modifier::is_public)) source_.report(syntax::Diagnostic::Level::Warning, "The magic method {}() must have public visibility", full_name);
+    if (has(modifier::is_static) != signature->is_static)
+        fail("Method {}() {} be static", full_name, signature->is_static ? "must" : "cannot");
+    if (signature->must_be_public && !has(modifier::is_public))
+        source_.report(syntax::Diagnostic::Level::Warning, "The magic method {}() must have public visibility",
+                       full_name);
 
     for (uint32_t i = 0; i < 2 && signature->parameter_types[i]; ++i) {
         const TypeDef& declared = method.parameters[i].type;
         const TypeMask wanted = signature->parameter_types[i];
         if (declared.is_present() && !(declared.mask & (wanted == array ? array | iterable : wanted)))
-            fail("{}(): Parameter #{} (${}) must be of type {} when declared", full_name, i + 1, method.parameters[i].name.view(), DeclaredType{wanted}.to_string());
+            fail("{}(): Parameter #{} (${}) must be of type {} when declared", full_name, i + 1,
+                 method.parameters[i].name.view(), DeclaredType{wanted}.to_string());
     }
     const TypeMask allowed = signature->return_type;
     if (has(modifier::no_discard) && (allowed == MagicSignature::no_type || allowed == void_type))
         fail("Method {} cannot be #[\\NoDiscard]", full_name);
     if (!return_type.is_present()) return;
     if (allowed == MagicSignature::no_type) fail("Method {}() cannot declare a return type", full_name);
-    if (!fits_return_type(return_type, allowed)) fail("{}(): Return type must be {} when declared", full_name, DeclaredType{allowed}.to_string());
+    if (!fits_return_type(return_type, allowed))
+        fail("{}(): Return type must be {} when declared", full_name, DeclaredType{allowed}.to_string());
 }
 
 } // namespace zou::compiler

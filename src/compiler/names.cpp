@@ -23,9 +23,9 @@ std::string_view class_fetch_keyword(uint32_t fetch) {
 }
 
 bool is_reserved_class_name(std::string_view name) {
-    static constexpr std::string_view reserved[] = {"array", "bool",   "callable", "false",  "float",  "int",
-                                                    "iterable", "mixed", "never",  "null",   "object", "parent",
-                                                    "self",  "static", "string",   "true",   "void"};
+    static constexpr std::string_view reserved[] = {"array",    "bool",   "callable", "false", "float",  "int",
+                                                    "iterable", "mixed",  "never",    "null",  "object", "parent",
+                                                    "self",     "static", "string",   "true",  "void"};
     name = last_name(name);
     return std::any_of(std::begin(reserved), std::end(reserved), [&](std::string_view word) {
         return word.size() == name.size() && equals_ignoring_case(word, name);
@@ -65,7 +65,8 @@ void Names::import(const Node& import) {
     const TokenKind kind = import.token;
     const std::string_view target = import.text, alias = import.part(0) ? import.part(0)->text : last_name(target);
     if (!import.part(0) && alias == target && namespace_.empty())
-        source_.report(Diagnostic::Level::Warning, "The use statement with non-compound name '{}' has no effect", alias);
+        source_.report(Diagnostic::Level::Warning, "The use statement with non-compound name '{}' has no effect",
+                       alias);
     if (kind == T_CLASS && is_reserved_class_name(alias))
         source_.fail("Cannot use {} as {} because '{}' is a special class name", target, alias, alias);
 
@@ -74,7 +75,10 @@ void Names::import(const Node& import) {
         table(kind).declared.contains(alias_key) && !equals_ignoring_case(target, in_namespace(alias));
     if (hides_declaration || !table(kind).imports.emplace(alias_key, target).second)
         source_.fail("Cannot use{} {} as {} because the name is already in use",
-                     kind == T_CLASS ? "" : kind == T_CONST ? " const" : " function", target, alias);
+                     kind == T_CLASS   ? ""
+                     : kind == T_CONST ? " const"
+                                       : " function",
+                     target, alias);
 }
 
 std::string_view Names::declare(TokenKind kind, std::string_view name) {

@@ -54,11 +54,17 @@ void FunctionCompiler::parameter(const Node& node, uint32_t index, const Node* l
     const bool is_required = index < def_.required_parameters;
     const bool is_old_nullable = type_node && !type_node->is(Kind::NullableType) && default_value.value.is_null();
     if (default_node && is_required && !is_old_nullable)
-        source_.deprecate("{}(): Optional parameter ${} declared before required parameter ${} is implicitly treated as "
-                          "a required parameter", qualified_name(), node.text, last_required->text);
+        source_.deprecate(
+            "{}(): Optional parameter ${} declared before required parameter ${} is implicitly treated as "
+            "a required parameter",
+            qualified_name(), node.text, last_required->text);
     const DeclaredType type = parameter_type(node, default_value);
 
-    Op& receive = emit_into(variable, node.variadic ? RECV_VARIADIC : is_required ? RECV : RECV_INIT, Operand::unused(index + 1));
+    Op& receive = emit_into(variable,
+                            node.variadic ? RECV_VARIADIC
+                            : is_required ? RECV
+                                          : RECV_INIT,
+                            Operand::unused(index + 1));
     if (receive.opcode == RECV_INIT) {
         set_op2(receive, default_value);
         source_.writer.write(def.default_value, default_value);
@@ -74,7 +80,8 @@ void FunctionCompiler::parameter(const Node& node, uint32_t index, const Node* l
                     (node.variadic ? modifier::variadic : 0) | (is_required ? 0 : modifier::optional);
     if (!is_promoted(node)) return;
 
-    if (!source_.klass || !equals_ignoring_case(name_, "__construct")) fail("Cannot declare promoted property outside a constructor");
+    if (!source_.klass || !equals_ignoring_case(name_, "__construct"))
+        fail("Cannot declare promoted property outside a constructor");
     if (is(modifier::is_abstract)) fail("Cannot declare promoted property in an abstract constructor");
     if (node.variadic) fail("Cannot declare variadic promoted property");
     def.modifiers |= modifier::promoted;
@@ -84,14 +91,18 @@ void FunctionCompiler::parameter(const Node& node, uint32_t index, const Node* l
 DeclaredType FunctionCompiler::parameter_type(const Node& node, ConstantValue& default_value) {
     DeclaredType type = compile_type(node.part(0), *this);
     if (!type.is_present()) return type;
-    if (type.has(type_mask::void_type | type_mask::never)) fail("{} cannot be used as a parameter type", type.to_string());
+    if (type.has(type_mask::void_type | type_mask::never))
+        fail("{} cannot be used as a parameter type", type.to_string());
     if (default_value.value.is_null() && !type.has(type_mask::null) && !is_promoted(node)) {
-        source_.deprecate("{}(): Implicitly marking parameter ${} as nullable is deprecated, the explicit nullable type "
-                          "must be used instead", qualified_name(), node.text);
+        source_.deprecate(
+            "{}(): Implicitly marking parameter ${} as nullable is deprecated, the explicit nullable type "
+            "must be used instead",
+            qualified_name(), node.text);
         type.mask |= type_mask::null;
     }
     if (default_value.is_known() && !type.admits_default(default_value.value))
-        fail("Cannot use {} as default value for parameter ${} of type {}", type_name(default_value.value), node.text, type.to_string());
+        fail("Cannot use {} as default value for parameter ${} of type {}", type_name(default_value.value), node.text,
+             type.to_string());
     return type;
 }
 

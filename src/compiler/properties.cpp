@@ -15,12 +15,14 @@ namespace {
 
 /// Whether code, outside the functions and classes that it declares, names `$this->property`.
 bool uses_backing_store(const Node* node, std::string_view property) {
-    if (!node || node->is(Kind::Closure) || node->is(Kind::ArrowFunction) || node->is(Kind::Function) || node->is(Kind::Class))
+    if (!node || node->is(Kind::Closure) || node->is(Kind::ArrowFunction) || node->is(Kind::Function) ||
+        node->is(Kind::Class))
         return false;
     if ((node->is(Kind::Property) || node->is(Kind::NullsafeProperty)) && node->part(0)->is_variable("this") &&
         node->part(1)->is_string() && node->part(1)->string() == property)
         return true;
-    return std::any_of(node->begin(), node->end(), [&](const Node* part) { return uses_backing_store(part, property); });
+    return std::any_of(node->begin(), node->end(),
+                       [&](const Node* part) { return uses_backing_store(part, property); });
 }
 
 bool is_virtual(const Node* hooks, std::string_view property) {
@@ -38,7 +40,8 @@ void ClassCompiler::properties(const Node& group) {
     if (kind() == ClassKind::Enum) fail("Enum {} cannot include properties", name());
     const DeclaredType type = compile_type(type_node, scope_);
     for (const Node* binding : *bindings)
-        property({binding->text, to_member_modifiers(group.modifiers), type, binding->part(0), binding->part(1), binding->part(2), attribute_groups});
+        property({binding->text, to_member_modifiers(group.modifiers), type, binding->part(0), binding->part(1),
+                  binding->part(2), attribute_groups});
 }
 
 void ClassCompiler::promoted_property(const Node& parameter, const DeclaredType& type) {
@@ -72,17 +75,20 @@ Modifiers ClassCompiler::complete_property_modifiers(const PropertySyntax& prope
     if (is_virtual(property.hooks, property.name)) modifiers |= modifier::is_virtual;
     if (has(modifier::is_readonly)) {
         if (!property.type.is_present()) fail("Readonly property {}::${} must have type", shown_name(), property.name);
-        if (property.default_value) fail("Readonly property {}::${} cannot have default value", shown_name(), property.name);
+        if (property.default_value)
+            fail("Readonly property {}::${} cannot have default value", shown_name(), property.name);
         if (has(modifier::is_static)) fail("Static property {}::${} cannot be readonly", shown_name(), property.name);
         if (property.hooks) fail("Hooked properties cannot be readonly");
         if (has(modifier::is_public) && !has(modifier::set_visibility)) return modifiers | modifier::protected_set;
     }
     if (!has(modifier::set_visibility)) return modifiers;
 
-    if (!property.type.is_present()) fail("Property with asymmetric visibility {}::${} must have type", shown_name(), property.name);
+    if (!property.type.is_present())
+        fail("Property with asymmetric visibility {}::${} must have type", shown_name(), property.name);
     const Modifiers for_reading = modifiers & modifier::visibility;
     const Modifiers for_writing = (modifiers & modifier::set_visibility) >> std::countr_zero(modifier::public_set);
-    if (for_reading > for_writing) fail("Visibility of property {}::${} must not be weaker than set visibility", shown_name(), property.name);
+    if (for_reading > for_writing)
+        fail("Visibility of property {}::${} must not be weaker than set visibility", shown_name(), property.name);
     if (for_reading == for_writing) return modifiers & ~modifier::set_visibility;
     return has(modifier::private_set) ? modifiers | modifier::is_final : modifiers;
 }
@@ -93,9 +99,11 @@ ConstantValue ClassCompiler::property_default(const PropertySyntax& property) {
     const DeclaredType& type = property.type;
     if (!constant.is_known() || type.admits_default(constant.value)) return constant;
     if (constant.value.is_null() && !type.is_intersection())
-        fail("Default value for property of type {} may not be null. Use the nullable type {} to allow null default value",
+        fail("Default value for property of type {} may not be null. Use the nullable type {} to allow null default "
+             "value",
              type.to_string(), DeclaredType{type.mask | type_mask::null, type.classes}.to_string());
-    fail("Cannot use {} as default value for property {}::${} of type {}", value_name(constant.value), shown_name(), property.name, type.to_string());
+    fail("Cannot use {} as default value for property {}::${} of type {}", value_name(constant.value), shown_name(),
+         property.name, type.to_string());
 }
 
 void ClassCompiler::property(PropertySyntax property) {
@@ -112,7 +120,8 @@ void ClassCompiler::property(PropertySyntax property) {
     property.type.write(def.type, writer);
     property.modifiers = complete_property_modifiers(property);
     const uint32_t other_target = property.modifiers & modifier::promoted ? attribute_target::parameter : 0;
-    const CompiledAttributes attributes = compile_attributes(property.attribute_groups, {attribute_target::property, other_target}, scope_);
+    const CompiledAttributes attributes =
+        compile_attributes(property.attribute_groups, {attribute_target::property, other_target}, scope_);
     def.attributes = attributes.defs;
     def.modifiers = property.modifiers | attributes.modifiers;
 
@@ -138,31 +147,38 @@ void ClassCompiler::hook(const Node& node, const PropertySyntax& property, Prope
 
     const std::string_view hook_kind = source_.tree.lower(node.text);
     if (hook_kind != "get" && hook_kind != "set")
-        fail(R"(Unknown hook "{}" for property {}::${}, expected "get" or "set")", node.text, shown_name(), property.name);
+        fail(R"(Unknown hook "{}" for property {}::${}, expected "get" or "set")", node.text, shown_name(),
+             property.name);
     if (node.part(0)) {
-        if (hook_kind == "get") fail("get hook of property {}::${} must not have a parameter list", shown_name(), property.name);
+        if (hook_kind == "get")
+            fail("get hook of property {}::${} must not have a parameter list", shown_name(), property.name);
         check_hook_parameters(node, property);
         has_typed_set_hook_ = has_typed_set_hook_ || property.type.is_present();
     }
 
     FunctionDef& function = source_.writer.make<FunctionDef>();
     const HookedProperty hooked{property.name, property.type, hook_kind};
-    FunctionCompiler(scope_, function, source_.tree.join({"$", property.name, "::", node.text}), modifiers, &hooked).compile(node);
+    FunctionCompiler(scope_, function, source_.tree.join({"$", property.name, "::", node.text}), modifiers, &hooked)
+        .compile(node);
     Relative<FunctionDef>& slot = hook_kind == "get" ? def.get_hook : def.set_hook;
     if (slot) fail("Cannot redeclare property hook \"{}\"", node.text);
     slot = &function;
 }
 
 void ClassCompiler::check_hook_parameters(const Node& node, const PropertySyntax& property) const {
-    if (node.part(0)->size != 1) fail("{} hook of property {}::${} must accept exactly one parameters", node.text, shown_name(), property.name);
+    if (node.part(0)->size != 1)
+        fail("{} hook of property {}::${} must accept exactly one parameters", node.text, shown_name(), property.name);
     const Node& parameter = *node.part(0)->part(0);
     const std::string_view fault = parameter.by_reference ? "be pass-by-reference"
                                    : parameter.variadic   ? "be variadic"
                                    : parameter.part(1)    ? "have a default value"
                                                           : "";
-    if (!fault.empty()) fail("Parameter ${} of {} hook {}::${} must not {}", parameter.text, node.text, shown_name(), property.name, fault);
+    if (!fault.empty())
+        fail("Parameter ${} of {} hook {}::${} must not {}", parameter.text, node.text, shown_name(), property.name,
+             fault);
     if ((parameter.part(0) != nullptr) != property.type.is_present())
-        fail("Type of parameter ${} of hook {}::${}::set must be compatible with property type", parameter.text, shown_name(), property.name);
+        fail("Type of parameter ${} of hook {}::${}::set must be compatible with property type", parameter.text,
+             shown_name(), property.name);
 }
 
 } // namespace zou::compiler

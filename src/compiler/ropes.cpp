@@ -19,9 +19,15 @@ Operand FunctionCompiler::finish_rope(const Rope& rope) {
     const auto count = static_cast<uint32_t>(rope.parts.size());
     Op &first = ops_[rope.parts.front()], &last = ops_[rope.parts.back()];
     if (count <= 2) {
-        const Op shorter{count == 1 ? CAST : FAST_CONCAT, first.op2_kind, count == 1 ? OperandKind::Unused : last.op2_kind,
-                         OperandKind::Tmp, first.op2, count == 1 ? 0 : last.op2, rope.result.number,
-                         count == 1 ? static_cast<uint32_t>(Tag::String) : 0, last.line};
+        const Op shorter{count == 1 ? CAST : FAST_CONCAT,
+                         first.op2_kind,
+                         count == 1 ? OperandKind::Unused : last.op2_kind,
+                         OperandKind::Tmp,
+                         first.op2,
+                         count == 1 ? 0 : last.op2,
+                         rope.result.number,
+                         count == 1 ? static_cast<uint32_t>(Tag::String) : 0,
+                         last.line};
         first = {.line = first.line};
         last = shorter;
         return rope.result;
@@ -35,7 +41,8 @@ Operand FunctionCompiler::finish_rope(const Rope& rope) {
         op.op1_kind = op.result_kind = OperandKind::Tmp;
         op.op1 = op.result = storage;
     }
-    first = {ROPE_INIT, OperandKind::Unused, first.op2_kind, OperandKind::Tmp, 0, first.op2, storage, count, first.line};
+    first = {ROPE_INIT, OperandKind::Unused, first.op2_kind, OperandKind::Tmp, 0, first.op2, storage,
+             count,     first.line};
     last.opcode = ROPE_END;
     last.result = rope.result.number;
     return rope.result;
@@ -96,7 +103,8 @@ Operand FunctionCompiler::formatted_rope(const Node& arguments) {
             add_to_rope(rope, string(format.substr(start, at - start)));
             continue;
         }
-        add_to_rope(rope, format[at + 1] == 's' ? as_string(*value) : emit_tmp(CAST, *value, {}, static_cast<uint32_t>(Tag::Int)));
+        add_to_rope(rope, format[at + 1] == 's' ? as_string(*value)
+                                                : emit_tmp(CAST, *value, {}, static_cast<uint32_t>(Tag::Int)));
         ++value;
         at += 2;
     }

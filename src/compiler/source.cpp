@@ -13,12 +13,16 @@ void Source::report_formatted(Diagnostic::Level level, fmt::string_view format, 
 }
 
 Modifiers to_modifiers(ModifierSet keywords) {
-    static constexpr std::pair<TokenKind, Modifiers> meanings[] = {
-        {T_PUBLIC, modifier::is_public},      {T_PROTECTED, modifier::is_protected},
-        {T_PRIVATE, modifier::is_private},    {T_STATIC, modifier::is_static},
-        {T_FINAL, modifier::is_final},        {T_ABSTRACT, modifier::is_abstract},
-        {T_READONLY, modifier::is_readonly},  {T_PUBLIC_SET, modifier::public_set},
-        {T_PROTECTED_SET, modifier::protected_set}, {T_PRIVATE_SET, modifier::private_set}};
+    static constexpr std::pair<TokenKind, Modifiers> meanings[] = {{T_PUBLIC, modifier::is_public},
+                                                                   {T_PROTECTED, modifier::is_protected},
+                                                                   {T_PRIVATE, modifier::is_private},
+                                                                   {T_STATIC, modifier::is_static},
+                                                                   {T_FINAL, modifier::is_final},
+                                                                   {T_ABSTRACT, modifier::is_abstract},
+                                                                   {T_READONLY, modifier::is_readonly},
+                                                                   {T_PUBLIC_SET, modifier::public_set},
+                                                                   {T_PROTECTED_SET, modifier::protected_set},
+                                                                   {T_PRIVATE_SET, modifier::private_set}};
     Modifiers modifiers = 0;
     for (const auto& [keyword, flag] : meanings)
         if (keywords.has(keyword)) modifiers |= flag;

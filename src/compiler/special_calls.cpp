@@ -21,13 +21,15 @@ template <class T, size_t N> T look_up(const std::pair<std::string_view, T> (&ta
 constexpr TypeMask scalar = type_mask::boolean | type_mask::integer | type_mask::floating | type_mask::string;
 
 constexpr std::pair<std::string_view, TypeMask> type_checks[] = {
-    {"is_null", type_mask::null},       {"is_bool", type_mask::boolean},   {"is_long", type_mask::integer},
-    {"is_int", type_mask::integer},     {"is_integer", type_mask::integer}, {"is_float", type_mask::floating},
-    {"is_double", type_mask::floating}, {"is_string", type_mask::string},  {"is_array", type_mask::array},
+    {"is_null", type_mask::null},       {"is_bool", type_mask::boolean},      {"is_long", type_mask::integer},
+    {"is_int", type_mask::integer},     {"is_integer", type_mask::integer},   {"is_float", type_mask::floating},
+    {"is_double", type_mask::floating}, {"is_string", type_mask::string},     {"is_array", type_mask::array},
     {"is_object", type_mask::object},   {"is_resource", type_mask::resource}, {"is_scalar", scalar}};
 
-constexpr std::pair<std::string_view, TokenKind> casts[] = {{"boolval", T_BOOL_CAST},     {"intval", T_INT_CAST},
-                                                            {"floatval", T_DOUBLE_CAST},  {"doubleval", T_DOUBLE_CAST},
+constexpr std::pair<std::string_view, TokenKind> casts[] = {{"boolval", T_BOOL_CAST},
+                                                            {"intval", T_INT_CAST},
+                                                            {"floatval", T_DOUBLE_CAST},
+                                                            {"doubleval", T_DOUBLE_CAST},
                                                             {"strval", T_STRING_CAST}};
 
 constexpr std::pair<std::string_view, Opcode> unary_opcodes[] = {
@@ -35,12 +37,25 @@ constexpr std::pair<std::string_view, Opcode> unary_opcodes[] = {
 
 // Bit `n` says that a call with `n` arguments is frameless.
 constexpr uint32_t one = 2, two = 4, three = 8;
-constexpr std::pair<std::string_view, uint32_t> frameless_arities[] = {
-    {"class_exists", one | two}, {"dechex", one},        {"dirname", one | two},   {"implode", one | two},
-    {"in_array", two | three},   {"is_numeric", one},    {"max", two},             {"min", two},
-    {"preg_match", two},         {"preg_replace", three}, {"property_exists", two}, {"str_contains", two},
-    {"str_replace", three},      {"str_starts_with", two}, {"strpos", two | three}, {"strstr", two | three},
-    {"strtr", two | three},      {"substr", two | three}, {"trim", one | two}};
+constexpr std::pair<std::string_view, uint32_t> frameless_arities[] = {{"class_exists", one | two},
+                                                                       {"dechex", one},
+                                                                       {"dirname", one | two},
+                                                                       {"implode", one | two},
+                                                                       {"in_array", two | three},
+                                                                       {"is_numeric", one},
+                                                                       {"max", two},
+                                                                       {"min", two},
+                                                                       {"preg_match", two},
+                                                                       {"preg_replace", three},
+                                                                       {"property_exists", two},
+                                                                       {"str_contains", two},
+                                                                       {"str_replace", three},
+                                                                       {"str_starts_with", two},
+                                                                       {"strpos", two | three},
+                                                                       {"strstr", two | three},
+                                                                       {"strtr", two | three},
+                                                                       {"substr", two | three},
+                                                                       {"trim", one | two}};
 
 /// The value of an int literal that is not negative and fits an operand.
 std::optional<uint32_t> small_offset(const Node& node) {
@@ -83,7 +98,8 @@ std::optional<Operand> FunctionCompiler::special_call(std::string_view name, con
 std::optional<Operand> FunctionCompiler::special_call_of_one(std::string_view name, Node& argument, Fetch fetch) {
     if (const TypeMask types = look_up(type_checks, name)) return emit_tmp(TYPE_CHECK, expression(argument), {}, types);
     if (const TokenKind token = look_up(casts, name)) return cast(token, argument);
-    if (const Opcode opcode = look_up(unary_opcodes, name); opcode != NOP) return emit_tmp(opcode, expression(argument), {}, name == "sizeof");
+    if (const Opcode opcode = look_up(unary_opcodes, name); opcode != NOP)
+        return emit_tmp(opcode, expression(argument), {}, name == "sizeof");
     if (name == "strlen") {
         const Operand text = expression(argument);
         return text.is_string() ? Operand::constant(text.value.as_string()->size()) : emit_tmp(STRLEN, text);
@@ -95,7 +111,8 @@ std::optional<Operand> FunctionCompiler::special_call_of_one(std::string_view na
         return emit_tmp(DEFINED, Operand::constant(value));
     }
     if (fetch != Fetch::Read) return std::nullopt;
-    if (name == "chr" && value.is_int() && value.bits <= 0xff) return Operand::constant(String::of_byte(static_cast<unsigned char>(value.bits)));
+    if (name == "chr" && value.is_int() && value.bits <= 0xff)
+        return Operand::constant(String::of_byte(static_cast<unsigned char>(value.bits)));
     if (name == "ord" && value.is_string() && argument.string().size() == 1)
         return Operand::constant(static_cast<unsigned char>(argument.string()[0]));
     return std::nullopt;
@@ -124,7 +141,8 @@ std::optional<Operand> FunctionCompiler::in_array(const Node& arguments) {
         else
             return std::nullopt;
     }
-    return emit_tmp(IN_ARRAY, expression(*arguments.part(0)), Operand::constant(source_.tree.keep(std::move(set))), is_strict);
+    return emit_tmp(IN_ARRAY, expression(*arguments.part(0)), Operand::constant(source_.tree.keep(std::move(set))),
+                    is_strict);
 }
 
 const Node* FunctionCompiler::arguments_of_call_to(const Node& node, std::string_view function) {
@@ -166,7 +184,8 @@ Operand FunctionCompiler::call_user_func_array(const Node& arguments) {
 }
 
 bool FunctionCompiler::is_frameless(std::string_view name, const Node& arguments, Fetch fetch) const {
-    return fetch == Fetch::Read && arguments.size <= 3 && (look_up(frameless_arities, name) >> arguments.size & 1) && are_plain(arguments);
+    return fetch == Fetch::Read && arguments.size <= 3 && (look_up(frameless_arities, name) >> arguments.size & 1) &&
+           are_plain(arguments);
 }
 
 Operand FunctionCompiler::frameless_call(std::string_view name, const Node& arguments, const Operand& result) {
@@ -184,7 +203,10 @@ Operand FunctionCompiler::assertion(Node& arguments, const ResolvedName& name, u
     if (!source_.settings.compiles_assertions) return Operand::constant(true);
     const uint32_t check = emit_jump(ASSERT_CHECK);
     const Callee known = name.may_be_global ? Callee() : find_function("assert");
-    emit(known ? INIT_FCALL : name.may_be_global ? INIT_NS_FCALL_BY_NAME : INIT_FCALL_BY_NAME, {}, string(known ? "assert" : name.text));
+    emit(known                ? INIT_FCALL
+         : name.may_be_global ? INIT_NS_FCALL_BY_NAME
+                              : INIT_FCALL_BY_NAME,
+         {}, string(known ? "assert" : name.text));
 
     Node* all_arguments = &arguments;
     if (arguments.size == 1 && !arguments.part(0)->is(Kind::Unpack)) {

@@ -32,7 +32,8 @@ void FunctionCompiler::statement(Node* node) {
     source_.line = node->line;
     plain_statement(*node);
     const bool ticks = source_.ticks > 0 && !node->is(Kind::Block) && !node->is(Kind::Label);
-    if (ticks && (ops_.empty() || ops_.back().opcode != TICKS)) emit(TICKS, {}, {}, static_cast<uint32_t>(source_.ticks));
+    if (ticks && (ops_.empty() || ops_.back().opcode != TICKS))
+        emit(TICKS, {}, {}, static_cast<uint32_t>(source_.ticks));
 }
 
 void FunctionCompiler::plain_statement(Node& node) {
@@ -61,7 +62,8 @@ void FunctionCompiler::plain_statement(Node& node) {
         for (const Node* import : node) source_.names.import(*import);
         return;
     case Kind::HaltCompiler:
-        if (source_.namespaces == Namespaces::InsideBraces) fail("__HALT_COMPILER() can only be used from the outermost scope");
+        if (source_.namespaces == Namespaces::InsideBraces)
+            fail("__HALT_COMPILER() can only be used from the outermost scope");
         source_.writer.unit().halt_offset = node.value.as_int();
         return;
     case Kind::Constants: return global_constants(node);
@@ -144,18 +146,22 @@ void FunctionCompiler::declare(const Node& node) {
         const std::string_view name = source_.tree.lower(directive->text);
         const Node& setting = *directive->part(0);
         if (!setting.is(Kind::Literal)) {
-            if (name == "encoding") throw SourceError{SourceError::Kind::Compile, source_.line, "Encoding must be a literal"};
+            if (name == "encoding")
+                throw SourceError{SourceError::Kind::Compile, source_.line, "Encoding must be a literal"};
             fail("declare({}) value must be a literal", directive->text);
         }
         if (name == "ticks") {
             source_.ticks = to_int(setting.value);
         } else if (name == "encoding") {
             source_.warn("declare(encoding=...) ignored because Zend multibyte feature is turned off by settings");
-            if (!is_first_statement(node, false)) fail("Encoding declaration pragma must be the very first statement in the script");
+            if (!is_first_statement(node, false))
+                fail("Encoding declaration pragma must be the very first statement in the script");
         } else if (name == "strict_types") {
-            if (!is_first_statement(node, false)) fail("strict_types declaration must be the very first statement in the script");
+            if (!is_first_statement(node, false))
+                fail("strict_types declaration must be the very first statement in the script");
             if (body) fail("strict_types declaration must not use block mode");
-            if (!setting.value.is_int() || setting.value.bits > 1) fail("strict_types declaration must have 0 or 1 as its value");
+            if (!setting.value.is_int() || setting.value.bits > 1)
+                fail("strict_types declaration must have 0 or 1 as its value");
             source_.strict_types = source_.strict_types || setting.value.bits;
             if (source_.strict_types) def_.modifiers |= modifier::strict_types;
         } else {
@@ -174,7 +180,8 @@ void FunctionCompiler::namespace_statement(const Node& node) {
         fail("Cannot mix bracketed namespace declarations with unbracketed namespace declarations");
     if (before == Namespaces::InsideBraces) fail("Namespace declarations cannot be nested");
     if (before == Namespaces::None && !is_first_statement(node, true))
-        fail("Namespace declaration statement has to be the very first statement or after any declare call in the script");
+        fail("Namespace declaration statement has to be the very first statement or after any declare call in the "
+             "script");
     if (equals_ignoring_case(node.text, "namespace")) fail("Cannot use '{}' as namespace name", node.text);
 
     source_.names.enter_namespace(node.text);
@@ -196,7 +203,8 @@ void FunctionCompiler::global_constants(const Node& node) {
         set_op2(emit(attribute_groups ? DECLARE_ATTRIBUTED_CONST : DECLARE_CONST, name), value);
     }
     if (!attribute_groups) return;
-    const uint32_t literal = add_literal({.attributes = compile_attributes(attribute_groups, {attribute_target::constant}, *this).defs});
+    const uint32_t literal =
+        add_literal({.attributes = compile_attributes(attribute_groups, {attribute_target::constant}, *this).defs});
     Op& data = emit(OP_DATA);
     data.op1_kind = OperandKind::Const;
     data.op1 = literal;
@@ -212,7 +220,8 @@ Operand FunctionCompiler::class_declaration(const Node& node, bool is_top_level)
     const std::string_view key = source_.tree.lower(compiler.name());
     if (is_top_level && compiler.may_bind_early() && source_.hoisted_classes.insert(key).second) {
         // After a `return`, the class may be there to stand in for one that exists, and then must not clash with it.
-        def.binding = def.parent.empty() && !has_returned_ ? ClassDef::Binding::Hoisted : ClassDef::Binding::WhenPossible;
+        def.binding =
+            def.parent.empty() && !has_returned_ ? ClassDef::Binding::Hoisted : ClassDef::Binding::WhenPossible;
         if (def.binding == ClassDef::Binding::Hoisted) return {};
     }
     const Operand name = string(key), parent = def.parent.empty() ? Operand() : string(source_.tree.lower(def.parent));

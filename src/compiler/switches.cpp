@@ -25,10 +25,13 @@ Opcode table_opcode(const Node& value) {
 } // namespace
 
 /// Gives the jump that is taken if `value` matches.
-uint32_t FunctionCompiler::emit_case_test(const Operand& subject, Node& value_node, const Operand& result, bool strict) {
+uint32_t FunctionCompiler::emit_case_test(const Operand& subject, Node& value_node, const Operand& result,
+                                          bool strict) {
     const Operand value = expression(value_node);
-    if (!strict && subject.is_constant() && subject.value.is_bool()) return emit_jump(subject.value.as_bool() ? JMPNZ : JMPZ, value);
-    emit_into(result, subject.is_temporary() ? (strict ? CASE_STRICT : CASE) : (strict ? IS_IDENTICAL : IS_EQUAL), subject, value);
+    if (!strict && subject.is_constant() && subject.value.is_bool())
+        return emit_jump(subject.value.as_bool() ? JMPNZ : JMPZ, value);
+    emit_into(result, subject.is_temporary() ? (strict ? CASE_STRICT : CASE) : (strict ? IS_IDENTICAL : IS_EQUAL),
+              subject, value);
     return emit_jump(JMPNZ, result);
 }
 
@@ -115,7 +118,8 @@ Operand FunctionCompiler::match(const Node& node) {
 
     Jumps to_arm;
     for (const Node* arm : uses_table ? items_of(nullptr) : items_of(&arms))
-        for (Node* condition : items_of(arm->part(0))) to_arm.push_back(emit_case_test(subject, *condition, matches, true));
+        for (Node* condition : items_of(arm->part(0)))
+            to_arm.push_back(emit_case_test(subject, *condition, matches, true));
     const uint32_t to_default = uses_table ? emit_jump(MATCH, subject) : emit_jump();
     if (!has_default) {
         point_here(to_default);

@@ -17,18 +17,19 @@ constexpr TypeMask either_boolean = type_mask::only_false | type_mask::only_true
 
 TypeMask builtin_type(std::string_view name) {
     static constexpr std::pair<std::string_view, TypeMask> types[] = {
-        {"string", type_mask::string},     {"int", type_mask::integer},       {"array", type_mask::array},
-        {"bool", type_mask::boolean},      {"void", type_mask::void_type},    {"null", type_mask::null},
-        {"float", type_mask::floating},    {"mixed", type_mask::mixed},       {"callable", type_mask::callable},
+        {"string", type_mask::string},      {"int", type_mask::integer},       {"array", type_mask::array},
+        {"bool", type_mask::boolean},       {"void", type_mask::void_type},    {"null", type_mask::null},
+        {"float", type_mask::floating},     {"mixed", type_mask::mixed},       {"callable", type_mask::callable},
         {"static", type_mask::late_static}, {"iterable", type_mask::iterable}, {"object", type_mask::object},
-        {"false", type_mask::only_false},  {"true", type_mask::only_true},    {"never", type_mask::never}};
+        {"false", type_mask::only_false},   {"true", type_mask::only_true},    {"never", type_mask::never}};
     for (const auto& [word, mask] : types)
         if (word.size() == name.size() && equals_ignoring_case(word, name)) return mask;
     return 0;
 }
 
 bool contains(const Intersection& classes, std::string_view name) {
-    return std::any_of(classes.begin(), classes.end(), [&](std::string_view other) { return equals_ignoring_case(name, other); });
+    return std::any_of(classes.begin(), classes.end(),
+                       [&](std::string_view other) { return equals_ignoring_case(name, other); });
 }
 
 bool includes_all(const Intersection& larger, const Intersection& smaller) {
@@ -46,7 +47,9 @@ public:
                             : node.is(Kind::IntersectionType) ? intersection_of(node)
                             : node.is(Kind::NullableType)     ? nullable(*node.part(0))
                                                               : single(node);
-        const auto is_combined = [&](TypeMask part) { return type.has(part) && (type.mask != part || !type.classes.empty()); };
+        const auto is_combined = [&](TypeMask part) {
+            return type.has(part) && (type.mask != part || !type.classes.empty());
+        };
         if (is_combined(type_mask::void_type)) source_.fail("Void can only be used as a standalone type");
         if (is_combined(type_mask::never)) source_.fail("never can only be used as a standalone type");
         return type;
@@ -73,26 +76,33 @@ private:
     std::string_view class_name(const Node& name) {
         if (const uint32_t fetch = class_fetch_of(name)) {
             scope_.check_class_fetch(fetch);
-            const bool is_anonymous_self = fetch == class_fetch::self && source_.klass && source_.klass->is(modifier::anonymous);
+            const bool is_anonymous_self =
+                fetch == class_fetch::self && source_.klass && source_.klass->is(modifier::anonymous);
             const std::string_view known = is_anonymous_self ? std::string_view() : scope_.known_class_name(fetch);
             return known.empty() ? name.text : known;
         }
         const std::string_view resolved = source_.names.resolve_class(name);
-        if (is_reserved_class_name(resolved)) source_.fail("Cannot use \"{}\" as a type name as it is reserved", resolved);
+        if (is_reserved_class_name(resolved))
+            source_.fail("Cannot use \"{}\" as a type name as it is reserved", resolved);
         if (name.token == T_STRING) warn_if_confusable(name.text, resolved);
         return resolved;
     }
 
     void warn_if_confusable(std::string_view written, std::string_view resolved) {
-        const std::string_view meant = written == "boolean" ? "bool" : written == "integer" ? "int" : written == "double" ? "float" : "";
+        const std::string_view meant = written == "boolean"   ? "bool"
+                                       : written == "integer" ? "int"
+                                       : written == "double"  ? "float"
+                                                              : "";
         if ((meant.empty() && written != "resource") || source_.names.has_class_import(written)) return;
         const char* or_import = source_.names.current_namespace().empty() ? "" : " or import the class with \"use\"";
         if (meant.empty())
             source_.warn("\"{}\" is not a supported builtin type and will be interpreted as a class name. "
-                         "Write \"\\{}\"{} to suppress this warning", written, resolved, or_import);
+                         "Write \"\\{}\"{} to suppress this warning",
+                         written, resolved, or_import);
         else
             source_.warn("\"{}\" will be interpreted as a class name. Did you mean \"{}\"? "
-                         "Write \"\\{}\"{} to suppress this warning", written, meant, resolved, or_import);
+                         "Write \"\\{}\"{} to suppress this warning",
+                         written, meant, resolved, or_import);
     }
 
     DeclaredType intersection_of(const Node& node) {
@@ -100,8 +110,10 @@ private:
         for (const Node* name : node) {
             const DeclaredType member = single(*name);
             if (member.mask || class_fetch_of(member.classes[0][0]))
-                source_.fail("Type {} cannot be part of an intersection type", member.mask ? member.to_string() : name->text);
-            if (contains(classes, member.classes[0][0])) source_.fail("Duplicate type {} is redundant", member.to_string());
+                source_.fail("Type {} cannot be part of an intersection type",
+                             member.mask ? member.to_string() : name->text);
+            if (contains(classes, member.classes[0][0]))
+                source_.fail("Duplicate type {} is redundant", member.to_string());
             classes.push_back(member.classes[0][0]);
         }
         return {0, {classes}};
@@ -134,12 +146,14 @@ private:
 
     void add_classes(DeclaredType& type, const Intersection& added) {
         for (const Intersection& present : type.classes) {
-            const auto& [smaller, larger] = std::minmax(added, present, [](const auto& a, const auto& b) { return a.size() < b.size(); });
+            const auto& [smaller, larger] =
+                std::minmax(added, present, [](const auto& a, const auto& b) { return a.size() < b.size(); });
             if (!includes_all(larger, smaller)) continue;
             if (larger.size() == 1) source_.fail("Duplicate type {} is redundant", added[0]);
             if (larger.size() == smaller.size())
                 source_.fail("Type {} is redundant with type {}", to_string(added), to_string(present));
-            source_.fail("Type {} is redundant as it is more restrictive than type {}", to_string(larger), to_string(smaller));
+            source_.fail("Type {} is redundant as it is more restrictive than type {}", to_string(larger),
+                         to_string(smaller));
         }
         type.classes.push_back(added);
     }
@@ -174,7 +188,8 @@ std::string DeclaredType::to_string() const {
 void DeclaredType::write(TypeDef& def, UnitWriter& writer) const {
     def.mask = mask;
     const Intersection* names = classes.data();
-    for (TypeDef::Intersection& intersection : writer.resize(def.classes, classes.size())) writer.write(intersection, *names++);
+    for (TypeDef::Intersection& intersection : writer.resize(def.classes, classes.size()))
+        writer.write(intersection, *names++);
 }
 
 } // namespace zou::compiler

@@ -16,7 +16,9 @@ constexpr size_t retained_scratch = size_t{1} << 20;
 
 char* scratch_memory() {
     static constinit void* memory = nullptr;
-    if (!memory) memory = mmap(nullptr, largest_unit, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (!memory)
+        memory =
+            mmap(nullptr, largest_unit, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
     return static_cast<char*>(memory);
 }
@@ -28,7 +30,8 @@ UnitWriter::UnitWriter() : start_(scratch_memory()), unit_(&make<Unit>()) {}
 void* UnitWriter::allocate(size_t bytes, size_t alignment) {
     const size_t offset = (size_ + alignment - 1) & -alignment;
     if (offset + bytes > largest_unit) [[unlikely]]
-        throw syntax::SourceError{syntax::SourceError::Kind::Fatal, 0, "The compiled script exceeds the limit of 1 GiB"};
+        throw syntax::SourceError{syntax::SourceError::Kind::Fatal, 0,
+                                  "The compiled script exceeds the limit of 1 GiB"};
     size_ = offset + bytes;
     return start_ + offset;
 }

@@ -42,7 +42,8 @@ public:
 
     template <class T> void write(RelativeList<T>& list, const std::vector<T>& items) {
         const size_t bytes = items.size() * sizeof(T);
-        if (bytes) list = {static_cast<const T*>(std::memcpy(allocate(bytes, alignof(T)), items.data(), bytes)), items.size()};
+        if (bytes)
+            list = {static_cast<const T*>(std::memcpy(allocate(bytes, alignof(T)), items.data(), bytes)), items.size()};
     }
     template <class T> void write(RelativeList<Relative<T>>& list, const std::vector<const T*>& items) {
         const T* const* item = items.data();

@@ -16,7 +16,9 @@ namespace {
 bool only_reads(Fetch fetch) { return fetch == Fetch::Read || fetch == Fetch::Quiet; }
 bool surely_writes(Fetch fetch) { return !only_reads(fetch) && fetch != Fetch::Argument; }
 
-bool is_chain_link(const Node& node) { return node.kind >= Kind::Dim && node.kind <= Kind::StaticCall && !node.is(Kind::Call); }
+bool is_chain_link(const Node& node) {
+    return node.kind >= Kind::Dim && node.kind <= Kind::StaticCall && !node.is(Kind::Call);
+}
 
 } // namespace
 
@@ -46,7 +48,8 @@ Operand FunctionCompiler::chain_link(Node& node, Fetch fetch, bool by_reference)
     source_.line = node.line;
     if (node.is_call() && !memo_) return call(node, fetch);
     if (!node.is_place()) {
-        if (surely_writes(fetch) && !node.is_call() && !node.is(Kind::New)) fail("Cannot use temporary expression in write context");
+        if (surely_writes(fetch) && !node.is_call() && !node.is(Kind::New))
+            fail("Cannot use temporary expression in write context");
         return expression(node);
     }
     const size_t first = planned_.size();
@@ -65,7 +68,8 @@ void FunctionCompiler::end_chain(size_t first_jump, const Operand& result, NullC
     }
 }
 
-Operand FunctionCompiler::plan(Opcode read_opcode, Fetch fetch, const Operand& op1, const Operand& op2, uint32_t extended) {
+Operand FunctionCompiler::plan(Opcode read_opcode, Fetch fetch, const Operand& op1, const Operand& op2,
+                               uint32_t extended) {
     const auto opcode = static_cast<Opcode>(static_cast<int>(read_opcode) + static_cast<int>(fetch));
     const Operand result = only_reads(fetch) ? new_tmp() : new_var();
     planned_.push_back(make_op(opcode, op1, op2, result, extended));
@@ -123,7 +127,8 @@ Operand FunctionCompiler::plan_container(Node& node, Fetch fetch, DimPurpose pur
     const Operand container = separated(node, plan_fetch(node, fetch), fetch);
     if (only_reads(fetch)) return container;
     if (node.is(Kind::Dim) && !is_global_by_name(node)) planned_.back().extended = static_cast<uint32_t>(purpose);
-    if (purpose == DimPurpose::Dim && fetch == Fetch::Write && (node.is(Kind::Property) || node.is(Kind::StaticProperty)))
+    if (purpose == DimPurpose::Dim && fetch == Fetch::Write &&
+        (node.is(Kind::Property) || node.is(Kind::StaticProperty)))
         planned_.back().extended = op_flag::dim_write;
     return container;
 }
@@ -172,11 +177,15 @@ Operand FunctionCompiler::chained_class_reference(Node& node) {
 
 Operand FunctionCompiler::memoized(Node& node) {
     if (memo_->replays)
-        return std::find_if(memo_->parts.begin(), memo_->parts.end(), [&](const auto& part) { return part.first == &node; })->second;
+        return std::find_if(memo_->parts.begin(), memo_->parts.end(),
+                            [&](const auto& part) { return part.first == &node; })
+            ->second;
     Memo* memo = std::exchange(memo_, nullptr);
     const Operand result = expression(node);
     memo_ = memo;
-    const Operand copy = result.is(OperandKind::Var) ? emit_var(COPY_TMP, result) : result.is(OperandKind::Tmp) ? emit_tmp(COPY_TMP, result) : result;
+    const Operand copy = result.is(OperandKind::Var)   ? emit_var(COPY_TMP, result)
+                         : result.is(OperandKind::Tmp) ? emit_tmp(COPY_TMP, result)
+                                                       : result;
     memo->parts.emplace_back(&node, copy);
     return result;
 }
@@ -202,7 +211,8 @@ Operand FunctionCompiler::isset_or_empty(const Node& node) {
         def_.modifiers |= modifier::uses_this;
         return emit_tmp(ISSET_ISEMPTY_THIS, {}, {}, flags);
     }
-    if (place.is(Kind::Variable) && !is_superglobal(place.text)) return emit_tmp(ISSET_ISEMPTY_CV, named_variable(place.text), {}, flags);
+    if (place.is(Kind::Variable) && !is_superglobal(place.text))
+        return emit_tmp(ISSET_ISEMPTY_CV, named_variable(place.text), {}, flags);
     if (is_global_by_name(place) && !place.part(1)) fail("Cannot use [] for reading");
 
     const size_t first_jump = null_jumps_.size();

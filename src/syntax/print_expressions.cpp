@@ -264,9 +264,9 @@ void Printer::instantiation(const Node& node) {
     const auto [klass, arguments] = node.parts<2>();
     put("new ");
     if (!klass->is(Kind::Class)) {
- subject(node);
- return put("(", arguments, ")");
-}
+        subject(node);
+        return put("(", arguments, ")");
+    }
     attributes(klass->part(4), false);
     put("class");
     if (arguments->size || arguments->is(Kind::CallableMarker)) put("(", arguments, ")");

@@ -1,0 +1,6 @@
+get_property(layers GLOBAL PROPERTY ZOU_LAYERS)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(zou ${sources})
+target_link_libraries(zou PRIVATE ${layers})
+target_compile_definitions(zou PRIVATE ZOU_VERSION="${PROJECT_VERSION}")
+set_target_properties(zou PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

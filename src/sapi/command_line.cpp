@@ -1,0 +1,99 @@
+#include "sapi/command_line.h"
+
+#include <fmt/core.h>
+#include <getopt.h>
+
+namespace zou::sapi {
+
+constexpr std::string_view usage = R"(Usage: zou [options] [-f] <file> [--] [args...]
+   zou [options] -r <code> [--] [args...]
+   zou [options] -- [args...]
+
+  -c <path>|<file> Look for php.ini file in this directory
+  -n               No configuration (ini) files will be used
+  -d foo[=bar]     Define INI entry foo with value 'bar'
+  -f <file>        Parse and execute <file>.
+  -h               This help
+  -l               Syntax check only (lint)
+  -m               Show compiled in modules
+  -r <code>        Run PHP <code> without using script tags <?..?>
+  -v               Version number
+
+  args...          Arguments passed to script. Use -- args when first argument
+                   starts with - or script is read from stdin
+
+  --ini            Show configuration file names
+
+)";
+
+namespace {
+
+using Action = CommandLine::Action;
+
+constexpr int ini_option = 256;
+
+constexpr option long_options[] = {
+    {"php-ini", required_argument, nullptr, 'c'}, {"no-php-ini", no_argument, nullptr, 'n'},
+    {"define", required_argument, nullptr, 'd'},  {"file", required_argument, nullptr, 'f'},
+    {"help", no_argument, nullptr, 'h'},          {"usage", no_argument, nullptr, 'h'},
+    {"syntax-check", no_argument, nullptr, 'l'},  {"modules", no_argument, nullptr, 'm'},
+    {"run", required_argument, nullptr, 'r'},     {"version", no_argument, nullptr, 'v'},
+    {"no-header", no_argument, nullptr, 'q'},     {"no-chdir", no_argument, nullptr, 'C'},
+    {"ini", no_argument, nullptr, ini_option},    {},
+};
+
+std::string describe_bad_option(std::span<char* const> words, int index, bool lacks_argument) {
+    const std::string_view word = words[static_cast<size_t>(index)];
+    const size_t column = word.starts_with("--") ? 1 : word.find(static_cast<char>(optopt), 1);
+    return fmt::format("Error in argument {}, char {}: {} {}", index, column + 1,
+                       lacks_argument || word.starts_with("--") ? "no argument for option" : "option not found",
+                       word[column]);
+}
+
+} // namespace
+
+CommandLine parse_command_line(std::span<char* const> words) {
+    CommandLine line;
+    const auto count = static_cast<int>(words.size());
+    while (true) {
+        const int index = optind;
+        const int letter = getopt_long(count, words.data(), "+:c:nd:f:hlmr:vqC", long_options, nullptr);
+        if (letter == -1) break;
+        switch (letter) {
+        case 'c': line.ini_path = optarg; break;
+        case 'n': line.ignores_ini_files = true; break;
+        case 'd': line.definitions.emplace_back(optarg); break;
+        case 'f':
+        case 'r':
+            if (line.script)
+                line.error = (letter == 'r') == (line.action == Action::RunCode)
+                                 ? fmt::format("You can use -{:c} only once.", letter)
+                                 : "Either execute direct code, process stdin or use a file.";
+            line.script = optarg;
+            if (letter == 'r') line.action = Action::RunCode;
+            break;
+        case 'l':
+            if (line.action == Action::RunFile) line.action = Action::Lint;
+            break;
+        case 'h': line.action = Action::ShowHelp; return line;
+        case 'v': line.action = Action::ShowVersion; return line;
+        case 'm': line.action = Action::ShowModules; return line;
+        case ini_option: line.action = Action::ShowIniFiles; break;
+        case 'q':
+        case 'C': break; // They matter only to CGI.
+        default:
+            line.action = Action::ShowHelp;
+            line.error = describe_bad_option(words, index, letter == ':');
+            return line;
+        }
+    }
+    line.arguments = words.subspan(static_cast<size_t>(optind));
+    const bool saw_dashes = std::string_view(words[static_cast<size_t>(optind) - 1]) == "--";
+    if (!line.script && !line.arguments.empty() && !saw_dashes) {
+        line.script = line.arguments[0];
+        line.arguments = line.arguments.subspan(1);
+    }
+    return line;
+}
+
+} // namespace zou::sapi

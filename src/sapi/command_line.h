@@ -1,0 +1,29 @@
+// The options of the `zou` command, which are PHP's.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace zou::sapi {
+
+struct CommandLine {
+    enum class Action : uint8_t { RunFile, RunCode, Lint, ShowVersion, ShowModules, ShowHelp, ShowIniFiles };
+
+    Action action = Action::RunFile;
+    std::optional<std::string_view> script; ///< The file, or with `RunCode` the code. Standard input if absent.
+    std::span<char* const> arguments;       ///< Those that follow, for the script.
+    std::vector<std::string_view> definitions;
+    std::optional<std::string_view> ini_path;
+    bool ignores_ini_files = false;
+
+    /// What is wrong with the options, if anything. An unknown one asks for the help too.
+    std::string error;
+};
+
+CommandLine parse_command_line(std::span<char* const> words);
+
+extern const std::string_view usage;
+
+} // namespace zou::sapi

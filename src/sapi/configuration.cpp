@@ -1,0 +1,90 @@
+#include "sapi/configuration.h"
+
+#include "base/ascii.h"
+#include "ext/standard/ini_files.h"
+#include "runtime/include_path.h"
+#include "runtime/settings.h"
+#include "vm/request.h"
+
+#include <algorithm>
+#include <climits>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace zou::sapi {
+
+namespace {
+
+/// What the command line means, whatever php.ini says.
+constexpr std::pair<std::string_view, std::string_view> command_line_settings[] = {{"html_errors", "0"},
+                                                                                   {"implicit_flush", "1"},
+                                                                                   {"output_buffering", "0"},
+                                                                                   {"max_execution_time", "0"},
+                                                                                   {"max_input_time", "-1"}};
+
+std::optional<std::string> ini_file_at(const std::string& place) {
+    for (const char* suffix : {"", "/php-cli.ini", "/php.ini"}) {
+        struct stat status;
+        char resolved[PATH_MAX];
+        const std::string path = place + suffix;
+        if (stat(path.c_str(), &status) != 0) {
+            if (!*suffix) break;
+        } else if (!S_ISDIR(status.st_mode)) {
+            return realpath(path.c_str(), resolved) ? resolved : path;
+        }
+    }
+    return std::nullopt;
+}
+
+/// The parent of the folder that holds the executable; the root for one in /usr/bin.
+std::string installation_prefix() {
+    char path[PATH_MAX];
+    std::string_view prefix(path,
+                            static_cast<size_t>(std::max<ssize_t>(readlink("/proc/self/exe", path, sizeof path), 0)));
+    for (int level = 0; level < 2; ++level) prefix = prefix.substr(0, prefix.rfind('/'));
+    return std::string(prefix == "/usr" ? "" : prefix);
+}
+
+void configure_from(const std::string& text, std::string_view path) {
+    std::vector<std::pair<std::string, std::string>> entries;
+    run_request([&] {
+        const Owned parsed = parse_ini(text, path, false, IniMode::Normal);
+        if (!parsed.is_array()) return;
+        for (const auto [name, value] : *parsed.as_array())
+            if (name.is_string() && value.is_string())
+                entries.emplace_back(name.as_string()->view(), value.as_string()->view());
+    });
+    for (const auto& [name, value] : entries) configure_setting(name, value);
+}
+
+void define(std::string_view definition) {
+    const size_t equals = definition.find('=');
+    if (equals == definition.npos) return configure_setting(definition, "1");
+    const std::string_view value = definition.substr(equals + 1);
+    // Only a word or a quoted value is INI syntax, in which constants and `Off` have a meaning.
+    const bool is_syntax = !value.empty() && (is_alnum(value[0]) || value[0] == '"' || value[0] == '\'');
+    if (is_syntax && !std::all_of(value.begin(), value.end(), is_digit))
+        return configure_from(std::string(definition) + "\n", "Unknown");
+    configure_setting(definition.substr(0, equals), value);
+}
+
+} // namespace
+
+std::optional<std::string> find_ini_file(const CommandLine& line) {
+    if (line.ini_path) return ini_file_at(std::string(*line.ini_path));
+    if (line.ignores_ini_files) return std::nullopt;
+    if (const char* place = getenv("PHPRC"))
+        if (std::optional<std::string> path = ini_file_at(place)) return path;
+    return ini_file_at(installation_prefix() + "/etc/zou");
+}
+
+void configure(const CommandLine& line) {
+    if (const std::optional<std::string> path = find_ini_file(line)) {
+        configure_from(read_file(*path).value_or(""), *path);
+        configure_setting("cfg_file_path", *path);
+        for (const auto& [name, value] : command_line_settings) configure_setting(name, value);
+    }
+    for (const std::string_view definition : line.definitions) define(definition);
+}
+
+} // namespace zou::sapi

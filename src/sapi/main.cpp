@@ -1,0 +1,137 @@
+// The `zou` command.
+#include "inspect/opcode_dump.h"
+#include "jit/jit.h"
+#include "runtime/builtin_registry.h"
+#include "runtime/executor.h"
+#include "runtime/include_path.h"
+#include "runtime/output.h"
+#include "runtime/settings.h"
+#include "runtime/symbols.h"
+#include "sapi/configuration.h"
+#include "sapi/superglobals.h"
+#include "vm/request.h"
+
+#include <algorithm>
+#include <climits>
+#include <csignal>
+#include <unistd.h>
+
+namespace zou::sapi {
+
+namespace {
+
+using Action = CommandLine::Action;
+
+constexpr std::string_view standard_input_name = "Standard input code";
+constexpr int64_t dump_before_optimizer = 0x10000;
+
+void print(std::string_view text) {
+    write_standard_output(text);
+    flush_output();
+}
+
+std::string read_standard_input() {
+    std::string text;
+    char block[1 << 16];
+    for (ssize_t size; (size = read(STDIN_FILENO, block, sizeof block)) > 0;)
+        text.append(block, static_cast<size_t>(size));
+    return text;
+}
+
+/// Says so if it cannot be read.
+std::optional<std::string> read_script(std::optional<std::string_view> file) {
+    if (!file) return read_standard_input();
+    std::optional<std::string> source = read_file(std::string(*file));
+    if (!source) write_standard_error(fmt::format("Could not open input file: {}\n", *file));
+    return source;
+}
+
+void include_configured_file(std::string_view setting) {
+    if (const std::string_view path = setting_text(setting); !path.empty()) include_file(String::make(path), false);
+}
+
+int run_file(const CommandLine& line) {
+    const std::optional<std::string> source = read_script(line.script);
+    if (!source) return 1;
+    const std::string_view name = line.script.value_or(standard_input_name);
+    char resolved[PATH_MAX];
+    const std::string_view path = line.script && realpath(line.script->data(), resolved) ? resolved : name;
+    return run_request([&] {
+        set_superglobals(name, line.script.value_or(""), line.arguments);
+        include_configured_file("auto_prepend_file");
+        run_main_unit(compile_source(*source, path, SourceKind::MainFile));
+        include_configured_file("auto_append_file");
+    });
+}
+
+int run_code(const CommandLine& line) {
+    return run_request([&] {
+        set_superglobals(standard_input_name, {}, line.arguments);
+        run_main_unit(compile_source(*line.script, "Command line code", SourceKind::Code));
+    });
+}
+
+int lint_file(std::optional<std::string_view> file) {
+    const std::optional<std::string> source = read_script(file);
+    if (!source) return 1;
+    const std::string_view name = file.value_or(standard_input_name);
+    const int status = run_request([&] { compile_source(*source, name, SourceKind::MainFile); });
+    print(fmt::format("{} {}\n", status == 0 ? "No syntax errors detected in" : "Errors parsing", name));
+    return status;
+}
+
+int lint(const CommandLine& line) {
+    int status = lint_file(line.script);
+    if (line.script)
+        for (const char* file : line.arguments) status = std::max(status, lint_file(file));
+    return status;
+}
+
+std::string version_text() {
+    return fmt::format("PHP {} (cli) (NTS)\nzou {}, Copyright (c) The zou authors\n",
+                       find_fixed_builtin_constant("PHP_VERSION").as_string()->view(), ZOU_VERSION);
+}
+
+std::string modules_text() {
+    std::vector<std::string_view> names;
+    for (const BuiltinTables& tables : builtin_tables()) names.emplace_back(tables.extension);
+    std::sort(names.begin(), names.end(), [](auto a, auto b) { return to_lower(a) < to_lower(b); });
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    std::string text = "[PHP Modules]\n";
+    for (const std::string_view name : names) text.append(name).append("\n");
+    return text + "\n[Zend Modules]\n\n";
+}
+
+int run(const CommandLine& line) {
+    if (!line.error.empty()) {
+        line.action == Action::ShowHelp ? write_standard_error(line.error + "\n") : print(line.error + "\n");
+        if (line.action == Action::ShowHelp) print(usage);
+        return 1;
+    }
+    configure(line);
+    if (setting_number("opcache.opt_debug_level") & dump_before_optimizer)
+        on_unit_compiled = [](const Unit& unit) { write_standard_error(inspect::dump_opcodes(unit)); };
+    jit::install();
+
+    switch (line.action) {
+    case Action::RunFile: return run_file(line);
+    case Action::RunCode: return run_code(line);
+    case Action::Lint: return lint(line);
+    case Action::ShowVersion: print(version_text()); break;
+    case Action::ShowModules: print(modules_text()); break;
+    case Action::ShowHelp: print(usage); break;
+    case Action::ShowIniFiles:
+        print(fmt::format("Loaded Configuration File:         {}\n", find_ini_file(line).value_or("(none)")));
+        break;
+    }
+    return 0;
+}
+
+} // namespace
+
+} // namespace zou::sapi
+
+int main(int count, char** words) {
+    std::signal(SIGPIPE, SIG_IGN);
+    return zou::sapi::run(zou::sapi::parse_command_line({words, static_cast<size_t>(count)}));
+}
