@@ -19,3 +19,4 @@ foreach(folder base value syntax bytecode runtime compiler vm jit ext inspect sa
     add_subdirectory(src/${folder})
   endif()
 endforeach()
+add_subdirectory(tests)

@@ -1,0 +1,108 @@
+#!/usr/bin/env python3
+"""Run zou's own tests on a build: unit tests, golden opcode dumps, and PHP programs with the JIT off, on and stressed."""
+
+import argparse
+import difflib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+ROOT = TESTS.parent
+TIMEOUT_SECONDS = 120
+MODES = {
+    "jit off": ["-d", "zou.jit=off"],
+    "jit on": ["-d", "zou.jit_threshold=1"],
+    "jit stressed": ["-d", "zou.jit_threshold=1", "-d", "zou.jit_stress=1"],
+}
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str
+    command: list[str]
+    folder: Path = ROOT
+    expected: Path | None = None  # Without it, the exit status decides.
+    reads_stderr: bool = False
+
+    def execute(self) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(self.command, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True,
+                              timeout=TIMEOUT_SECONDS)
+
+    def failure(self) -> str | None:
+        try:
+            done = self.execute()
+        except subprocess.TimeoutExpired:
+            return f"still running after {TIMEOUT_SECONDS} s"
+        if done.returncode < 0 or (self.expected is None and done.returncode != 0):
+            return f"exit status {done.returncode}\n{(done.stdout + done.stderr).decode(errors='replace')}"
+        if self.expected is None:
+            return None
+        if not self.expected.exists():
+            return f"{self.expected.relative_to(ROOT)} is missing"
+        wanted, actual = self.expected.read_bytes(), done.stderr if self.reads_stderr else done.stdout
+        if wanted == actual:
+            return None
+        lines = (text.decode(errors="backslashreplace").splitlines(keepends=True) for text in (wanted, actual))
+        return "".join(difflib.unified_diff(*lines, "expected", "actual"))
+
+
+def unit_tests(build: Path) -> Iterator[Test]:
+    """Each runs in a process of its own, since the engine keeps state for the life of one."""
+    binary = str(build / "unit_tests")
+    suite = ""
+    for line in subprocess.check_output([binary, "--gtest_list_tests"], text=True).splitlines():
+        word = line.split()[0]
+        if line.startswith(" "):
+            yield Test(f"unit/{suite}{word}", [binary, f"--gtest_filter={suite}{word}"])
+        else:
+            suite = word
+
+
+def golden_tests(build: Path) -> Iterator[Test]:
+    for source in sorted([*(ROOT / "examples").glob("*.php"), *(TESTS / "golden").glob("*.php")]):
+        command = [str(build / "zou"), "-n", "-d", "opcache.opt_debug_level=0x10000", "-l", source.name]
+        yield Test(f"golden/{source.stem}", command, source.parent, TESTS / "golden" / f"{source.stem}.opcodes", True)
+
+
+def program_tests(build: Path) -> Iterator[Test]:
+    for source in sorted((TESTS / "php").rglob("*.php")):
+        for mode, options in MODES.items():
+            command = [str(build / "zou"), "-n", *options, source.name]
+            yield Test(f"{source.relative_to(TESTS)} ({mode})", command, source.parent, source.with_suffix(".out"))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the folder that holds zou and unit_tests")
+    parser.add_argument("names", nargs="*", help="run only the tests whose names contain one of these")
+    parser.add_argument("--rewrite-goldens", action="store_true")
+    args = parser.parse_args()
+    build: Path = args.build.resolve()
+
+    if args.rewrite_goldens:
+        for test in golden_tests(build):
+            assert test.expected is not None
+            test.expected.write_bytes(test.execute().stderr)
+        return 0
+
+    tests = [test for kind in (unit_tests, golden_tests, program_tests) for test in kind(build)
+             if any(name in test.name for name in args.names or [""])]
+    if not tests:
+        parser.error("no test has such a name")
+    failed = 0
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for test, failure in zip(tests, pool.map(Test.failure, tests)):
+            if failure is not None:
+                failed += 1
+                print(f"FAILED {test.name}\n{failure}", flush=True)
+    print(f"{len(tests) - failed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
