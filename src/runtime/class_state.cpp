@@ -54,6 +54,11 @@ void report_deprecated(const Class* klass, const ClassConstant& constant) {
 
 } // namespace
 
+bool can_read(const ClassConstant& constant, const Class* scope) {
+    return constant.is(modifier::is_public) || constant.owner == scope ||
+           (constant.is(modifier::is_protected) && is_related(constant.owner, scope));
+}
+
 Value value_of_constant(const ClassConstant& constant) {
     Value& cell = *constant.cell;
     if (!cell.is_undef()) return cell.deref();
@@ -97,8 +102,7 @@ void initialize_class_slowly(Class* klass) {
 const ClassConstant& resolve_class_constant(Class* klass, String* name, Class* scope) {
     const ClassConstant* constant = klass->constants.find(name);
     if (!constant) throw_error("Undefined constant {}::{}", klass->display_name(), name->data());
-    if (!constant->is(modifier::is_public) && constant->owner != scope &&
-        (constant->is(modifier::is_private) || !is_related(constant->owner, scope))) {
+    if (!can_read(*constant, scope)) {
         throw_error("Cannot access {} constant {}::{}", visibility_name(constant->modifiers), klass->display_name(),
                     name->view());
     }

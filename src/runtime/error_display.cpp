@@ -34,9 +34,8 @@ std::string escape_html(std::string_view text) {
 
 void log_and_display(ErrorLevel level, const LastError& error) {
     const std::string_view label = label_of(level), message = error.message.c_str();
-    const bool has_trace = (level & fatal_levels) && !error.message.starts_with("Uncaught ") && level != E_PARSE &&
-                           setting_flag("fatal_error_backtraces");
-    const std::string trace = has_trace ? "\nStack trace:\n" + trace_to_text(error.trace, true) : "";
+    const std::string trace =
+        error.trace.is_array() ? "\nStack trace:\n" + trace_to_text(error.trace.as_array(), true) : "";
     const std::string where = fmt::format(" in {} on line {}{}", error.file, error.line, trace);
 
     const bool displays_on_stderr = setting_text("display_errors") == "stderr" || setting_text("display_errors") == "2";
@@ -55,19 +54,25 @@ void log_and_display(ErrorLevel level, const LastError& error) {
 
 } // namespace
 
+bool append_to_file(const char* path, std::string_view text) {
+    std::FILE* file = std::fopen(path, "ae");
+    if (!file) return false;
+    std::fwrite(text.data(), 1, text.size(), file);
+    std::fclose(file);
+    return true;
+}
+
 void write_to_error_log(std::string_view message) {
-    const std::string path(setting_text("error_log"));
-    std::FILE* file = path.empty() ? nullptr : std::fopen(path.c_str(), "ae");
-    if (!file) return write_standard_error(fmt::format("{}\n", message));
     char stamp[32];
     const std::time_t now = std::time(nullptr);
     std::strftime(stamp, sizeof stamp, "%d-%b-%Y %H:%M:%S UTC", std::gmtime(&now));
-    const std::string line = fmt::format("[{}] {}\n", stamp, message);
-    std::fwrite(line.data(), 1, line.size(), file);
-    std::fclose(file);
+    const std::string path(setting_text("error_log"));
+    if (path.empty() || !append_to_file(path.c_str(), fmt::format("[{}] {}\n", stamp, message))) {
+        write_standard_error(fmt::format("{}\n", message));
+    }
 }
 
-void report_error(ErrorLevel level, SourcePosition position, std::string_view message, ArrayRc trace) {
+void report_error(ErrorLevel level, SourcePosition position, std::string_view message, Owned trace) {
     LastError& last = error_state->last;
     const bool is_shown = (request.error_reporting & level) || level == E_CORE_ERROR || level == E_CORE_WARNING;
     const bool is_repeated =

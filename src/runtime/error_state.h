@@ -28,7 +28,7 @@ struct LastError {
     int level = 0; ///< Zero if there has been none.
     std::string message, file;
     uint32_t line = 0;
-    ArrayRc trace; ///< Of a fatal error.
+    Owned trace; ///< Of a fatal error, if `fatal_error_backtraces` is on; else null.
 };
 
 struct ErrorState {
@@ -39,8 +39,10 @@ struct ErrorState {
 inline constexpr RequestLocal<ErrorState> error_state;
 
 /// Records, logs and displays an error as the settings say, with no user handler, and without unwinding.
-void report_error(ErrorLevel level, SourcePosition position, std::string_view message, ArrayRc trace = {});
+void report_error(ErrorLevel level, SourcePosition position, std::string_view message, Owned trace = {});
 /// Appends a line to the `error_log` file, or else to standard error.
 void write_to_error_log(std::string_view message);
+/// False, with `errno` set, if the file cannot be opened.
+bool append_to_file(const char* path, std::string_view text);
 
 } // namespace zou

@@ -49,7 +49,7 @@ void raise_at(ErrorLevel level, SourcePosition position, std::string_view messag
 void fatal_error_at(ErrorLevel level, SourcePosition position, std::string_view message) {
     request.has_failed = true;
     request.exit_status = 255;
-    ArrayRc trace;
+    Owned trace;
     if (setting_flag("fatal_error_backtraces")) {
         trace = build_backtrace({.with_arguments = !settings.exception_ignore_args});
     }

@@ -77,6 +77,7 @@ void for_each_in_iterable(Value iterable, FunctionRef<bool(Value key, Value valu
 /// The value of `Class::name` as `scope` sees it, evaluated if need be. Throws PHP's errors, and raises deprecations.
 const ClassConstant& resolve_class_constant(Class* klass, String* name, Class* scope);
 
+bool can_read(const ClassConstant& constant, const Class* scope);
 /// The value of a constant, evaluated if need be, with no check of visibility and no deprecation.
 Value value_of_constant(const ClassConstant& constant);
 /// The default of a declared property, evaluated if need be; undef if it has none.
