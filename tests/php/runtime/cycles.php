@@ -25,9 +25,9 @@ var_dump(count($map), $weak->get());
 
 // Garbage does not pile up, however it is linked.
 ini_set('memory_limit', '64M');
-for ($i = 0; $i < 20000; $i++) {
+for ($i = 0; $i < 60000; $i++) {
     $node = new stdClass;
     $node->closure = function () use ($node) {};
-    $node->text = str_repeat('x', 10000);
+    $node->text = str_repeat('x', 2000);
 }
 echo "done\n";
