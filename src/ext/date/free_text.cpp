@@ -40,8 +40,7 @@ struct LayoutMatcher {
                 return;
             }
         }
-        // A layout does not end inside a number.
-        if (text.size() < best.left && (text.empty() || !is_digit(text[0]) || !is_digit(text.data()[-1]))) {
+        if (text.size() < best.left) {
             best = reading;
             best.left = text.size();
         }
@@ -49,6 +48,8 @@ struct LayoutMatcher {
 
     static bool step(char element, std::string_view& text, Reading& reading) {
         const auto number = [&](ParsedTime::Field& field, size_t least, size_t most, int64_t highest) {
+            std::string_view rest = text;
+            if (take_digits(rest, least, most) > highest) --most; // "13" is the month 1, and a stray digit.
             return (field = take_digits(text, least, most)) && *field <= highest;
         };
         const auto skip = [&](const char* characters) {

@@ -122,13 +122,14 @@ std::string proper_spelling(const std::string& lower_name) {
 const ZoneRules* load_rules(std::string_view name) {
     static auto& loaded = *new std::map<std::string, ZoneRules>{{"utc", {"UTC", {}, {make_type(0, false, "UTC")}}}};
     const std::string lower = to_lower(name);
-    if (const auto found = loaded.find(lower); found != loaded.end()) return &found->second;
+    if (const auto found = loaded.find(lower == "utc" ? lower : std::string(name)); found != loaded.end())
+        return &found->second;
     if (name.empty() || name.size() > 64 || name.find_first_of({".\0 ", 3}) != not_found || !is_alpha(name[0]))
         return nullptr;
     ZoneRules rules{std::string(name)};
     std::optional<std::string> file = is_upper(name[0]) ? read_file(zone_directory + rules.name) : std::nullopt;
-    if (!file) file = read_file(zone_directory + (rules.name = proper_spelling(lower)));
-    return file && read_zone_file(rules, *file) ? &(loaded[lower] = std::move(rules)) : nullptr;
+    if (!file) file = read_file(zone_directory + proper_spelling(lower));
+    return file && read_zone_file(rules, *file) ? &(loaded[std::string(name)] = std::move(rules)) : nullptr;
 }
 
 /// Hours east of UTC; a name with a star is that of a summer time.

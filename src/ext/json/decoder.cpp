@@ -58,7 +58,7 @@ private:
 
     Owned read_word(std::string_view word, Value meaning) {
         for (const char letter : word) {
-            if (to_lower(*at_) != letter) return fail(Error::Syntax);
+            if (*at_ != letter) return fail(Error::Syntax);
             ++at_;
         }
         return meaning;
@@ -69,12 +69,9 @@ private:
         case '"': return read_string(text) ? Owned(String::make(text)) : Owned(Value::undef());
         case '[': return read_container(']');
         case '{': return read_container('}');
-        case 't':
-        case 'T': return read_word("true", true);
-        case 'f':
-        case 'F': return read_word("false", false);
-        case 'n':
-        case 'N': return read_word("null", {});
+        case 't': return read_word("true", true);
+        case 'f': return read_word("false", false);
+        case 'n': return read_word("null", {});
         default: return is_digit(at_[*at_ == '-']) ? read_number() : refuse_token();
         }
     }
@@ -89,7 +86,6 @@ private:
         if (*at_ == '.' && is_digit(at_[1])) ++at_, skip_digits();
         if (to_lower(*at_) == 'e' && is_digit(at_[1 + (at_[1] == '+' || at_[1] == '-')])) at_ += 2, skip_digits();
         const std::string_view text(start, at_);
-        if (text == "-0") return -0.0;
         const NumericPrefix prefix = parse_numeric_prefix(text);
         return prefix.overflowed && (flags_ & BigIntAsString) ? Owned(String::make(text)) : Owned(prefix.number);
     }

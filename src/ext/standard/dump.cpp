@@ -61,10 +61,8 @@ private:
 
     void dump_array(Array* array, const char* mark, int indent) {
         const std::string count = count_of(array);
-        // Only through a reference can an array hold itself, and the outermost one is not yet behind one.
-        std::optional<Visit> visit;
-        if (indent > 0 || shows_counts_) visit.emplace(array);
-        if (visit && visit->is_repeated()) return line(indent, "*RECURSION*");
+        const Visit visit(array);
+        if (visit.is_repeated()) return line(indent, "*RECURSION*");
         const bool is_packed = shows_counts_ && array->is_list() && !array->is_empty();
         line(indent, "{}array({}){}{}{}{{", mark, array->size(), is_packed ? " packed" : "", count,
              shows_counts_ && !array->is_permanent() ? "" : " ");

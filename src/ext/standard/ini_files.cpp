@@ -115,17 +115,19 @@ private:
         Value simple = keyword_value(alone);
         if (mode_ == IniMode::Typed && !alone.empty() && ByteSet("0123456789.-").span(alone) == alone.size()) {
             const NumericPrefix prefix = parse_numeric_prefix(alone);
-            const bool is_written_plainly = !(alone.size() > 1 && alone[0] == '0' && prefix.number.is_int()) &&
-                                            !(alone[0] == '-' && prefix.number.is_float());
+            const bool is_written_plainly = !(alone[0] == '-' && prefix.number.is_float());
             if (prefix.is_numeric() && !prefix.overflowed && is_written_plainly) simple = prefix.number;
         }
         if (!simple.is_undef() || alone.empty()) {
             take_size(alone.size());
             return mode_ == IniMode::Typed && !alone.empty() ? Owned(simple) : to_string(simple);
         }
+        is_computed_ = false;
         const std::string text = read_expression();
         if (!is_at_line_end()) refuse();
-        return String::make(text);
+        const std::optional<int64_t> number =
+            mode_ == IniMode::Typed && is_computed_ ? parse_canonical_int(text) : std::nullopt;
+        return number ? Owned(*number) : String::make(text);
     }
 
     static int32_t number_in(const std::string& text) {
@@ -136,6 +138,7 @@ private:
     std::string read_expression() {
         std::string left = read_operand();
         while (take_while(blanks), peek() == '|' || peek() == '&' || peek() == '^') {
+            is_computed_ = true;
             const char symbol = take_size(1)[0];
             const int32_t a = number_in(left), b = number_in(read_operand());
             left = std::to_string(symbol == '|' ? a | b : symbol == '&' ? a & b : a ^ b);
@@ -146,6 +149,7 @@ private:
     std::string read_operand() {
         check_stack();
         take_while(blanks);
+        is_computed_ |= ByteSet("~!(").has(peek());
         if (take('~')) return std::to_string(~number_in(read_operand()));
         if (take('!')) return number_in(read_operand()) ? "0" : "1";
         if (take('(')) {
@@ -224,6 +228,7 @@ private:
     std::string_view rest_;
     bool keeps_sections_;
     IniMode mode_;
+    bool is_computed_ = false; ///< The value being read has an operator.
     ArrayRc entries_;
     Rc<String> section_;
 };

@@ -136,11 +136,11 @@ private:
 
     void put_object(Object* object) {
         Class* klass = object->klass;
-        if (klass->is(modifier::not_serializable | modifier::anonymous)) {
-            throw_as("Exception", "Serialization of '{}' is not allowed", type_name(object));
-        }
         if (is_enum_case(object)) {
             return put_text("E:", fmt::format("{}:{}", klass->name->view(), enum_case_name(object)->view()), "\";");
+        }
+        if (klass->is(modifier::not_serializable | modifier::anonymous)) {
+            throw_as("Exception", "Serialization of '{}' is not allowed", type_name(object));
         }
         std::optional<ArrayRc> entries;
         Rc<String> name = klass->name;

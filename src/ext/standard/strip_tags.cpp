@@ -88,7 +88,12 @@ Rc<String> strip_tags(std::string_view text, Value allowed_tags) {
         TagScanner scanner(text, open);
         const bool is_tag = scanner.skip_markup();
         const std::string_view tag = text.substr(open - 1, scanner.at() - open + 1);
-        if (is_tag && !allowed.empty() && allowed.find(bare_tag(tag)) != not_found) keep(tag);
+        if (is_tag && !allowed.empty() && allowed.find(bare_tag(tag)) != not_found) {
+            // The brackets inside a tag are dropped.
+            std::string inside(tag.substr(1, tag.size() - 2));
+            std::erase_if(inside, [](char c) { return c == '<' || c == '>'; });
+            keep('<' + inside + '>');
+        }
         open = done = scanner.at();
     }
     keep(text.substr(done));

@@ -93,14 +93,18 @@ public:
         const Value arguments[] = {in, out, consumed, is_closing};
         const int64_t verdict = to_int(invoke("filter"_s, arguments));
         show_stream({});
+        consumed_ = to_int(consumed);
         if (!buckets_of(in).empty()) function_warning("Unprocessed filter buckets remaining on input brigade");
         bytes.clear();
         for (const Rc<String>& bucket : buckets_of(out)) bytes += verdict == PassOn ? bucket->view() : "";
         return verdict != Fatal;
     }
 
+    size_t consumed(size_t) const override { return consumed_; }
+
 private:
     Rc<Object> object_;
+    size_t consumed_ = 0;
 };
 
 struct Registered {

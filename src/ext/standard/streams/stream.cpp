@@ -103,7 +103,10 @@ Stream::Size Stream::write_unfiltered(std::string_view bytes) {
 Stream::Size Stream::write(std::string_view bytes) {
     if (write_filters.empty()) return write_unfiltered(bytes);
     std::string filtered(bytes);
-    return run_filters(*this, write_filters, 0, filtered, false) && write_unfiltered(filtered) ? bytes.size() : Size();
+    const std::shared_ptr<StreamFilter> first = write_filters[0];
+    return run_filters(*this, write_filters, 0, filtered, false) && write_unfiltered(filtered)
+               ? first->consumed(bytes.size())
+               : Size();
 }
 
 bool Stream::seek(int64_t offset, int whence) {

@@ -19,6 +19,8 @@ public:
     virtual ~StreamFilter() = default;
     /// Replaces `bytes` with what is to be passed on. False on a fatal error.
     virtual bool transform(Stream& stream, std::string& bytes, bool is_closing) = 0;
+    /// How many of the `given` bytes the latest `transform` says it took.
+    virtual size_t consumed(size_t given) const { return given; }
     virtual void close() {}
 };
 
