@@ -160,6 +160,8 @@ bool has_element(Value container, Value key, bool non_empty) {
     if (!container.is_object()) return false;
     Object* object = container.as_object();
     const Owned offset = as_offset(key);
+    if (const ObjectHandlers* handlers = object->klass->handlers; handlers && handlers->has_element)
+        return handlers->has_element(object, offset, non_empty);
     return to_bool(call_method(object, array_access_of(object).offset_exists, offset)) &&
            (!non_empty || to_bool(read_from_object(object, offset, false)));
 }

@@ -34,6 +34,8 @@ struct LastError {
 struct ErrorState {
     HandlerStack error_handlers, exception_handlers;
     LastError last;
+    /// While set, warnings are not raised, and the first one is kept here.
+    std::optional<std::string>* captured_warning = nullptr;
 };
 
 inline constexpr RequestLocal<ErrorState> error_state;

@@ -41,6 +41,10 @@ bool give_to_user_handler(ErrorLevel level, SourcePosition position, std::string
 void raise(ErrorLevel level, std::string_view message) { raise_at(level, current_position(), message); }
 
 void raise_at(ErrorLevel level, SourcePosition position, std::string_view message) {
+    if (std::optional<std::string>* captured = error_state->captured_warning; captured && level == E_WARNING) {
+        if (!*captured) *captured = message;
+        return;
+    }
     if (give_to_user_handler(level, position, message)) return;
     if (level & fatal_levels) fatal_error_at(level, position, message);
     report_error(level, position, message);

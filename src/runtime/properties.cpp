@@ -2,8 +2,10 @@
 #include "runtime/properties.h"
 
 #include "runtime/conversions.h"
+#include "runtime/elements.h"
 #include "runtime/executor.h"
 #include "runtime/magic_properties.h"
+#include "runtime/objects.h"
 #include "runtime/property_lookup.h"
 #include "runtime/slot_marks.h"
 #include "runtime/type_sources.h"
@@ -25,6 +27,12 @@ Value find_dynamic(const Object* object, String* name) {
 }
 
 bool has_dynamic(const Object* object, String* name) { return !find_dynamic(object, name).is_undef(); }
+
+bool is_element(Object* object, String* name, PropertyLookup found) {
+    const ObjectHandlers* handlers = object->klass->handlers;
+    return handlers && handlers->properties_are_elements && handlers->properties_are_elements(object) &&
+           !found.is_declared() && !has_dynamic(object, name);
+}
 
 /// "Class::$name"
 std::string name_in(const Class* klass, const String* name) {
@@ -93,6 +101,7 @@ Owned read(Object* object, String* name, Class* scope, Access access) {
     const Class* klass = object->klass;
     const PropertyLookup found = look_up_property(klass, name, scope);
     const bool quiet = access == Access::Quiet;
+    if (is_element(object, name, found)) return read_element(object, name, quiet);
     bool may_use_magic = true;
     if (found.is_declared()) {
         const Property& property = *found.property;
@@ -189,6 +198,8 @@ Owned write_property(Object* object, String* name, Value value, Class* scope, bo
     const Class* klass = object->klass;
     Owned stored = value.deref();
     const PropertyLookup found = look_up_property(klass, name, scope);
+    if (Value container = object; is_element(object, name, found))
+        return write_element(container, name, stored, strict);
     if (found.is_declared()) {
         const Property& property = *found.property;
         if (uses_hooks(object, property)) {
@@ -224,6 +235,7 @@ bool has_property(Object* object, String* name, Class* scope, bool non_empty) {
     };
     const MagicMethods& magic = object->klass->magic;
     const PropertyLookup found = look_up_property(object->klass, name, scope);
+    if (is_element(object, name, found)) return has_element(object, name, non_empty);
     if (found.is_declared()) {
         const Property& property = *found.property;
         if (uses_hooks(object, property)) return passes(read_through_hook(object, property));
@@ -240,6 +252,7 @@ bool has_property(Object* object, String* name, Class* scope, bool non_empty) {
 void unset_property(Object* object, String* name, Class* scope) {
     const Class* klass = object->klass;
     const PropertyLookup found = look_up_property(klass, name, scope);
+    if (Value container = object; is_element(object, name, found)) return unset_element(container, name);
     if (found.is_declared()) {
         const Property& property = *found.property;
         if (property.has_hooks()) throw_error("Cannot unset hooked property {}", name_in(klass, name));
@@ -262,6 +275,7 @@ PropertyPlace find_property_place(Object* object, String* name, Class* scope, Ac
     const Class* klass = object->klass;
     const PropertyLookup found = look_up_property(klass, name, scope);
     if (found.is_declared()) return find_declared_place(object, found, scope, access);
+    if (is_element(object, name, found)) return {klass->handlers->element_cell(object, name)};
     if (!klass->magic.get) report_lookup(found, klass, name);
     if (found.is_hidden()) return {};
     if (!has_dynamic(object, name)) {

@@ -1,134 +1,156 @@
 // SplFileInfo.
 #include "ext/spl/file_info.h"
 
+#include "ext/spl/warnings.h"
 #include "ext/standard/paths.h"
-#include "ext/standard/serialization.h"
-#include "runtime/error_state.h"
+
+#include <climits>
+#include <unistd.h>
 
 namespace zou::spl {
 
+void FileInfo::set_pathname(std::string_view path) {
+    while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+    const size_t slash = path.rfind('/');
+    directory = path.substr(0, slash == path.npos ? 0 : slash);
+    pathname = String::make(path);
+}
+
+String* FileInfo::checked_pathname() const {
+    if (!pathname) throw_error("Object not initialized");
+    return pathname;
+}
+
+std::string_view FileInfo::filename() const {
+    const std::string_view path = checked_pathname()->view();
+    return !directory.empty() && directory.size() < path.size() ? path.substr(directory.size() + 1) : path;
+}
+
+Rc<Object> FileInfo::make_info(String* path, Class* klass) const {
+    Rc<Object> info = instantiate(klass ? klass : info_class ? info_class : builtin_class<"SplFileInfo">());
+    FileInfo& state = info->native<FileInfo>();
+    state.info_class = info_class;
+    state.file_class = file_class;
+    Function* constructor = info->klass->magic.constructor;
+    constructor->scope == builtin_class<"SplFileInfo">() ? state.set_pathname(path->view())
+                                                         : void(call_method(info, constructor, path));
+    return info;
+}
+
+Rc<String> get_filename(FileInfo& self) { return String::make(self.filename()); }
+Owned get_basename(FileInfo& self, String* suffix) { return call_builtin("basename", get_filename(self), suffix); }
+
+Rc<String> get_extension(FileInfo& self) {
+    const std::string_view name = base_name(self.filename());
+    const size_t dot = name.rfind('.');
+    return String::make(dot == name.npos ? std::string_view() : name.substr(dot + 1));
+}
+
 namespace {
 
-void construct(FileInfo& self, Path path) {
-    std::string_view name = path;
-    while (name.size() > 1 && name.ends_with('/')) name.remove_suffix(1);
-    self.path_name = name;
-    self.directory = name.substr(0, name.find('/') == name.npos ? 0 : name.rfind('/'));
+void construct(FileInfo& self, Path path) { self.set_pathname(path); }
+Rc<String> get_path(FileInfo& self) { return String::make(self.directory); }
+String* get_pathname(FileInfo& self) { return self.pathname ? self.pathname.get() : String::empty(); }
+
+/// Asks one of the functions that take a file's name.
+template <StringLiteral function> Owned ask(FileInfo& self) {
+    Owned answer;
+    with_warnings_as("RuntimeException", [&] { answer = call_builtin(function.bytes, self.checked_pathname()); });
+    return answer;
 }
 
-Rc<String> path_name(FileInfo& self) { return String::make(self.path_name.value_or("")); }
-Rc<String> directory(FileInfo& self) { return String::make(self.directory); }
-Rc<String> file_name(FileInfo& self) { return String::make(self.file_name()); }
-Owned base(FileInfo& self, String* suffix) { return invoke("basename", file_name(self), suffix); }
-
-Rc<String> extension(FileInfo& self) {
-    const std::string_view name = base_name(self.file_name());
-    const size_t dot = name.rfind('.');
-    return String::make(dot == name.npos ? "" : name.substr(dot + 1));
+Rc<String> get_link_target(FileInfo& self) {
+    if (self.checked_pathname()->size() == 0) throw_value_error("Filename cannot be empty");
+    char target[PATH_MAX];
+    const ssize_t size = readlink(self.pathname->data(), target, sizeof target);
+    if (size < 0)
+        throw_as("RuntimeException", "Unable to read link {}, error: {}", self.pathname->view(), std::strerror(errno));
+    return String::make({target, static_cast<size_t>(size)});
 }
 
-template <StringLiteral function> Owned test(FileInfo& self) {
-    return invoke(function.bytes, String::make(self.full_name()));
-}
+Owned get_real_path(FileInfo& self) { return self.pathname ? call_builtin("realpath", self.pathname) : false; }
 
-template <StringLiteral function> Owned status(FileInfo& self) {
-    const std::string_view name = function.bytes;
-    const Owned path = String::make(self.full_name());
-    const std::string method = request.frame->function->qualified_name();
-    return invoke_or_throw("RuntimeException", name, {static_cast<const Value*>(&path), 1}, [&] {
-        if (name == "readlink")
-            return fmt::format("Unable to read link {}, error: {}", self.full_name(), std::strerror(errno));
-        return fmt::format("{}(): {}stat failed for {}", method, name == "filetype" ? "L" : "", self.full_name());
-    });
-}
-
-Class* info_class_named(String* name) {
+template <StringLiteral base> Class* class_argument(String* name, std::string_view or_null = {}) {
     Class* klass = name ? find_or_autoload_class(name->view()) : nullptr;
-    if (name && (!klass || !klass->is_a(builtin_class<"SplFileInfo">())))
-        throw_argument_as("TypeError", 1, "must be a class name derived from SplFileInfo{}, {} given",
-                          request.frame->function->parameters[0].type.allows_null() ? " or null" : "", name->view());
+    if (name && (!klass || !klass->is_a(builtin_class<base>())))
+        throw_argument_as("TypeError", 1, "must be a class name derived from {}{}, {} given", base.bytes, or_null,
+                          name->view());
     return klass;
 }
 
-Rc<Object> file_info(FileInfo& self, String* klass) {
-    return make_file_info(self, self.full_name(), info_class_named(klass));
-}
-void set_info_class(FileInfo& self, String* name) { self.info_class = info_class_named(name); }
-
-Rc<Object> path_info(FileInfo& self, String* class_name) {
-    Class* klass = info_class_named(class_name);
-    if (path_name(self)->size() == 0) return nullptr;
-    return make_file_info(self, invoke("dirname", path_name(self)).as_string()->view(), klass);
+Rc<Object> get_file_info(FileInfo& self, String* class_name) {
+    return self.make_info(self.checked_pathname(), class_argument<"SplFileInfo">(class_name, " or null"));
 }
 
-ArrayRc debug_info(FileInfo& self) {
-    ArrayRc info = mangled_properties(Object::of_native(self));
-    info.set(private_name("SplFileInfo", "pathName"), self.path_name ? Owned(path_name(self)) : Owned(false));
-    if (self.path_name) info.set(private_name("SplFileInfo", "fileName"), file_name(self));
+Rc<Object> get_path_info(FileInfo& self, String* class_name) {
+    Class* klass = class_argument<"SplFileInfo">(class_name, " or null");
+    if (get_pathname(self)->size() == 0) return nullptr;
+    return self.make_info(call_builtin("dirname", self.pathname).as_string(), klass);
+}
+
+Rc<Object> open_file(FileInfo& self, String* mode, bool uses_include_path, Value context) {
+    Class* klass = self.file_class ? self.file_class : builtin_class<"SplFileObject">();
+    if (klass->magic.constructor->def) return construct_object(klass, self.checked_pathname(), mode);
+    Rc<Object> file = instantiate(klass);
+    open_file_object(file, self.checked_pathname(), mode, uses_include_path, context);
+    return file;
+}
+
+void set_file_class(FileInfo& self, String* name) { self.file_class = class_argument<"SplFileObject">(name); }
+void set_info_class(FileInfo& self, String* name) { self.info_class = class_argument<"SplFileInfo">(name); }
+
+ArrayRc debug_view(FileInfo& self) {
+    const bool has_name = self.pathname && (self.pathname->size() != 0 || !self.describe);
+    ArrayRc info =
+        debug_info(self.object(), "SplFileInfo", {{"pathName", has_name ? Value(self.pathname) : Value(false)}});
+    if (has_name) add_private(info, "SplFileInfo", "fileName", get_filename(self));
+    if (self.describe) self.describe(self.object(), info);
     return info;
 }
+
+void bad_state(FileInfo&) { throw_error("The parent constructor was not called: the object is in an invalid state"); }
 
 constexpr BuiltinFunction methods[] = {
     method<construct>("__construct(string $filename)"),
-    method<directory>("getPath(): tentative string"),
-    method<file_name>("getFilename(): tentative string"),
-    method<extension>("getExtension(): tentative string"),
-    method<base>("getBasename(string $suffix = \"\"): tentative string"),
-    method<path_name>("getPathname(): tentative string"),
-    method<status<"fileperms">>("getPerms(): tentative int|false"),
-    method<status<"fileinode">>("getInode(): tentative int|false"),
-    method<status<"filesize">>("getSize(): tentative int|false"),
-    method<status<"fileowner">>("getOwner(): tentative int|false"),
-    method<status<"filegroup">>("getGroup(): tentative int|false"),
-    method<status<"fileatime">>("getATime(): tentative int|false"),
-    method<status<"filemtime">>("getMTime(): tentative int|false"),
-    method<status<"filectime">>("getCTime(): tentative int|false"),
-    method<status<"filetype">>("getType(): tentative string|false"),
-    method<test<"is_writable">>("isWritable(): tentative bool"),
-    method<test<"is_readable">>("isReadable(): tentative bool"),
-    method<test<"is_executable">>("isExecutable(): tentative bool"),
-    method<test<"is_file">>("isFile(): tentative bool"),
-    method<test<"is_dir">>("isDir(): tentative bool"),
-    method<test<"is_link">>("isLink(): tentative bool"),
-    method<status<"readlink">>("getLinkTarget(): tentative string|false"),
-    method<test<"realpath">>("getRealPath(): tentative string|false"),
-    method<file_info>("getFileInfo(?string $class = null): tentative SplFileInfo"),
-    method<path_info>("getPathInfo(?string $class = null): tentative ?SplFileInfo"),
-    method<set_info_class>("setInfoClass(string $class = \"SplFileInfo\"): tentative void"),
-    method<path_name>("__toString(): string"),
-    method<debug_info>("__debugInfo(): tentative array"),
+    method<get_path>("getPath(): tentative string"),
+    method<get_filename>("getFilename(): tentative string"),
+    method<get_extension>("getExtension(): tentative string"),
+    method<get_basename>("getBasename(string $suffix = \"\"): tentative string"),
+    method<get_pathname>("getPathname(): tentative string"),
+    method<ask<"fileperms">>("getPerms(): tentative int|false"),
+    method<ask<"fileinode">>("getInode(): tentative int|false"),
+    method<ask<"filesize">>("getSize(): tentative int|false"),
+    method<ask<"fileowner">>("getOwner(): tentative int|false"),
+    method<ask<"filegroup">>("getGroup(): tentative int|false"),
+    method<ask<"fileatime">>("getATime(): tentative int|false"),
+    method<ask<"filemtime">>("getMTime(): tentative int|false"),
+    method<ask<"filectime">>("getCTime(): tentative int|false"),
+    method<ask<"filetype">>("getType(): tentative string|false"),
+    method<ask<"is_writable">>("isWritable(): tentative bool"),
+    method<ask<"is_readable">>("isReadable(): tentative bool"),
+    method<ask<"is_executable">>("isExecutable(): tentative bool"),
+    method<ask<"is_file">>("isFile(): tentative bool"),
+    method<ask<"is_dir">>("isDir(): tentative bool"),
+    method<ask<"is_link">>("isLink(): tentative bool"),
+    method<get_link_target>("getLinkTarget(): tentative string|false"),
+    method<get_real_path>("getRealPath(): tentative string|false"),
+    method<get_file_info>("getFileInfo(?string $class = null): tentative SplFileInfo"),
+    method<get_path_info>("getPathInfo(?string $class = null): tentative ?SplFileInfo"),
+    method<open_file>(
+        "openFile(string $mode = \"r\", bool $useIncludePath = false, $context = null): tentative SplFileObject"),
+    method<set_file_class>("setFileClass(string $class = SplFileObject::class): tentative void"),
+    method<set_info_class>("setInfoClass(string $class = SplFileInfo::class): tentative void"),
+    method<get_pathname>("__toString(): string"),
+    method<debug_view>("__debugInfo(): tentative array"),
+    method<bad_state>("final _bad_state_ex(): void").deprecated("8.2"),
 };
-
-constexpr ObjectHandlers handlers = handlers_for<FileInfo>();
-
 constexpr BuiltinClass classes[] = {
-    BuiltinClass("class SplFileInfo implements Stringable")
+    class_with_state<FileInfo>("class SplFileInfo implements Stringable")
         .with(methods)
-        .with_state<FileInfo>(handlers)
         .with(modifier::not_serializable),
 };
-
 ZOU_BUILTINS("SPL", .classes = classes);
 
 } // namespace
-
-Rc<Object> make_file_info(const FileInfo& origin, std::string_view path, Class* klass) {
-    if (!klass) klass = origin.info_class ? origin.info_class : builtin_class<"SplFileInfo">();
-    Rc<Object> info = construct_object(klass, String::make(path));
-    info->native<FileInfo>().info_class = origin.info_class;
-    return info;
-}
-
-Owned invoke_or_throw(const char* exception_class, std::string_view function, std::span<const Value> arguments,
-                      FunctionRef<std::string()> message) {
-    Owned result;
-    {
-        const Temporarily no_handler(error_state->error_handlers.current.levels, int64_t{0});
-        const Temporarily silence(request.error_reporting, request.error_reporting & fatal_levels);
-        result = call(Callable{find_builtin_function(function)}, arguments);
-    }
-    if (result.is_false()) throw_new(exception_class, message());
-    return result;
-}
 
 } // namespace zou::spl

@@ -1,39 +1,33 @@
-// The state of SplFileInfo, and of the directory iterators that extend it.
+// The state of SplFileInfo, which directory iterators and file objects build on.
 #pragma once
 
-#include "ext/spl/spl.h"
-
-#include <string>
+#include "ext/spl/containers.h"
 
 namespace zou::spl {
 
 struct FileInfo {
-    std::optional<std::string> path_name; ///< Of an iterator: that of its current entry, or empty at the end.
-    std::string directory;
-    Class* info_class = nullptr;
+    Rc<String> pathname;         ///< Null until a constructor runs. Empty past the end of a directory.
+    std::string directory;       ///< What `getPath` gives.
+    Class* info_class = nullptr; ///< Null for the default.
+    Class* file_class = nullptr;
+    /// What a subclass adds to `var_dump`.
+    void (*describe)(Object*, ArrayRc& info) = nullptr;
 
-    // Of an iterator.
-    ArrayRc entries;
-    int64_t position = 0;
-    int64_t flags = 0;
-    std::string sub_path;
-
-    const std::string& full_name() const {
-        if (!path_name) throw_error("Object not initialized");
-        return *path_name;
-    }
-    std::string_view file_name() const {
-        const std::string_view name = full_name();
-        return !directory.empty() && directory.size() < name.size() ? name.substr(directory.size() + 1) : name;
-    }
-    void visit(ValueVisitor) const {}
+    Object* object() { return Object::of_native(*this); }
+    void copy_from(FileInfo& original) { *this = original; }
+    void set_pathname(std::string_view path);
+    String* checked_pathname() const;
+    std::string_view filename() const;
+    /// An object of `klass`, or else of the info class, for `path`.
+    Rc<Object> make_info(String* path, Class* klass = nullptr) const;
 };
 
-/// A new SplFileInfo, or an object of the class that `origin` was told to use.
-Rc<Object> make_file_info(const FileInfo& origin, std::string_view path, Class* klass = nullptr);
+/// What the constructor of SplFileObject does.
+void open_file_object(Object* file, String* path, String* mode, bool uses_include_path, Value context);
 
-/// Calls a function on files, and throws its warning as an exception of the given class.
-Owned invoke_or_throw(const char* exception_class, std::string_view function, std::span<const Value> arguments,
-                      FunctionRef<std::string()> message);
+// Methods that DirectoryIterator declares again.
+Rc<String> get_filename(FileInfo& self);
+Rc<String> get_extension(FileInfo& self);
+Owned get_basename(FileInfo& self, String* suffix);
 
 } // namespace zou::spl

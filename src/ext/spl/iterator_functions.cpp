@@ -1,54 +1,62 @@
-// SPL's interfaces, and its functions on iterators.
-#include "ext/spl/spl.h"
+// The functions that consume an iterator, the interfaces of SPL, and EmptyIterator.
+#include "ext/native_state.h"
+#include "runtime/conversions.h"
 #include "runtime/elements.h"
 
 namespace zou::spl {
 
 namespace {
 
-ArrayRc iterator_to_array(Value iterable, bool preserve_keys) {
-    if (iterable.is_array() && preserve_keys) return iterable.as_array();
-    ArrayRc array;
+ArrayRc iterator_to_array(Value iterable, bool preserves_keys) {
+    ArrayRc result;
     if (iterable.is_array()) {
-        for (auto [key, element] : *iterable.as_array()) array.append(decay(element));
-        return array;
+        if (preserves_keys) return iterable.as_array();
+        for (const auto [key, value] : *iterable.as_array()) result.append(decay(value));
+        return result;
     }
     const std::unique_ptr<ObjectIterator> iterator = make_iterator(iterable.as_object(), false);
     for (iterator->rewind(); iterator->valid(); iterator->next()) {
-        Owned element = iterator->current();
-        preserve_keys ? array.set(to_key(iterator->key(), Access::Write), std::move(element))
-                      : void(array.append(std::move(element)));
+        const Owned value = iterator->current();
+        if (preserves_keys) {
+            const Owned key = iterator->key();
+            result.set(to_key(key.deref(), Access::Write), value.deref());
+        } else {
+            result.append(value.deref());
+        }
     }
-    return array;
+    return result;
 }
 
-/// Counts the steps until the end, or until `goes_on` says no.
-int64_t walk(Object* traversable, FunctionRef<bool()> goes_on) {
-    const std::unique_ptr<ObjectIterator> iterator = make_iterator(traversable, false);
+/// Counts the steps, up to and with the one at which `goes_on` says no.
+int64_t count_steps(Object* traversable, FunctionRef<bool()> goes_on) {
     int64_t count = 0;
-    for (iterator->rewind(); iterator->valid() && (++count, goes_on());) iterator->next();
+    const std::unique_ptr<ObjectIterator> iterator = make_iterator(traversable, false);
+    for (iterator->rewind(); iterator->valid(); iterator->next()) {
+        ++count;
+        if (!goes_on()) break;
+    }
     return count;
 }
 
 int64_t iterator_count(Value iterable) {
-    return iterable.is_array() ? iterable.as_array()->size() : walk(iterable.as_object(), [] { return true; });
+    return iterable.is_array() ? iterable.as_array()->size() : count_steps(iterable.as_object(), [] { return true; });
 }
 
-int64_t iterator_apply(Object* iterator, const Callable& callback, Array* arguments) {
-    return walk(iterator, [&] { return to_bool(call_with_array(callback, arguments ? arguments : Array::empty())); });
+int64_t iterator_apply(Object* traversable, const Callable& callback, Array* arguments) {
+    return count_steps(traversable,
+                       [&] { return to_bool(call_with_array(callback, arguments ? arguments : Array::empty())); });
 }
 
 void do_nothing(Object*) {}
-bool is_never_valid(Object*) { return false; }
-void refuse_value(Object*) { throw_as("BadMethodCallException", "Accessing the value of an EmptyIterator"); }
-void refuse_key(Object*) { throw_as("BadMethodCallException", "Accessing the key of an EmptyIterator"); }
+bool never_valid(Object*) { return false; }
+void no_key(Object*) { throw_as("BadMethodCallException", "Accessing the key of an EmptyIterator"); }
+void no_value(Object*) { throw_as("BadMethodCallException", "Accessing the value of an EmptyIterator"); }
 
 constexpr BuiltinFunction functions[] = {
     function<iterator_apply>("iterator_apply(Traversable $iterator, callable $callback, ?array $args = null): int"),
     function<iterator_count>("iterator_count(Traversable|array $iterator): int"),
     function<iterator_to_array>("iterator_to_array(Traversable|array $iterator, bool $preserve_keys = true): array"),
 };
-
 constexpr BuiltinFunction recursive_methods[] = {
     abstract_method("hasChildren(): tentative bool"),
     abstract_method("getChildren(): tentative ?RecursiveIterator"),
@@ -62,11 +70,10 @@ constexpr BuiltinFunction subject_methods[] = {
     abstract_method("notify(): tentative void"),
 };
 constexpr BuiltinFunction empty_methods[] = {
-    method<refuse_value>("current(): tentative never"), method<do_nothing>("next(): tentative void"),
-    method<refuse_key>("key(): tentative never"),       method<is_never_valid>("valid(): tentative false"),
+    method<no_value>("current(): tentative never"), method<do_nothing>("next(): tentative void"),
+    method<no_key>("key(): tentative never"),       method<never_valid>("valid(): tentative false"),
     method<do_nothing>("rewind(): tentative void"),
 };
-
 constexpr BuiltinClass classes[] = {
     BuiltinClass("interface RecursiveIterator extends Iterator").with(recursive_methods),
     BuiltinClass("interface OuterIterator extends Iterator").with(outer_methods),
@@ -75,7 +82,6 @@ constexpr BuiltinClass classes[] = {
     BuiltinClass("interface SplSubject").with(subject_methods),
     BuiltinClass("class EmptyIterator implements Iterator").with(empty_methods),
 };
-
 ZOU_BUILTINS("SPL", .functions = functions, .classes = classes);
 
 } // namespace

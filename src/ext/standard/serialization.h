@@ -9,6 +9,8 @@ namespace zou {
 Rc<String> serialize_value(Value value);
 /// False after PHP's warning if the text is malformed. `options` are those of `unserialize`.
 Owned unserialize_value(std::string_view text, Array* options);
+/// The value that starts at `at`, which moves past it; undef if it is malformed.
+Owned unserialize_next(std::string_view text, size_t& at);
 
 /// The property of a `__PHP_Incomplete_Class` that keeps the name of the missing class.
 inline String* incomplete_class_property() { return "__PHP_Incomplete_Class_Name"_s; }

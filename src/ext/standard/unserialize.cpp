@@ -389,6 +389,17 @@ void read_options(Session& session, const Array* options) {
 
 } // namespace
 
+Owned unserialize_next(std::string_view text, size_t& at) {
+    std::optional<Session> own;
+    Session& session = shared->session ? *shared->session : own.emplace();
+    Parser parser(text, session);
+    parser.at = at;
+    const Owned value = parser.read();
+    at = parser.at;
+    if (own) session.wake_all();
+    return value.deref();
+}
+
 Owned unserialize_value(std::string_view text, Array* options) {
     std::optional<Session> own;
     Session& session = shared->session ? *shared->session : own.emplace();

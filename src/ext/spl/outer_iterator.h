@@ -1,0 +1,47 @@
+// The state of IteratorIterator, which the iterators that wrap one other build on.
+#pragma once
+
+#include "ext/native_state.h"
+
+namespace zou::spl {
+
+[[noreturn]] void throw_not_constructed();
+
+/// Runs `action`, and tells whether it ended well. An exception is dropped if `swallows`, and goes on otherwise.
+bool attempt(bool swallows, FunctionRef<void()> action);
+
+/// It keeps a copy of the inner iterator's current element.
+struct Outer {
+    Rc<Object> inner;
+    std::unique_ptr<ObjectIterator> steps;
+    Owned key = Value::undef(), value = Value::undef();
+    int64_t position = 0;
+    bool is_constructed = false;
+
+    /// For constructors. `iterator` may be null.
+    void construct(Object* iterator, std::string_view class_name);
+    void attach(Object* iterator);
+    /// Throws unless a constructor has run.
+    Outer& checked() {
+        if (!is_constructed) throw_not_constructed();
+        return *this;
+    }
+
+    bool has_element() const { return !value.is_undef(); }
+    bool inner_is_valid() const { return steps && steps->valid(); }
+    void forget();
+    void rewind();
+    void advance();
+    /// Copies the element that the inner iterator is at.
+    void fetch();
+    bool fetch_if_valid();
+
+    void visit(ValueVisitor visitor) const;
+};
+
+/// Methods that several of these classes declare.
+bool outer_valid(Outer& self);
+bool inner_has_children(Outer& self);
+Owned inner_children(Outer& self);
+
+} // namespace zou::spl
