@@ -22,7 +22,9 @@ void detail::throw_for_argument(const char* class_name, uint32_t number, fmt::st
 
 void detail::raise_for_function(ErrorLevel level, fmt::string_view format, fmt::format_args args) {
     const bool is_in_call = request.frame && !request.frame->function->is(modifier::top_level);
-    const std::string origin = is_in_call ? request.frame->function->qualified_name() + "()" : "Unknown";
+    const std::string origin = is_in_call      ? request.frame->function->qualified_name() + "()"
+                               : request.frame ? "main()"
+                                               : "Unknown";
     raise(level, origin + ": " + fmt::vformat(format, args));
 }
 

@@ -114,15 +114,12 @@ void bind_arguments(Frame* frame) {
 Value leave(Frame* frame, Value result) noexcept {
     const uint32_t owned = frame->argument_count() + ((frame->call_info & Frame::has_named_extras) != 0);
     frame->call_info &= ~Frame::has_named_extras;
-    for (Value *slot = frame->slots(), *end = slot + owned; slot != end; ++slot) {
-        if (!slot->is_counted()) continue;
-        // A destructor may ask for a backtrace, which must not show what is freed.
-        slot->tag = Tag::Null;
-        release(slot->as_counted());
-    }
+    for (Value& slot : std::span(frame->slots(), owned)) drop(slot);
     request.frame = frame->caller;
-    if (!request.exception) [[likely]]
-        return result;
+    return request.exception ? abandon(result) : result;
+}
+
+Value abandon(Value result) noexcept {
     release(result);
     return Value::undef();
 }

@@ -64,6 +64,8 @@ ZOU_INLINE ParameterBinding* bindings_of(const Function* function, size_t parame
 [[gnu::noinline]] void bind_arguments(Frame* frame);
 /// Releases the arguments, leaves the frame, and returns `result`, or undef if an exception is pending.
 Value leave(Frame* frame, Value result) noexcept;
+/// Releases the result of a call that has left an exception pending, and gives undef.
+ZOU_COLD Value abandon(Value result) noexcept;
 Callable callable_argument(Frame* frame, uint32_t index);
 /// False if the function's type allows that, else null.
 Value absent_result(const Frame* frame);
@@ -176,6 +178,16 @@ template <class T> ZOU_INLINE bool prepare(Value* slots, uint32_t index, uint32_
     return true;
 }
 
+/// A destructor may ask for a backtrace, which must not show what is freed.
+ZOU_INLINE void drop(Value& slot) {
+    if (!slot.is_counted()) return;
+    slot.tag = Tag::Null;
+    release(slot.as_counted());
+}
+template <class T> ZOU_INLINE void drop(Value* slots, uint32_t index, uint32_t count) {
+    if (Argument<T>::type > NativeType::OptionalFloat && index < count) drop(slots[index]);
+}
+
 template <class T> constexpr NativeType result_type = Argument<T>::type;
 template <> inline constexpr NativeType result_type<void> = NativeType::None;
 template <> inline constexpr NativeType result_type<Rc<String>> = NativeType::OwnedString;
@@ -250,9 +262,15 @@ struct Thunk<std::integer_sequence<uint32_t, index...>, Result, Self, P...> {
                 result = result_of(frame, invoke(frame));
             }
         } catch (const Unwind&) {
-            // `leave` finds the pending exception.
+            return leave(frame, result);
         }
-        return leave(frame, result);
+        if constexpr (most == sizeof...(P)) {
+            (drop<P>(frame->slots(), index, count), ...);
+            request.frame = frame->caller;
+            return request.exception ? abandon(result) : result;
+        } else {
+            return leave(frame, result);
+        }
     }
 
     static constexpr NativeType parameters[] = {Argument<P>::type..., NativeType::None};

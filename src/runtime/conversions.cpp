@@ -34,6 +34,7 @@ ArrayRc object_to_array(Object* object) {
     const Class* klass = object->klass;
     if (klass == builtin_class<"Closure">()) return to_array_of_one(object);
     const bool has_view = klass->handlers && klass->handlers->properties_view;
+    if (!has_view && !object->dynamic_properties) return mangled_properties(object);
     ArrayRc properties = has_view ? klass->handlers->properties_view(object) : mangled_properties(object);
     return with_canonical_keys(std::move(properties));
 }

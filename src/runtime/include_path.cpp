@@ -1,5 +1,6 @@
 #include "runtime/include_path.h"
 
+#include "runtime/base_directories.h"
 #include "runtime/executor.h"
 #include "runtime/settings.h"
 
@@ -43,8 +44,12 @@ std::optional<std::string> resolve_include_path(std::string_view name) {
     return look_in(".");
 }
 
-std::optional<std::string> read_file(const std::string& path) {
+std::optional<std::string> read_included_file(const std::string& path) {
     if (is_url(path)) return read_url(path);
+    return may_use_path(path) ? read_file(path) : std::nullopt;
+}
+
+std::optional<std::string> read_file(const std::string& path) {
     const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return {};
     struct stat status{};

@@ -1,6 +1,7 @@
 #include "runtime/settings.h"
 
 #include "base/ascii.h"
+#include "runtime/base_directories.h"
 #include "runtime/errors.h"
 #include "runtime/lifecycle.h"
 
@@ -95,6 +96,8 @@ bool accepts(std::string_view name, std::string_view value) {
     if (name == "precision" || name == "serialize_precision") return number >= -1;
     if (name == "zend.exception_string_param_max_len") return number >= 0 && number <= 1'000'000;
     if (name == "include_path" || name == "arg_separator.output") return !value.empty();
+    if (name == "open_basedir") return is_tighter_base(value);
+    if (name == "error_log") return value.empty() || value == "syslog" || may_use_path(value);
     if (name == "memory_limit") return accepts_memory_limit(value);
     if (name == "zend.assertions" && number != settings.assertions && (number < 0 || settings.assertions < 0)) {
         warning("zend.assertions may be completely enabled or disabled only in php.ini");
@@ -161,7 +164,7 @@ bool change_setting(std::string_view name, std::string_view value) {
 }
 
 void restore_setting(std::string_view name) {
-    if (changed_values && changed_values->erase(std::string(name))) propagate(name);
+    if (name != "open_basedir" && changed_values && changed_values->erase(std::string(name))) propagate(name);
 }
 
 void apply_settings() {

@@ -124,7 +124,7 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
     const Rc<String> key = String::make(*path);
     const bool once = inclusion == Inclusion::IncludeOnce || inclusion == Inclusion::RequireOnce;
     if (once && included_paths()->contains(key)) return true;
-    const std::optional<std::string> source = read_file(*path);
+    const std::optional<std::string> source = read_included_file(*path);
     if (!source) return fail_to_open(name->view(), inclusion, errno);
     included_paths().set(key, true);
     return run_unit(compile_source(*source, *path, SourceKind::IncludedFile), surroundings);

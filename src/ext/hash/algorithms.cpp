@@ -102,6 +102,20 @@ uint32_t add_jenkins(uint32_t sum, std::string_view bytes) {
 }
 uint32_t finish_jenkins(uint32_t sum) { return ((sum * 9) ^ (sum * 9) >> 11) * 32769; }
 
+/// FIPS 180-4, 5.3.6: its initial state is the digest of its own name, from an altered one.
+template <int bits> int start_short_sha512(SHA512_CTX* context) {
+    SHA512_Init(context);
+    for (auto& word : context->h) word ^= 0xa5a5a5a5a5a5a5a5;
+    const std::string name = "SHA-512/" + std::to_string(bits);
+    unsigned char digest[SHA512_DIGEST_LENGTH];
+    SHA512_Update(context, name.data(), name.size());
+    SHA512_Final(digest, context);
+    const SHA512_CTX derived = *context;
+    SHA512_Init(context);
+    std::memcpy(context->h, derived.h, sizeof derived.h);
+    return context->md_len = bits / 8;
+}
+
 constexpr HashAlgorithm algorithms[] = {
     from_openssl<MD4_CTX, MD4_Init, MD4_Update, MD4_Final>("md4", 16, 64),
     from_openssl<MD5_CTX, MD5_Init, MD5_Update, MD5_Final>("md5", 16, 64),
@@ -109,6 +123,8 @@ constexpr HashAlgorithm algorithms[] = {
     from_openssl<SHA256_CTX, SHA224_Init, SHA224_Update, SHA224_Final>("sha224", 28, 64),
     from_openssl<SHA256_CTX, SHA256_Init, SHA256_Update, SHA256_Final>("sha256", 32, 64),
     from_openssl<SHA512_CTX, SHA384_Init, SHA384_Update, SHA384_Final>("sha384", 48, 128),
+    from_openssl<SHA512_CTX, start_short_sha512<224>, SHA512_Update, SHA512_Final>("sha512/224", 28, 128),
+    from_openssl<SHA512_CTX, start_short_sha512<256>, SHA512_Update, SHA512_Final>("sha512/256", 32, 128),
     from_openssl<SHA512_CTX, SHA512_Init, SHA512_Update, SHA512_Final>("sha512", 64, 128),
     from_openssl<RIPEMD160_CTX, RIPEMD160_Init, RIPEMD160_Update, RIPEMD160_Final>("ripemd160", 20, 64),
     from_openssl<WHIRLPOOL_CTX, WHIRLPOOL_Init, WHIRLPOOL_Update, WHIRLPOOL_Final>("whirlpool", 64, 64),

@@ -189,8 +189,7 @@ constexpr BuiltinFunction functions[] = {
                              "$binary = false): string|false"),
     function<list_algorithms<false>>("hash_algos(): array"),
     function<list_algorithms<true>>("hash_hmac_algos(): array"),
-    function<hash_equals>(
-        "hash_equals(#[SensitiveParameter] string $known_string, #[SensitiveParameter] string $user_string): bool"),
+    function<hash_equals>("hash_equals(#[SensitiveParameter] $known_string, #[SensitiveParameter] $user_string): bool"),
     function<hash_pbkdf2>("hash_pbkdf2(string $algo, #[SensitiveParameter] string $password, string $salt, int "
                           "$iterations, int $length = 0, bool $binary = false, array $options = []): string"),
     function<hash_hkdf>("hash_hkdf(string $algo, #[SensitiveParameter] string $key, int $length = 0, string $info = "

@@ -8,8 +8,6 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include <unordered_map>
-
 namespace zou {
 
 constinit RegexError last_regex_error = RegexError::None;
@@ -18,10 +16,10 @@ namespace {
 
 /// What all searches share. It lasts for the process.
 struct Engine {
-    static constexpr size_t most_patterns = 4096, recent_count = 1024;
+    static constexpr size_t most_patterns = 4096;
 
-    std::unordered_map<std::string_view, std::unique_ptr<Pattern>> patterns;
-    Pattern* recent[recent_count] = {}; ///< By the hash of the source.
+    std::vector<std::unique_ptr<Pattern>> patterns;
+    std::vector<Pattern*> index = std::vector<Pattern*>(64); ///< Open-addressed, and at most half full.
     pcre2_match_context* context = pcre2_match_context_create(nullptr);
     pcre2_match_data* match_data = nullptr;
     uint32_t match_capacity = 0;
@@ -35,18 +33,34 @@ struct Engine {
         pcre2_set_depth_limit(context, static_cast<uint32_t>(setting_number("pcre.recursion_limit")));
     }
 
+    Pattern* find(const String* source) const {
+        for (size_t i = source->hash();; ++i) {
+            Pattern* pattern = index[i & (index.size() - 1)];
+            if (!pattern || pattern->permanent_source == source) return pattern;
+            if (pattern->hash == source->hash() && pattern->source == source->view()) return pattern;
+        }
+    }
+
+    void enter(Pattern* pattern) {
+        size_t i = pattern->hash;
+        while (index[i & (index.size() - 1)]) ++i;
+        index[i & (index.size() - 1)] = pattern;
+    }
+
     Pattern* remember(std::unique_ptr<Pattern> pattern) {
-        if (patterns.size() >= most_patterns) {
-            std::erase_if(patterns, [](const auto& entry) { return entry.second->users == 0; });
-            std::fill_n(recent, recent_count, nullptr);
+        if (2 * patterns.size() >= index.size()) {
+            if (patterns.size() >= most_patterns)
+                std::erase_if(patterns, [](const auto& kept) { return kept->users == 0; });
+            index.assign(std::bit_ceil(2 * patterns.size() + 64), nullptr);
+            for (const auto& kept : patterns) enter(kept.get());
         }
         if (pattern->group_count > match_capacity) {
             pcre2_match_data_free(match_data);
             match_capacity = std::max(pattern->group_count, 32u);
             match_data = pcre2_match_data_create(match_capacity, nullptr);
         }
-        const std::string_view source = pattern->source;
-        return patterns.emplace(source, std::move(pattern)).first->second.get();
+        enter(pattern.get());
+        return patterns.emplace_back(std::move(pattern)).get();
     }
 };
 
@@ -162,14 +176,12 @@ Pattern::~Pattern() { pcre2_code_free(code); }
 
 Pattern* compile_pattern(String* source) {
     if (!engine) engine = new Engine;
-    Pattern*& recent = engine->recent[source->hash() % Engine::recent_count];
-    if (recent && (recent->permanent_source == source || recent->source == source->view())) return recent;
-    const auto found = engine->patterns.find(source->view());
-    if (found != engine->patterns.end()) return recent = found->second.get();
+    if (Pattern* known = engine->find(source)) return known;
     std::unique_ptr<Pattern> pattern = compile(source->view());
     if (!pattern) return nullptr;
     if (source->is_permanent()) pattern->permanent_source = source;
-    return recent = engine->remember(std::move(pattern));
+    pattern->hash = source->hash();
+    return engine->remember(std::move(pattern));
 }
 
 Search::Search(Pattern& pattern, String* subject, size_t offset)

@@ -20,6 +20,7 @@ struct Pattern {
     std::string source; ///< With its delimiters and modifiers.
     const String* permanent_source = nullptr;
     pcre2_real_code_8* code = nullptr;
+    uint32_t hash = 0;                ///< Of the source.
     uint32_t group_count = 0;         ///< The whole match counts as one.
     std::vector<String*> group_names; ///< Empty if no group has a name.
     bool is_utf8 = false, is_anchored = false, is_compiled_to_machine_code = false;

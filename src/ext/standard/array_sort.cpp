@@ -61,13 +61,13 @@ struct Column {
 void read_multisort_argument(std::vector<Column>& columns, Value argument, uint32_t number) {
     const Value value = argument.deref();
     if (value.is_array()) return columns.push_back({argument, value.as_array()});
-    if (!value.is_int() || columns.empty()) throw_argument_as("TypeError", number, "must be an array or a sort flag");
+    if (!value.is_int()) throw_argument_as("TypeError", number, "must be an array or a sort flag");
     const int64_t kind = value.as_int() & ~SortIgnoringCase;
     if (kind < SortRegular || kind > SortNatural) throw_argument_error(number, "must be a valid sort flag");
-    auto& setting = kind == SortAscending || kind == SortDescending ? columns.back().direction : columns.back().flags;
-    if (setting)
+    const auto setting = kind == SortAscending || kind == SortDescending ? &Column::direction : &Column::flags;
+    if (columns.empty() || columns.back().*setting)
         throw_argument_as("TypeError", number, "must be an array or a sort flag that has not already been specified");
-    setting = value.as_int();
+    columns.back().*setting = value.as_int();
 }
 
 bool array_multisort(ByReference first, Arguments rest) {

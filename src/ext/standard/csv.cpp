@@ -80,9 +80,9 @@ private:
 /// The separator is argument number `first`.
 CsvFormat format_arguments(uint32_t first, std::string_view separator, std::string_view enclosure,
                            std::string_view escape) {
-    if (separator.size() != 1) throw_argument_error(first, "must be one character");
-    if (enclosure.size() != 1) throw_argument_error(first + 1, "must be one character");
-    if (escape.size() > 1) throw_argument_error(first + 2, "must be empty or one character");
+    if (separator.size() != 1) throw_argument_error(first, "must be a single character");
+    if (enclosure.size() != 1) throw_argument_error(first + 1, "must be a single character");
+    if (escape.size() > 1) throw_argument_error(first + 2, "must be empty or a single character");
     if (passed_argument_count() < first + 2)
         function_deprecated("the $escape parameter must be provided as its default value will change");
     return {separator[0], enclosure[0], escape.empty() ? std::nullopt : std::optional(escape[0])};

@@ -55,6 +55,9 @@ private:
 
     std::string count_of(Value value) const {
         if (!shows_counts_) return "";
+        // PHP counts its literal arrays, but for the empty one.
+        if (value.is_array() && value.as_counted()->is_permanent() && !value.as_array()->is_empty())
+            return " refcount(2)";
         return value.as_counted()->is_permanent() ? " interned"
                                                   : fmt::format(" refcount({})", value.as_counted()->refcount);
     }
@@ -65,7 +68,7 @@ private:
         if (visit.is_repeated()) return line(indent, "*RECURSION*");
         const bool is_packed = shows_counts_ && array->is_list() && !array->is_empty();
         line(indent, "{}array({}){}{}{}{{", mark, array->size(), is_packed ? " packed" : "", count,
-             shows_counts_ && !array->is_permanent() ? "" : " ");
+             count.ends_with(')') ? "" : " ");
         for (const auto [key, value] : *array) {
             if (key.is_int()) line(indent + 2, "[{}]=>", key.as_int());
             if (key.is_string()) line(indent + 2, "[\"{}\"]=>", key.as_string()->view());
@@ -107,7 +110,8 @@ private:
 
     void dump_object(Object* object, const char* mark, int indent) {
         const std::string_view name = object->klass->name->data();
-        if (is_enum_case(object)) return line(indent, "{}enum({}::{})", mark, name, enum_case_name(object)->view());
+        if (is_enum_case(object) && !shows_counts_)
+            return line(indent, "{}enum({}::{})", mark, name, enum_case_name(object)->view());
         const std::string count = count_of(object);
         const Visit visit(object);
         if (visit.is_repeated()) return line(indent, "*RECURSION*");

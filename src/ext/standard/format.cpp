@@ -65,7 +65,7 @@ private:
     std::optional<size_t> read_position() {
         const std::string_view before = rest_;
         const int64_t number = read_number();
-        if (rest_.size() == before.size() || !take('$')) {
+        if (!take('$')) {
             rest_ = before;
             return {};
         }
@@ -191,7 +191,7 @@ private:
         const char letter = peek();
         rest_.remove_prefix(1);
         if (spec.precision == -1 && to_lower(letter) != 'g' && to_lower(letter) != 'h') {
-            throw_value_error("Precision -1 is only supported for \"g\", \"G\", \"h\" and \"H\" specifiers");
+            throw_value_error("Precision -1 is only supported for %g, %G, %h and %H");
         }
         switch (letter) {
         case 's': return pad(to_string(value)->view().substr(0, spec.precision.value_or(-1)), spec);

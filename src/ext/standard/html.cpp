@@ -63,7 +63,8 @@ public:
 
     void notice_if_partial() const {
         if (is_multibyte_)
-            function_notice("Only basic entities substitution is supported for multi-byte encodings other than UTF-8");
+            function_notice("Only basic entities substitution is supported for multi-byte encodings other than UTF-8; "
+                            "functionality is equivalent to htmlspecialchars");
     }
 
     Rc<String> escape(String* string, bool double_encode) const {

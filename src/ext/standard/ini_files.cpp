@@ -177,7 +177,8 @@ private:
             } else if (rest_.starts_with("${")) {
                 text += read_variable();
             } else if (const std::string_view gap = take_while(blanks); !gap.empty()) {
-                if (peek() != '"' && !is_at_line_end() && !(has_constants && peek() == ']')) text += gap;
+                if (peek() != '"' && (rest_.empty() || !is_at_line_end()) && !(has_constants && peek() == ']'))
+                    text += gap;
             } else {
                 size_t size = 0;
                 while (size < rest_.size() &&

@@ -127,8 +127,8 @@ struct Unpacker {
     bool has(char letter, size_t size) const {
         const size_t left = data.size() - at;
         if (size > left) {
-            function_warning("Type {}: not enough input, need {} values but only {} {} provided", letter, size, left,
-                             left == 1 ? "was" : "were");
+            function_warning("Type {}: not enough input values, need {} values but only {} {} provided", letter, size,
+                             left, left == 1 ? "was" : "were");
         }
         return size <= left;
     }
@@ -158,7 +158,7 @@ struct Unpacker {
 
     bool move(char letter, std::optional<size_t> written_count) {
         if (!written_count && letter != 'x') function_warning("Type {}: '*' ignored", letter);
-        const size_t count = written_count.value_or(letter == 'x' ? data.size() - at : 1);
+        const size_t count = written_count.value_or(letter == 'x' ? data.size() - at : letter == 'X' ? at > 0 : 1);
         if (letter == 'x') {
             at += count;
             return at <= data.size() || (at = data.size(), has(letter, 1));

@@ -97,7 +97,7 @@ Rc<String> convert_uudecode(std::string_view text) {
     for (size_t at = 0, size = 45; size >= 45 && at < text.size(); at += (size + 2) / 3 * 4 + 1) {
         size = value_at(at++);
         if (at + (size + 2) / 3 * 4 > text.size()) {
-            return warning("{} is not a valid uuencoded string", describe_argument(1)), nullptr;
+            return function_warning("Argument #1 ($data) is not a valid uuencoded string"), nullptr;
         }
         for (size_t i = 0; i < size; ++i) {
             const size_t first = at + i / 3 * 4 + i % 3;

@@ -92,9 +92,11 @@ constexpr RequestLocal<Tokenizer> tokenizer;
 
 Rc<String> strtok(String* string, String* token) {
     if (token) *tokenizer = {string};
-    if (!tokenizer->string) return nullptr;
+    if (!tokenizer->string)
+        return function_warning("Both arguments must be provided when starting tokenization"), nullptr;
     const ByteSet separators((token ? token : string)->view());
     std::string_view rest = tokenizer->string->view().substr(tokenizer->position);
+    if (rest.empty()) return nullptr;
     rest.remove_prefix(separators.span(rest));
     if (rest.empty()) {
         *tokenizer = {};
@@ -186,7 +188,7 @@ Owned str_word_count(std::string_view string, int64_t format, String* characters
 }
 
 Owned count_chars(std::string_view string, int64_t mode) {
-    if (mode < 0 || mode > 4) throw_argument_error(2, "must be between 1 and 4 (inclusive)");
+    if (mode < 0 || mode > 4) throw_argument_error(2, "must be between 0 and 4 (inclusive)");
     int64_t counts[256] = {};
     for (const unsigned char byte : string) ++counts[byte];
     ArrayRc table;

@@ -172,7 +172,7 @@ Rc<String> soundex(std::string_view string) {
         }
         if (code != '-') previous = code;
     }
-    if (!string.empty()) key.resize(4, '0');
+    key.resize(4, '0');
     return String::make(key);
 }
 

@@ -88,11 +88,11 @@ Rc<String> strip_tags(std::string_view text, Value allowed_tags) {
         TagScanner scanner(text, open);
         const bool is_tag = scanner.skip_markup();
         const std::string_view tag = text.substr(open - 1, scanner.at() - open + 1);
-        if (is_tag && !allowed.empty() && allowed.find(bare_tag(tag)) != not_found) {
-            // The brackets inside a tag are dropped.
+        if (is_tag && !allowed.empty()) {
             std::string inside(tag.substr(1, tag.size() - 2));
             std::erase_if(inside, [](char c) { return c == '<' || c == '>'; });
-            keep('<' + inside + '>');
+            const std::string plain = '<' + inside + '>';
+            if (allowed.find(bare_tag(plain)) != not_found) keep(plain);
         }
         open = done = scanner.at();
     }

@@ -113,9 +113,8 @@ private:
     /// Takes "x:12" and `end`, as long as `next` follows.
     std::optional<size_t> take_size(char end, char next = '\0') {
         const size_t start = at;
-        const auto token = take_token(ByteSet("0123456789+"), end);
-        if (token && token->rfind('+') + 1 <= 1 && (!next || take(next)))
-            return std::strtoull(token->data(), nullptr, 10);
+        const auto token = take_token(ByteSet("0123456789"), end);
+        if (token && (!next || take(next))) return std::strtoull(token->data(), nullptr, 10);
         return at = start, std::nullopt;
     }
 
@@ -298,7 +297,8 @@ private:
         const PropertyPlace place{&object->slots()[property->slot], property->type.is_present() ? property : nullptr};
         if (value.is_reference()) return bind_place(place, value.as_reference(), true);
         if (place.property) coerce_for_property(*property, value, true);
-        assign(*place.cell, std::move(value), true);
+        if (place.property) return assign(*place.cell, std::move(value), true);
+        replace(*place.cell, std::move(value));
     }
 
     bool read_custom(Object* object, size_t size) {

@@ -1,5 +1,6 @@
 // Listing directories, and the working directory.
 #include "ext/standard/streams/wrapper.h"
+#include "runtime/base_directories.h"
 #include "runtime/builtin.h"
 
 #include <glob.h>
@@ -118,6 +119,7 @@ Owned find_paths(Path pattern, int64_t flags) {
     ArrayRc paths;
     for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) {
         struct stat about{};
+        if (!may_use_path(path, true)) continue;
         if (!(native & GLOB_ONLYDIR) || (stat(path, &about) == 0 && S_ISDIR(about.st_mode)))
             paths.append(String::make(path));
     }
@@ -126,6 +128,7 @@ Owned find_paths(Path pattern, int64_t flags) {
 }
 
 bool change_directory(Path path) {
+    if (!may_use_path(path)) return false;
     if (chdir(path.c_str()) == 0) return true;
     return function_warning("{} (errno {})", std::strerror(errno), errno + 0), false;
 }

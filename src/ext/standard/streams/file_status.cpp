@@ -2,6 +2,7 @@
 #include "ext/standard/streams/file_status.h"
 
 #include "ext/standard/streams/wrapper.h"
+#include "runtime/base_directories.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 
@@ -42,7 +43,7 @@ template <mode_t type> bool is_of_type(std::string_view filename) {
 template <int wanted> bool is_accessible(std::string_view filename) {
     std::string url(filename);
     if (&wrapper_for(url, true) == &plain_files() && url.find("://") == url.npos) {
-        return !has_nul(url) && access(url.c_str(), wanted) == 0;
+        return !url.empty() && !has_nul(url) && may_use_path(url) && access(url.c_str(), wanted) == 0;
     }
     const std::optional<Status> about = status_of(filename, false, true);
     if (!about) return false;
@@ -113,7 +114,7 @@ int64_t change_umask(std::optional<int64_t> mask) {
 
 template <bool only_free> std::optional<double> disk_space(Path directory) {
     struct statvfs about{};
-    if (!warn_unless(statvfs(directory.c_str(), &about) == 0)) return {};
+    if (!may_use_path(directory) || !warn_unless(statvfs(directory.c_str(), &about) == 0)) return {};
     return static_cast<double>(only_free ? about.f_bavail : about.f_blocks) * static_cast<double>(about.f_frsize);
 }
 

@@ -1,6 +1,8 @@
 // Whole files: reading, writing, making, moving and linking them.
+#include "ext/random/random.h"
 #include "ext/standard/paths.h"
 #include "ext/standard/streams/wrapper.h"
+#include "runtime/base_directories.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 #include "runtime/include_path.h"
@@ -45,7 +47,7 @@ Owned file(Path filename, int64_t flags, Resource* context) {
 }
 
 std::optional<int64_t> file_put_contents(Path filename, Value data, int64_t flags, Resource* context) {
-    if (data.is_resource()) stream_argument(data.as_resource(), 2);
+    if (data.is_resource() && !dynamic_cast<Stream*>(data.as_resource()->data)) throw_invalid_resource("stream");
     const bool locks = flags & LOCK_EX, appends = flags & Append;
     if (locks && !appends && filename.find("://") != filename.npos && !filename.starts_with("file://")) {
         return function_warning("Exclusive locks may only be set for regular files"), std::nullopt;
@@ -109,10 +111,14 @@ bool make_directory(Path directory, int64_t permissions, bool is_recursive, Reso
 }
 
 template <auto create> bool make_link(Path target, Path link) {
-    return warn_unless(create(target.c_str(), link.c_str()) == 0);
+    // A symbolic link's target is seen from the link.
+    const bool is_relative = create == symlink && !target.starts_with('/');
+    const std::string reached = std::string(link.substr(0, is_relative ? link.rfind('/') + 1 : 0)) + target.c_str();
+    return may_use_path(reached) && may_use_path(link) && warn_unless(create(target.c_str(), link.c_str()) == 0);
 }
 
 Rc<String> read_link(Path path) {
+    if (!may_use_path(path)) return nullptr;
     char target[PATH_MAX];
     const ssize_t size = readlink(path.c_str(), target, sizeof target);
     return warn_unless(size >= 0) ? String::make({target, static_cast<size_t>(size)}) : nullptr;
@@ -120,12 +126,14 @@ Rc<String> read_link(Path path) {
 
 int64_t linkinfo(Path path) {
     struct stat about{};
-    return warn_unless(lstat(path.c_str(), &about) == 0) ? static_cast<int64_t>(about.st_dev) : -1;
+    return may_use_path(path) && warn_unless(lstat(path.c_str(), &about) == 0) ? static_cast<int64_t>(about.st_dev)
+                                                                               : -1;
 }
 
 Rc<String> real_path(Path path) {
     char resolved[PATH_MAX];
-    return realpath(path.empty() ? "." : path.c_str(), resolved) ? String::make(resolved) : nullptr;
+    return realpath(path.empty() ? "." : path.c_str(), resolved) && may_use_path(resolved) ? String::make(resolved)
+                                                                                           : nullptr;
 }
 
 Rc<String> stream_resolve_include_path(Path filename) {
@@ -142,17 +150,20 @@ Rc<String> sys_get_temp_dir() {
 
 /// The descriptor of a new file, whose name goes to `path`, or -1.
 int create_unique(std::string_view directory, std::string_view prefix, std::string& path) {
-    const Rc<String> resolved = real_path({directory});
-    if (!resolved) return -1;
-    path = fmt::format("{}/{}XXXXXX", resolved->view() == "/" ? "" : resolved->view(), prefix);
+    char resolved[PATH_MAX];
+    if (!realpath(directory.data(), resolved)) return -1;
+    uint64_t random;
+    fill_securely(&random, sizeof random);
+    path = fmt::format("{}/{}{:013x}XXXXXX", resolved[1] ? resolved : "", prefix, random >> 12);
     return mkstemp(path.data());
 }
 
 Rc<String> tempnam(Path directory, Path prefix) {
     const std::string_view name = base_name(prefix).substr(0, 63);
+    if (!may_use_path(directory.empty() ? sys_get_temp_dir()->view() : directory)) return nullptr;
     std::string path;
     int descriptor = directory.empty() ? -1 : create_unique(directory, name, path);
-    if (descriptor < 0) {
+    if (descriptor < 0 && may_use_path(sys_get_temp_dir()->view())) {
         descriptor = create_unique(sys_get_temp_dir()->view(), name, path);
         if (!directory.empty()) function_notice("file created in the system's temporary directory");
     }

@@ -1,4 +1,6 @@
 // Stream filters, built in and written in PHP.
+#include "ext/zlib/filters.h"
+#include "ext/iconv/converter.h"
 #include "ext/standard/encodings.h"
 #include "ext/standard/streams/wrapper.h"
 #include "ext/standard/text.h"
@@ -42,11 +44,43 @@ struct Base64Filter final : StreamFilter {
     std::string held;
 };
 
-template <class Filter, auto argument> std::shared_ptr<StreamFilter> make() {
+/// It holds back an incomplete character.
+struct CharsetFilter final : StreamFilter {
+    bool transform(Stream&, std::string& bytes, bool is_closing) override {
+        std::string_view rest = held += bytes;
+        StringBuilder out;
+        const Conversion result = convert_charset(out, rest, from.c_str(), to.c_str());
+        bytes = out.view();
+        held.erase(0, held.size() - rest.size());
+        if (result == Conversion::Complete || (result == Conversion::Incomplete && !is_closing)) return true;
+        return function_warning("iconv stream filter (\"{}\"=>\"{}\"): invalid multibyte sequence", from, to), false;
+    }
+    std::string from, to, held;
+};
+
+using FilterPointer = std::shared_ptr<StreamFilter>;
+
+template <class Filter, auto argument> FilterPointer make(std::string_view, Value) {
     return std::make_shared<Filter>(argument);
 }
+template <bool compresses> FilterPointer make_zlib(std::string_view, Value parameters) {
+    return make_zlib_filter(compresses, parameters);
+}
 
-constexpr std::pair<std::string_view, std::shared_ptr<StreamFilter> (*)()> builtin_filters[] = {
+/// `charsets` is "from/to" or "from.to".
+FilterPointer make_charset_filter(std::string_view charsets, Value) {
+    const size_t split = charsets.find_first_of("/.");
+    auto filter = std::make_shared<CharsetFilter>();
+    filter->from = charsets.substr(0, split);
+    filter->to = charsets.substr(split + 1);
+    return split != not_found && convert_charset("", filter->from.c_str(), filter->to.c_str()) ? filter : nullptr;
+}
+
+/// A maker gets the part of the name that a final star stands for, and the parameters.
+constexpr std::pair<std::string_view, FilterPointer (*)(std::string_view, Value)> builtin_filters[] = {
+    {"zlib.deflate", make_zlib<true>},
+    {"zlib.inflate", make_zlib<false>},
+    {"convert.iconv.*", make_charset_filter},
     {"string.rot13", make<ByteFilter, rot13>},
     {"string.toupper", make<ByteFilter, to_upper>},
     {"string.tolower", make<ByteFilter, static_cast<char (*)(char)>(to_lower)>},
@@ -85,7 +119,7 @@ public:
         if (!bytes.empty()) buckets_of(in).push_back(String::make(bytes));
         const CallingOut guard(stream);
         const auto show_stream = [&](Value value) {
-            if (object_->klass->properties.find("stream"_s))
+            if (mangled_properties(object_)->contains("stream"_s) || object_->klass->properties.find("stream"_s))
                 write_property(object_, "stream"_s, value, object_->klass, false);
         };
         show_stream(stream.resource ? Value(stream.resource) : Value());
@@ -164,10 +198,13 @@ Rc<Resource> attach_filter(Resource* resource, std::string_view name, int64_t mo
 bool stream_filter_remove(Resource* resource) {
     const FilterHandle handle = resource_as<FilterHandle>(resource);
     const std::shared_ptr<StreamFilter> filter = handle.filter.lock();
-    close_resource(resource);
-    if (!filter) resource_as<FilterHandle>(resource);
+    if (!filter) throw_invalid_resource("stream filter");
     FilterChain& writers = handle.stream->write_filters;
-    handle.stream->drain_filters(std::find(writers.begin(), writers.end(), filter) - writers.begin());
+    const size_t index = std::find(writers.begin(), writers.end(), filter) - writers.begin();
+    if (index < writers.size() && !handle.stream->drain_filter(index)) {
+        return function_warning("Unable to flush filter, not removing"), false;
+    }
+    close_resource(resource);
     std::erase(writers, filter);
     std::erase(handle.stream->read_filters, filter);
     filter->close();
@@ -254,11 +291,15 @@ ZOU_BUILTINS("standard", .functions = functions, .classes = classes, .constants 
 } // namespace
 
 std::shared_ptr<StreamFilter> make_filter(std::string_view name, Value parameters) {
-    for (const auto& [builtin_name, make_builtin] : builtin_filters) {
-        if (builtin_name == name) return make_builtin();
+    FilterPointer filter;
+    for (const auto& [pattern, make_builtin] : builtin_filters) {
+        const std::string_view start = pattern.substr(0, pattern.find('*'));
+        if (start == pattern ? name == pattern : name.starts_with(start))
+            filter = make_builtin(name.substr(start.size()), parameters);
     }
-    const Owned class_name = class_for_filter(name);
-    auto filter = class_name.is_undef() ? nullptr : make_user_filter(name, class_name.as_string()->view(), parameters);
+    if (const Owned class_name = class_for_filter(name); !filter && !class_name.is_undef()) {
+        filter = make_user_filter(name, class_name.as_string()->view(), parameters);
+    }
     if (!filter) function_warning("Unable to create or locate filter \"{}\"", name);
     return filter;
 }

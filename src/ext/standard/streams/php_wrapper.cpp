@@ -62,12 +62,12 @@ private:
     Size read_raw(char* bytes, size_t size) override {
         const size_t count = at_ < content_.size() ? content_.copy(bytes, size, at_) : 0;
         at_ += count;
-        has_ended_ = count == 0;
+        has_ended_ = kind == std::string_view("MEMORY") ? count == 0 : count < size;
         return count;
     }
 
     Size write_raw(std::string_view bytes) override {
-        if (!is_writable_) return function_notice("Stream is not writable"), Size();
+        if (!is_writable_) return {};
         if (mode[0] == 'a') at_ = content_.size();
         if (at_ + bytes.size() > content_.size()) resize(at_ + bytes.size());
         at_ += bytes.copy(content_.data() + at_, bytes.size());

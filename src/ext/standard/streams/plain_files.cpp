@@ -1,5 +1,6 @@
 // Files, directories and descriptors of the operating system.
 #include "ext/standard/streams/wrapper.h"
+#include "runtime/base_directories.h"
 #include "runtime/builtin_errors.h"
 #include "runtime/output.h"
 
@@ -22,8 +23,7 @@ public:
         struct stat about{};
         fstat(descriptor, &about);
         reads_fully_ = S_ISREG(about.st_mode);
-        is_seekable = !S_ISFIFO(about.st_mode) && !S_ISCHR(about.st_mode) && !S_ISSOCK(about.st_mode);
-        if (mode.starts_with('a')) lseek(descriptor, 0, SEEK_END);
+        is_seekable = reads_fully_ || lseek(descriptor, 0, SEEK_CUR) >= 0;
     }
     ~FileStream() override {
         finish_unreferenced();
@@ -109,7 +109,7 @@ public:
     std::unique_ptr<Stream> open(const OpenRequest& request, std::string& error) override {
         const std::optional<int> flags = flags_for(request.mode);
         if (!flags) return error = fmt::format("`{}' is not a valid mode for fopen", request.mode), nullptr;
-        const int descriptor = ::open(request.url.c_str(), *flags, 0666);
+        const int descriptor = may_use_path(request.url) ? ::open(request.url.c_str(), *flags, 0666) : -1;
         if (descriptor < 0) return error = std::strerror(errno), nullptr;
         return stream_over_descriptor(descriptor, request.mode);
     }
@@ -117,14 +117,15 @@ public:
     std::unique_ptr<Stream> open_directory(const OpenRequest& request, std::string& error) override;
 
     bool status(const std::string& path, struct stat& about, bool of_link, bool) override {
-        return (of_link ? lstat : stat)(path.c_str(), &about) == 0;
+        return may_use_path(path) && (of_link ? lstat : stat)(path.c_str(), &about) == 0;
     }
 
     bool unlink(const std::string& path, Resource*) override {
-        return ::unlink(path.c_str()) == 0 || warn_about(path, std::strerror(errno));
+        return may_use_path(path) && (::unlink(path.c_str()) == 0 || warn_about(path, std::strerror(errno)));
     }
 
     bool rename(const std::string& from, const std::string& to, Resource*) override {
+        if (!may_use_path(from) || !may_use_path(to)) return false;
         if (::rename(from.c_str(), to.c_str()) == 0) return true;
         struct stat about{};
         if (errno != EXDEV || stat(from.c_str(), &about) != 0 || !S_ISREG(about.st_mode)) {
@@ -136,6 +137,7 @@ public:
     }
 
     bool make_directory(const std::string& path, int64_t mode, bool is_recursive, Resource*) override {
+        if (!may_use_path(path)) return false;
         const size_t end = path.find_last_not_of('/');
         for (size_t slash = 0; is_recursive && end != path.npos && (slash = path.find('/', slash + 1)) < end;) {
             if (mkdir(path.substr(0, slash).c_str(), mode) != 0 && errno != EEXIST) return warn_unless(false);
@@ -144,10 +146,11 @@ public:
     }
 
     bool remove_directory(const std::string& path, Resource*) override {
-        return rmdir(path.c_str()) == 0 || warn_about(path, std::strerror(errno));
+        return may_use_path(path) && (rmdir(path.c_str()) == 0 || warn_about(path, std::strerror(errno)));
     }
 
     bool change_metadata(const std::string& path, Metadata what, Value value) override {
+        if (!may_use_path(path)) return false;
         if (what == Metadata::Touch) return touch(path.c_str(), value.as_array());
         if (what == Metadata::Access) return warn_unless(chmod(path.c_str(), value.as_int()) == 0);
         return change_file_owner(path.c_str(), what, value, false);
@@ -170,7 +173,7 @@ private:
 };
 
 std::unique_ptr<Stream> PlainFiles::open_directory(const OpenRequest& request, std::string& error) {
-    DIR* directory = opendir(request.url.c_str());
+    DIR* directory = may_use_path(request.url) ? opendir(request.url.c_str()) : nullptr;
     if (!directory) return error = std::strerror(errno), nullptr;
     return std::make_unique<SystemDirectory>(directory);
 }
@@ -182,6 +185,7 @@ constinit PlainFiles plain;
 StreamWrapper& plain_files() { return plain; }
 
 bool change_file_owner(const char* path, Metadata what, Value owner, bool of_link) {
+    if (of_link && !may_use_path(path)) return false;
     const bool of_group = what == Metadata::Group || what == Metadata::GroupName;
     auto id = static_cast<uid_t>(owner.as_int());
     if (owner.is_string()) {

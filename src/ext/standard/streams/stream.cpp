@@ -138,14 +138,15 @@ bool Stream::refilter(StreamFilter& filter) {
     return buffer_.empty() || filter.transform(*this, buffer_, false);
 }
 
-void Stream::drain_filters(size_t first) {
+bool Stream::drain_filter(size_t index) {
     std::string rest;
-    if (run_filters(*this, write_filters, first, rest, true)) write_unfiltered(rest);
+    return std::shared_ptr(write_filters[index])->transform(*this, rest, true) &&
+           run_filters(*this, write_filters, index + 1, rest, false) && write_unfiltered(rest);
 }
 
 void Stream::finish() {
     if (std::exchange(is_finished_, true)) return;
-    drain_filters();
+    if (std::string rest; run_filters(*this, write_filters, 0, rest, true)) write_unfiltered(rest);
     const CallingOut guard(*this);
     for (FilterChain* chain : {&read_filters, &write_filters}) {
         for (const auto& filter : std::exchange(*chain, {})) filter->close();

@@ -45,8 +45,8 @@ public:
     size_t unread_size() const { return buffer_.size() - consumed_; }
     /// Passes what is already buffered through a filter that is about to be appended.
     bool refilter(StreamFilter& filter);
-    /// Lets the write filters from `first` on give what they hold back.
-    void drain_filters(size_t first = 0);
+    /// Lets a write filter that is about to be removed give what it holds back.
+    bool drain_filter(size_t index);
     /// The last step before closing that may run PHP code.
     void finish();
 

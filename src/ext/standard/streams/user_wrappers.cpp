@@ -62,7 +62,9 @@ public:
     bool can_truncate() override { return handler_.object()->klass->methods.find("stream_truncate"_s); }
     bool truncate(size_t size) override {
         const Owned result = demand("stream_truncate", {size});
-        if (!result.is_bool()) function_warning("{}::stream_truncate did not return a boolean!", handler_.class_name());
+        if (!result.is_bool())
+            function_warning("{}::stream_truncate value must be of type bool, {} given", handler_.class_name(),
+                             value_name(result));
         return result.is_true();
     }
     bool status(struct stat& about) override {
