@@ -33,6 +33,18 @@ std::string detail_in(Object* attribute, uint32_t slot, std::string_view lead) {
 
 constexpr uint32_t message_slot = 0, since_slot = 1;
 
+std::string describe_call(const Function* function, Value holder) {
+    if (!function->scope) return function->qualified_name() + "()";
+    return fmt::format("{}::{}()", function->scope->display_name(), called_name(function, holder)->view());
+}
+
+/// A trampoline has those of its magic method.
+const Attributes& attributes_of(const Function* function) {
+    if (!function->is(modifier::trampoline)) return function->def->attributes;
+    const MagicMethods& magic = function->scope->magic;
+    return (function->is(modifier::is_static) ? magic.call_static : magic.call)->def->attributes;
+}
+
 } // namespace
 
 const AttributeDef* find_attribute(const Attributes& attributes, std::string_view name) {
@@ -53,25 +65,20 @@ void report_deprecation(std::string_view subject, const BuiltinDeprecation& deta
                details.message ? ", " : "", details.message ? details.message : "");
 }
 
-void report_deprecated_call(Function* function) {
-    const std::string subject =
-        fmt::format("{} {}()", function->scope ? "Method" : "Function", function->qualified_name());
+void report_deprecated_call(Function* function, Value holder) {
+    const std::string subject = (function->scope ? "Method " : "Function ") + describe_call(function, holder);
     if (function->builtin) return report_deprecation(subject, function->builtin->deprecation);
-    if (function->is(modifier::trampoline)) {
-        const MagicMethods& magic = function->scope->magic;
-        function = function->is(modifier::is_static) ? magic.call_static : magic.call;
-    }
-    report_deprecation(subject, function->def->attributes, function->scope);
+    report_deprecation(subject, attributes_of(function), function->scope);
 }
 
-void report_discarded_result(Function* function) {
+void report_discarded_result(Function* function, Value holder) {
     const Rc<Object> details =
-        function->def ? construct(find_attribute(function->def->attributes, "NoDiscard"), function->scope) : nullptr;
-    raise(function->def ? E_USER_WARNING : E_WARNING,
-          fmt::format("The return value of {} {}() should either be used or intentionally ignored by casting it as "
-                      "(void){}",
-                      function->scope ? "method" : "function", function->qualified_name(),
-                      detail_in(details, message_slot, ", ")));
+        function->builtin ? nullptr : construct(find_attribute(attributes_of(function), "NoDiscard"), function->scope);
+    raise(function->builtin ? E_WARNING : E_USER_WARNING,
+          fmt::format(
+              "The return value of {} {} should either be used or intentionally ignored by casting it as (void){}",
+              function->scope ? "method" : "function", describe_call(function, holder),
+              detail_in(details, message_slot, ", ")));
 }
 
 } // namespace zou

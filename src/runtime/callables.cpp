@@ -167,13 +167,12 @@ private:
     bool names_class_ = false; ///< The class is spelled out, so the scope's own private methods take no precedence.
 };
 
-/// The name of the method that a trampoline stands for.
-const String* missing_method_of(const Callable& callable) {
-    const Value holder = callable.holder;
+} // namespace
+
+String* called_name(const Function* function, Value holder) {
+    if (!function->is(modifier::trampoline) || !holder.is_counted()) return function->name;
     return (holder.is_array() ? holder.as_array()->get(0) : holder.as_object()->slots()[0]).as_string();
 }
-
-} // namespace
 
 Callable resolve_dynamic_call(Value value) {
     value = value.deref();
@@ -210,7 +209,7 @@ Rc<String> callable_name(Value value) {
     if (instance_of(value, builtin_class<"Closure">())) {
         const Callable callable = callable_of_closure(value.as_object());
         const Function* function = callable.function;
-        const String* name = function->is(modifier::trampoline) ? missing_method_of(callable) : function->name;
+        const String* name = called_name(function, value);
         if (function->is(modifier::closure) || !function->scope) return function->name;
         return String::make(fmt::format("{}::{}", function->scope->name->view(), name->view()));
     }
@@ -226,7 +225,7 @@ Rc<String> callable_name(Value value) {
 
 bool is_same_callable(const Callable& left, const Callable& right) {
     if (left.function != right.function || left.context.bits() != right.context.bits()) return false;
-    if (left.function->is(modifier::trampoline)) return missing_method_of(left)->equals(missing_method_of(right));
+    if (!called_name(left.function, left.holder)->equals(called_name(right.function, right.holder))) return false;
     return !left.function->is(modifier::closure) || left.holder.bits == right.holder.bits;
 }
 

@@ -26,14 +26,16 @@ Callable resolve_callback(Value value, std::string* error = nullptr);
 
 /// "f" or "Class::method", as `is_callable` names a value.
 Rc<String> callable_name(Value value);
+/// The name of the function, or of the missing method that it stands for, given the holder of its call.
+String* called_name(const Function* function, Value holder);
 /// Whether two callables are the same function, on the same object or class.
 bool is_same_callable(const Callable& left, const Callable& right);
 /// Whether code in `scope` may call the method.
 bool can_call(const Function* method, const Class* scope);
 
 /// Raises the deprecation of a function with `modifier::deprecated`, with the details of its attribute.
-void report_deprecated_call(Function* function);
+void report_deprecated_call(Function* function, Value holder = {});
 /// Raises the warning about the unused result of a function with `modifier::no_discard`.
-void report_discarded_result(Function* function);
+void report_discarded_result(Function* function, Value holder = {});
 
 } // namespace zou

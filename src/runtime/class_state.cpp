@@ -19,21 +19,23 @@ constexpr uint32_t is_being_evaluated = 1, is_being_reported = 2;
 
 bool is_in_constant_expression() { return request.frame && request.frame->function->is(modifier::initializer); }
 
-/// Whether the running constant expression says `self::` before this name.
-bool is_named_through_self(const String* name) {
+/// The errors of a constant expression say "self" where it does.
+std::string_view class_as_written(const Class* klass, const String* name) {
+    if (!is_in_constant_expression() || request.frame->function->scope != klass) return klass->display_name();
     const FunctionDef& def = *request.frame->function->def;
-    return std::any_of(def.ops.begin(), def.ops.end(), [&](const Op& op) {
+    const bool says_self = std::any_of(def.ops.begin(), def.ops.end(), [&](const Op& op) {
         return op.opcode == Opcode::FETCH_CLASS_CONSTANT && op.op1_kind == OperandKind::Unused &&
                op.op2_kind == OperandKind::Const && def.literals[op.op2].text.view() == name->view();
     });
+    return says_self ? "self" : klass->display_name();
 }
 
 /// Evaluates a constant that another one's expression needs.
 void evaluate_dependency(const Class* klass, const ClassConstant& constant) {
     uint32_t& marks = constant.cell->spare;
     if (marks & is_being_evaluated) {
-        throw_error("Cannot declare self-referencing constant {}::{}",
-                    is_named_through_self(constant.name) ? "self" : klass->display_name(), constant.name->view());
+        throw_error("Cannot declare self-referencing constant {}::{}", class_as_written(klass, constant.name),
+                    constant.name->view());
     }
     marks |= is_being_evaluated;
     const ScopeExit done([&marks] { marks &= ~is_being_evaluated; });
@@ -101,7 +103,7 @@ void initialize_class_slowly(Class* klass) {
 
 const ClassConstant& resolve_class_constant(Class* klass, String* name, Class* scope) {
     const ClassConstant* constant = klass->constants.find(name);
-    if (!constant) throw_error("Undefined constant {}::{}", klass->display_name(), name->data());
+    if (!constant) throw_error("Undefined constant {}::{}", class_as_written(klass, name), name->data());
     if (!can_read(*constant, scope)) {
         throw_error("Cannot access {} constant {}::{}", visibility_name(constant->modifiers), klass->display_name(),
                     name->view());

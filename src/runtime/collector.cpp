@@ -20,7 +20,8 @@ constinit CollectorStatus collector_status;
 namespace {
 
 constexpr uint16_t unproven = 0x1000; ///< Not yet known to be reachable.
-static_assert((unproven & Counted::collector_flags) == unproven);
+constexpr uint16_t doomed = 0x2000;   ///< Garbage whose destructor is due, unlike a new object with the same id.
+static_assert(((unproven | doomed) & ~Counted::collector_flags) == 0);
 
 constexpr size_t least_heap_threshold = size_t{32} << 20;
 constexpr uint32_t least_object_threshold = 50'000;
@@ -149,17 +150,21 @@ private:
     std::vector<Counted*> stack_;
 };
 
-/// Whether there were any.
-bool run_destructors(const std::vector<Counted*>& garbage) {
-    std::vector<Rc<Object>> objects;
+/// Whether there were any. One may free other garbage; an object that its own leaves unheld is counted in `freed`.
+bool run_destructors(const std::vector<Counted*>& garbage, int64_t& freed) {
+    std::vector<uint32_t> ids;
     for (Counted* node : garbage) {
-        auto* object = static_cast<Object*>(node);
-        if (node->tag() == Tag::Object && awaits_destruction(object)) objects.emplace_back(object);
+        if (node->tag() != Tag::Object || !awaits_destruction(static_cast<Object*>(node))) continue;
+        node->set_flag(doomed);
+        ids.push_back(static_cast<Object*>(node)->id);
     }
-    for (Object* object : objects) {
-        if (awaits_destruction(object)) run_destructor(object);
+    for (const uint32_t id : ids) {
+        const Rc<Object> object = object_store.find(id);
+        if (!object || !object->has_flag(doomed) || !awaits_destruction(object)) continue;
+        run_destructor(object);
+        freed += !object->is_shared();
     }
-    return !objects.empty();
+    return !ids.empty();
 }
 
 /// Every cycle passes through an object or a reference, so emptying those frees it all. Returns PHP's count, which
@@ -222,14 +227,14 @@ int64_t collect_cycles() noexcept {
     const double start = monotonic_seconds();
     Search search(false);
 
-    // Destructors may revive objects or make new garbage, so the search is then made again.
+    // Destructors may revive objects or make new garbage, so the search is then made again, at most twice.
+    int64_t count = 0;
     const double destructors_start = monotonic_seconds();
-    const bool ran_destructors = run_destructors(search.garbage);
+    for (int round = 1; run_destructors(search.garbage, count); ++round) search = Search(round == 2);
     status.destructor_time += monotonic_seconds() - destructors_start;
-    if (ran_destructors) search = Search(true);
 
     const double freeing_start = monotonic_seconds();
-    const int64_t count = free_garbage(search.garbage);
+    count += free_garbage(search.garbage);
     status.free_time += monotonic_seconds() - freeing_start;
 
     const size_t freed = std::min(search.garbage.size(), search.object_count);

@@ -1,4 +1,5 @@
 // Global constants. The namespace of a name ignores case, and its last part does not.
+#include "base/scope_exit.h"
 #include "runtime/attributes.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/executor.h"
@@ -86,6 +87,10 @@ void report_deprecated_constant(const Constant& constant) {
     if (constant.is_builtin) {
         return report_deprecation(subject, find_constant_declaration(constant.name->view())->deprecation);
     }
+    // The attribute's message may name the constant itself.
+    bool& is_deprecated = const_cast<Constant&>(constant).is_deprecated;
+    is_deprecated = false;
+    const ScopeExit done([&is_deprecated] { is_deprecated = true; });
     report_deprecation(subject, constant.attributes->attributes, nullptr);
 }
 

@@ -63,7 +63,7 @@ Owned read_from_object(Rc<Object> object, const Owned& key, bool quiet) {
 Owned fetch_from_object(Rc<Object> object, Value key) {
     const Class* klass = object->klass;
     if (klass->handlers && klass->handlers->element_cell) {
-        if (Value* cell = klass->handlers->element_cell(object, key)) return Reference::wrap(*cell);
+        if (Value* cell = klass->handlers->element_cell(object, key)) return Value::indirect(cell);
     }
     const Owned offset = as_offset(key);
     const Owned value =
@@ -76,34 +76,42 @@ Owned fetch_from_object(Rc<Object> object, Value key) {
 
 void report_false_as_array() { deprecated("Automatic conversion of false to array is deprecated"); }
 
-/// Turns null, undef or false into an empty array, and throws for other scalars.
-void make_array(Value& container) {
+/// Raises a diagnostic about the array in `container`. False if a handler has dropped, changed or shared that array,
+/// in which case the write is given up.
+ZOU_COLD bool survives(Value& container, FunctionRef<void()> diagnostic) {
+    ArrayRc& array = ArrayRc::in(container.deref_cell());
+    array.separate();
+    const Rc<Array> held = array.get();
+    diagnostic();
+    return held->refcount == 2 && container.deref().is_array() && container.deref().as_array() == held;
+}
+
+/// Turns null, undef or false into an empty array, and throws for other scalars. Returns as `survives` does.
+bool make_array(Value& container) {
     const Value old = container.deref();
     if (!old.is_null_or_undef() && !old.is_false()) throw_error("Cannot use a scalar value as an array");
     if (container.is_reference()) check_array_autovivification(container.as_reference());
     container.deref_cell() = retained(Array::empty());
-    if (old.is_false()) report_false_as_array();
+    return !old.is_false() || survives(container, [] { report_false_as_array(); });
 }
 
-/// The cell to write or update in a container that is no string or object. Null if a handler has replaced the array.
+/// The cell to write or update in a container that is no string or object. Null if the write is given up.
 ZOU_INLINE Value* cell_in_array(Value& container, Value key, Access access) {
-    const auto holds_array = [&container] { return container.deref().is_array(); };
-    if (!holds_array()) [[unlikely]]
-        make_array(container);
-    const Key index = key.is_undef() ? Key(0) : to_key(key, access);
-    if (!holds_array()) [[unlikely]]
+    if (!container.deref().is_array() && !make_array(container)) [[unlikely]]
         return nullptr;
-    ArrayRc& array = ArrayRc::in(container.deref_cell());
     if (key.is_undef()) {
-        Value* cell = array.append_cell();
+        Value* cell = ArrayRc::in(container.deref_cell()).append_cell();
         if (!cell) throw_next_index_occupied();
         return cell;
     }
+    Key index = is_plain_key(key) ? plain_key(key) : Key(0);
+    if (!is_plain_key(key) && !survives(container, [&] { index = convert_key(key, access); })) return nullptr;
+    ArrayRc& array = ArrayRc::in(container.deref_cell());
     if (access == Access::Write) return &array.cell(index);
     if (Value* cell = array.existing_cell(index)) return cell;
     const Owned kept_key = key;
-    warn_undefined_key(index);
-    return holds_array() ? &ArrayRc::in(container.deref_cell()).cell(index) : nullptr;
+    if (!survives(container, [index] { warn_undefined_key(index); })) return nullptr;
+    return &ArrayRc::in(container.deref_cell()).add(index);
 }
 
 /// `unset` of a part of something that has no parts.
@@ -239,6 +247,8 @@ void spread_into(ArrayRc& array, Value source) {
         for (const auto [key, value] : *source.as_array()) add(key, decay(value));
         return;
     }
+    if (request.frame->function->is(modifier::initializer))
+        throw_error("Only arrays can be unpacked in constant expression");
     if (!instance_of(source, builtin_class<"Traversable">())) {
         throw_as(source.is_object() ? "TypeError" : "Error", "Only arrays and Traversables can be unpacked, {} given",
                  value_name(source));

@@ -33,7 +33,7 @@ std::string escape_html(std::string_view text) {
 }
 
 void log_and_display(ErrorLevel level, const LastError& error) {
-    const std::string_view label = label_of(level), message = error.message.c_str();
+    const std::string_view label = label_of(level), message = error.message;
     const std::string trace =
         error.trace.is_array() ? "\nStack trace:\n" + trace_to_text(error.trace.as_array(), true) : "";
     const std::string where = fmt::format(" in {} on line {}{}", error.file, error.line, trace);

@@ -7,6 +7,8 @@
 #include "runtime/symbols.h"
 #include "value/upcalls.h"
 
+#include <algorithm>
+
 namespace zou {
 
 namespace {
@@ -62,7 +64,9 @@ void fatal_error_at(ErrorLevel level, SourcePosition position, std::string_view 
 }
 
 void fail_out_of_memory(size_t limit, size_t wanted) {
-    heap::set_limit(SIZE_MAX); // Reporting the error and shutting down need some more.
+    // Reporting the error and shutting down need some more.
+    constexpr size_t allowance = size_t{64} << 20;
+    if (heap::limit() != SIZE_MAX) heap::set_limit(heap::reserved_bytes() + std::max(limit, allowance));
     fatal_error("Allowed memory size of {} bytes exhausted (tried to allocate {} bytes)", limit, wanted);
 }
 

@@ -47,10 +47,9 @@ void print_uncaught(Object* exception) {
     const bool is_parse_error = exception->klass == builtin_class<"ParseError">();
     const bool is_from_compiler = is_parse_error || exception->klass == builtin_class<"CompileError">();
     const Rc<String> text = to_string(is_from_compiler ? slot_of(exception, ExceptionSlot::Message) : exception);
-    request.has_failed = true;
     request.exit_status = 255;
     if (is_from_compiler) return report_error(is_parse_error ? E_PARSE : E_COMPILE_ERROR, position, text->view());
-    report_error(E_ERROR, position, fmt::format("Uncaught {}\n  thrown", text->data()));
+    report_error(E_ERROR, position, fmt::format("Uncaught {}\n  thrown", text->view()));
 }
 
 /// The handler is off while it runs. It gets what it throws only by installing itself again.
@@ -68,9 +67,7 @@ template <class Step> bool attempt(Step step) {
         check_pending_exception();
         return true;
     } catch (const Unwind&) {
-        const bool is_exit = is_exit_signal(request.exception);
-        report_uncaught_exception();
-        return !is_exit && !request.has_failed;
+        return report_uncaught_exception();
     }
 }
 
@@ -83,18 +80,29 @@ void start_runtime_request() {
     restart_time_limit(setting_number("max_execution_time"));
 }
 
-void report_uncaught_exception() {
+bool report_uncaught_exception() {
+    bool may_go_on = true;
     for (bool may_use_handler = true; request.exception;) {
         request.frame = nullptr;
         const Rc<Object> exception = take_pending_exception();
+        HandlerStack& handlers = error_state->exception_handlers;
+        may_use_handler = may_use_handler && handlers.current.callable;
+        may_go_on = may_go_on && may_use_handler && !exception->is_permanent();
         if (exception->is_permanent()) continue;
         try {
-            HandlerStack& handlers = error_state->exception_handlers;
-            may_use_handler = may_use_handler && handlers.current.callable;
             may_use_handler ? give_to_handler(handlers, exception) : print_uncaught(exception);
         } catch (const Unwind&) {
             // The next round reports what was thrown.
         }
+    }
+    // Objects that shutdown functions make after a fatal error get their destructors again.
+    if (std::exchange(request.has_failed, false)) abandon_destructors();
+    return may_go_on;
+}
+
+void abandon_destructors() {
+    for (uint32_t id = 1; id < object_store.end; ++id) {
+        if (Object* object = object_store.find(id)) object->set_flag(Object::destructor_ran);
     }
 }
 
@@ -105,16 +113,15 @@ void run_shutdown_functions() {
 }
 
 void run_remaining_destructors() {
-    // Objects that destructors make take fresh ids, and so get their turn.
-    object_store.first_free = 0;
-    for (uint32_t id = 1; id < object_store.end; ++id) {
-        Object* object = object_store.find(id);
-        if (!object || !awaits_destruction(object)) continue;
-        if (!attempt([object] { run_destructor(Rc(object)); })) {
-            request.has_failed = true;
-            return;
+    // A destructor may make objects that take ids already passed.
+    for (bool found = true; std::exchange(found, false);) {
+        for (uint32_t id = 1; id < object_store.end; ++id) {
+            Object* object = object_store.find(id);
+            if (!object || !awaits_destruction(object)) continue;
+            found = true;
+            object_store.first_free = 0;
+            if (!attempt([object] { run_destructor(Rc(object)); })) return abandon_destructors();
         }
-        object_store.first_free = 0;
     }
 }
 

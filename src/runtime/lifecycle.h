@@ -10,11 +10,13 @@ class Array;
 struct Callable;
 
 void start_runtime_request();
-/// Gives the pending exception, if any, to the user's handler, or prints it and fails the request. An exit signal is
-/// just cleared.
-void report_uncaught_exception();
+/// Gives the pending exception, if any, to the user's handler, or prints it. An exit signal is just cleared. Returns
+/// whether the step that threw may go on, as it may if the handler took the exception.
+bool report_uncaught_exception();
+/// No object that is alive now will have its destructor run.
+void abandon_destructors();
 void run_shutdown_functions();
-/// Runs the destructors of all objects that are still alive, oldest first, unless the request has failed.
+/// Runs the destructors of all objects that are still alive, oldest first, until one throws or exits.
 void run_remaining_destructors();
 /// Ends output, closes resources, runs the `at_request_end` clean-ups, clears the request table and drops the heap.
 void end_runtime_request();

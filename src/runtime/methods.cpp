@@ -20,9 +20,10 @@ Function* trampoline_for(Function* magic, bool is_static) {
     trampoline->entry = enter_trampoline;
     trampoline->name = magic->name;
     trampoline->scope = magic->scope;
-    trampoline->modifiers = modifier::is_public | modifier::trampoline | modifier::variadic |
-                            (is_static ? modifier::is_static : 0) |
-                            (magic->modifiers & (modifier::by_reference | modifier::deprecated | modifier::no_discard));
+    trampoline->modifiers =
+        modifier::is_public | modifier::trampoline | modifier::variadic | (is_static ? modifier::is_static : 0) |
+        (magic->modifiers &
+         (modifier::is_abstract | modifier::by_reference | modifier::deprecated | modifier::no_discard));
     trampoline->parameters = {
         make_permanent<Parameter>("arguments"_s, modifier::variadic | modifier::optional, Type{type_mask::mixed}), 1};
     return trampoline;
@@ -71,11 +72,13 @@ Function* resolve_static_method(Class* klass, String* name, Class* scope, Object
     Function* declared = klass->find_method(name->view());
     Function* method = declared && can_call(declared, scope) ? declared : static_call_trampoline(klass, self);
     if (!method) refuse_call(klass, declared, name, scope);
-    if (method->is(modifier::is_abstract)) throw_error("Cannot call abstract method {}()", method->qualified_name());
+    if (method == declared) name = method->name;
+    if (method->is(modifier::is_abstract))
+        throw_error("Cannot call abstract method {}::{}()", method->scope->display_name(), name->view());
     if (klass->kind == ClassKind::Trait) [[unlikely]] {
         deprecated("Calling static trait method {}::{} is deprecated, it should only be called on a class using the "
                    "trait",
-                   klass->display_name(), (method == declared ? method->name : name)->view());
+                   klass->display_name(), name->view());
     }
     return method;
 }

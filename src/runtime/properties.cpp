@@ -80,10 +80,15 @@ Owned read_through_magic(Object* object, String* name, PropertyLookup found, Acc
     if (is_write(access) && !result.is_reference() && !result.is_object()) {
         notice("Indirect modification of overloaded property {} has no effect", name_in(klass, name));
     }
-    if (found.is_declared()) {
-        const bool strict = klass->magic.get->is(modifier::strict_types);
-        result.is_reference() ? coerce_reference_for_property(result.as_reference(), *found.property, strict)
-                              : coerce_for_property(*found.property, result, strict);
+    if (!found.is_declared() || !found.property->type.is_present()) return result;
+    const Property& property = *found.property;
+    const bool strict = klass->magic.get->is(modifier::strict_types);
+    if (result.is_reference() && result.as_reference()->type_sources) {
+        coerce_reference_for_property(result.as_reference(), property, strict);
+    } else if (!property.type.coerce(result.deref_cell(), strict)) {
+        throw_type_error(
+            "Value of type {} returned from {}::__get() must be compatible with unset property {} of type {}",
+            type_name(result), klass->display_name(), name_of(property), property.type.to_string(false));
     }
     return result;
 }
@@ -298,7 +303,8 @@ void bind_property(Object* object, String* name, Reference* reference, Class* sc
     const Rc<Object> kept = object;
     const PropertyPlace place = find_property_place(object, name, scope, Access::Write);
     if (place.cell) return bind_place(place, reference, strict);
-    read(object, name, scope, Access::Write);
+    const Property* property = find_visible_property(object->klass, name, scope);
+    if (!property || !property->has_hooks()) read(object, name, scope, Access::Write);
     throw_error("Cannot assign by reference to overloaded object");
 }
 

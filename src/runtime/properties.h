@@ -85,6 +85,8 @@ Value slot_content(Object* object, const Property& property);
 
 /// The properties as `(array)` shows them: private and protected names are mangled, but numeric ones stay strings.
 ArrayRc mangled_properties(Object* object);
+/// The same with the values that get hooks give, virtual properties included, as `var_export` shows them.
+ArrayRc properties_through_hooks(Object* object);
 
 /// Steps through the properties that `scope` sees, for `foreach` over a plain object and `get_object_vars`.
 class ObjectIterator;

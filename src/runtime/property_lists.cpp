@@ -1,5 +1,5 @@
 // All the properties of an object: as an array, and one after another.
-#include "runtime/errors.h"
+#include "runtime/executor.h"
 #include "runtime/magic_properties.h"
 #include "runtime/objects.h"
 #include "runtime/property_lookup.h"
@@ -74,7 +74,7 @@ private:
         Array::Position& position = cursor_.position_in(table);
         while (!name_ && (position = table->seek(position)) != table->end_position()) {
             String* name = table->key_at(position++).as_string();
-            if (!object_->klass->has_hooks || !find_visible_property(object_->klass, name, scope_)) name_ = name;
+            if (!find_visible_property(object_->klass, name, scope_)) name_ = name;
         }
     }
 
@@ -122,6 +122,21 @@ ArrayRc mangled_properties(Object* object) {
         if (!value.is_undef()) all.add(Key::verbatim(property->mangled_name)) = retained(decay(value));
     }
     if (dynamic) {
+        for (const auto [name, value] : *dynamic) all.set(name, decay(value));
+    }
+    return all;
+}
+
+ArrayRc properties_through_hooks(Object* object) {
+    if (!object->klass->has_hooks) return mangled_properties(object);
+    ArrayRc all;
+    for (const Property* property : properties_of_hooked_class(object->klass)) {
+        if (!property->get_hook && !property->has_slot()) continue;
+        Owned value = property->get_hook ? call_method(object, property->get_hook)
+                                         : Owned(decay(slot_content(object, *property)));
+        if (!value.is_undef()) all.set(Key::verbatim(property->mangled_name), std::move(value));
+    }
+    if (const Array* dynamic = object->dynamic_properties) {
         for (const auto [name, value] : *dynamic) all.set(name, decay(value));
     }
     return all;

@@ -27,7 +27,7 @@ std::span<const Property*> sources_of(const Reference* reference) {
 /// "property A::$x of type int"
 std::string describe(const Property& property) {
     return fmt::format("property {}::${} of type {}", property.owner->display_name(), property.name->view(),
-                       property.type.to_string());
+                       property.type.to_string(false));
 }
 
 bool allows_array(const Property& property) { return property.type.mask & (type_mask::array | type_mask::iterable); }

@@ -14,7 +14,7 @@ struct Request {
     /// object that no `catch` matches and no `finally` sees.
     Object* exception = nullptr;
     int64_t error_reporting = 30719;
-    /// After a fatal error no destructor runs.
+    /// While a fatal error unwinds, no destructor runs.
     bool has_failed = false;
     int exit_status = 0;
 };

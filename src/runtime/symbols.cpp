@@ -6,6 +6,7 @@
 #include "runtime/errors.h"
 #include "runtime/linker/linker.h"
 #include "runtime/lower_name.h"
+#include "runtime/settings.h"
 
 #include <vector>
 
@@ -61,10 +62,19 @@ bool is_valid_class_name(std::string_view name) {
 Function** function_slot(std::string_view name) { return slot_in(function_slots, LowerName(name)); }
 Class** class_slot(std::string_view name) { return slot_in(class_slots, LowerName(name)); }
 
+bool is_disabled_function(std::string_view lower_name) {
+    for (std::string_view list = setting_text("disable_functions"); !list.empty();) {
+        const std::string_view name = list.substr(0, list.find_first_of(", "));
+        if (name == lower_name) return name != "exit" && name != "die";
+        list.remove_prefix(std::min(list.size(), name.size() + 1));
+    }
+    return false;
+}
+
 Function* find_builtin_function(std::string_view lower_name) {
     if (Function* function = builtin_functions.find(lower_name)) return function;
     const BuiltinFunction* declaration = find_function_declaration(lower_name);
-    if (!declaration) return nullptr;
+    if (!declaration || is_disabled_function(lower_name)) return nullptr;
     Function* function = make_builtin_function(*declaration);
     builtin_functions.set(intern(lower_name), function);
     return function;

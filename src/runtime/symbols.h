@@ -15,6 +15,8 @@ Class** class_slot(std::string_view name);
 Function* find_function(std::string_view name);
 /// A built-in function by its lower-case name. It needs no request, so the compiler can ask.
 Function* find_builtin_function(std::string_view lower_name);
+/// Whether `disable_functions` hides the built-in.
+bool is_disabled_function(std::string_view lower_name);
 /// Ends in PHP's fatal error if the name is taken.
 void declare_function(const FunctionDef& def);
 

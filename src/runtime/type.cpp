@@ -68,7 +68,7 @@ Owned convert_weakly(Value value, TypeMask mask) {
     return mask & type_mask::boolean ? Value(to_bool(value)) : Value::undef();
 }
 
-std::string_view shown_name(const ClassName& part) {
+std::string_view resolved_name(const ClassName& part) {
     const Class* relative = part.relative_class();
     return relative && relative->kind != ClassKind::Trait ? relative->display_name() : part.name->data();
 }
@@ -117,13 +117,14 @@ bool Type::coerce(Value& value, bool strict, Class* late_static) const {
     return true;
 }
 
-std::string Type::to_string() const {
+std::string Type::to_string(bool resolves_self) const {
     if (mask == type_mask::mixed) return "mixed";
     std::string text;
     const auto add = [&text](std::string_view part) { text.append(text.empty() ? "" : "|").append(part); };
     for (const Intersection parts : classes) {
         std::string joined;
-        for (const ClassName& part : parts) joined.append(joined.empty() ? "" : "&").append(shown_name(part));
+        for (const ClassName& part : parts)
+            joined.append(joined.empty() ? "" : "&").append(resolves_self ? resolved_name(part) : part.name->data());
         add(parts.size() > 1 && (mask || classes.size() > 1) ? '(' + joined + ')' : joined);
     }
     using namespace type_mask;

@@ -34,7 +34,7 @@ struct Type {
     bool accepts(Value value, Class* late_static = nullptr) const;
     /// Makes `value` fit, by PHP's rules for strict or weak mode, or leaves it and returns false.
     bool coerce(Value& value, bool strict, Class* late_static = nullptr) const;
-    std::string to_string() const;
+    std::string to_string(bool resolves_self = true) const;
 };
 
 } // namespace zou

@@ -16,7 +16,7 @@ std::optional<int64_t> parse_canonical_int(std::string_view text) {
     if (text.size() == sign || !is_digit(text[sign]) || (text[sign] == '0' && text.size() > 1)) return std::nullopt;
     int64_t number = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    if (error != std::errc() || end != text.end() || number == INT64_MIN) return std::nullopt;
+    if (error != std::errc() || end != text.end()) return std::nullopt;
     return number;
 }
 
@@ -134,7 +134,10 @@ bool ArrayRc::remove(Key key) {
     if (!pointer_->contains(key)) return false;
     separate();
     if (!pointer_->is_map()) {
-        if (key.as_int() == pointer_->size_ - 1) {
+        // A position past the last element must stay past it when another is added.
+        const bool has_position_after =
+            pointer_->has_flag(Array::has_cursors) || pointer_->internal_pointer_ >= pointer_->size_;
+        if (key.as_int() == pointer_->size_ - 1 && !has_position_after) {
             pointer_->list_next_index_ = static_cast<uint32_t>(pointer_->next_index());
             release(pointer_->elements()[--pointer_->size_]);
             return true;

@@ -180,8 +180,8 @@ ArrayRc expand_backtrace(const Array* captured) {
             describe_inclusion(entry, call, is_innermost);
         } else if (function->is(modifier::initializer)) {
             // One that stands on the line of its use, as a parameter's default does, is no call of its own.
-            if (!call.caller || call.at->opcode == Opcode::RECV_INIT || call.at->opcode == Opcode::DECLARE_CONST ||
-                call.at->opcode == Opcode::BIND_STATIC)
+            if (!call.caller || call.caller->is(modifier::initializer) || call.at->opcode == Opcode::RECV_INIT ||
+                call.at->opcode == Opcode::DECLARE_CONST || call.at->opcode == Opcode::BIND_STATIC)
                 continue;
             entry.set("function"_s, "[constant expression]"_s);
         } else {

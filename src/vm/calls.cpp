@@ -46,7 +46,7 @@ ZOU_INLINE Owned checked(Owned result) {
 }
 
 Owned call_with_collected(Function* function, Context context, Value holder, const Array* arguments) {
-    if (function->is(modifier::deprecated)) report_deprecated_call(function);
+    if (function->is(modifier::deprecated)) report_deprecated_call(function, holder);
     ArrayRc collected;
     bool has_names = false;
     for (auto [given_key, argument] : *arguments) {
@@ -95,14 +95,10 @@ void check_named_argument(const Function* function, const Array* collected, Stri
         throw_error("Named parameter ${} overwrites previous argument", name->view());
 }
 
-namespace {
-
 uint32_t position_of_argument(const Function* function, Key key) {
     if (key.is_int()) return static_cast<uint32_t>(key.as_int());
     return parameter_named(function, key.as_string()).value_or(function->fixed_parameter_count());
 }
-
-} // namespace
 
 bool takes_reference(const Function* function, Key key) {
     if (!function->reference_mask) return false;

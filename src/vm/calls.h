@@ -17,6 +17,7 @@ std::optional<uint32_t> parameter_named(const Function* function, const String* 
 /// Throws unless an argument of this name may join those collected so far, which are by position or by name.
 void check_named_argument(const Function* function, const Array* collected, String* name);
 /// Whether the argument with this key goes by reference.
+uint32_t position_of_argument(const Function* function, Key key);
 bool takes_reference(const Function* function, Key key);
 /// A by-reference parameter got a value: warns as `call_user_func` does, and makes a reference of it.
 Owned reference_from_value(const Function* function, Key key, Value value);

@@ -21,6 +21,6 @@ ZOU_VM_CALL Value continue_at(Frame* frame, const Instruction* at);
 /// For an instruction that has given its result, but has run a destructor that threw.
 ZOU_VM_CALL Value drop_result_and_unwind(Frame* frame, const Instruction* at);
 
-void choose_handlers(std::span<Instruction> instructions, bool in_generator);
+void choose_handlers(std::span<Instruction> instructions, const Function* function);
 
 } // namespace zou

@@ -58,7 +58,7 @@ public:
                                  function_->fixed_parameter_count(), def_.variables.size(), calls_until_warm());
         if (!def_.statics.empty() && !function_->is(modifier::closure))
             code->statics = allocate_request_slots<Value>(def_.statics.size());
-        choose_handlers(instructions_, function_->is(modifier::generator));
+        choose_handlers(instructions_, function_);
         return code;
     }
 

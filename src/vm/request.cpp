@@ -17,8 +17,8 @@ void serve(void* body) {
     }
     report_uncaught_exception();
     run_shutdown_functions();
-    if (!request.has_failed) global_variable_table().destroy_sole_objects();
-    report_uncaught_exception();
+    global_variable_table().destroy_sole_objects();
+    if (!report_uncaught_exception()) abandon_destructors();
     run_remaining_destructors();
     const int status = request.exit_status;
     end_runtime_request();

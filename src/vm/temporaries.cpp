@@ -45,6 +45,7 @@ bool wants_reference(const FunctionDef& def, const Op& op) {
     case SEND_VAR_NO_REF:
     case SEND_VAR_NO_REF_EX:
     case SEPARATE:
+    case COPY_TMP:
     case FETCH_LIST_W: return true;
     case YIELD: return def.modifiers & modifier::by_reference;
     case VERIFY_RETURN_TYPE: return def.modifiers & modifier::by_reference;

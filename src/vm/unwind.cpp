@@ -40,6 +40,19 @@ bool is_in_finally_block(const TryRegion& region, uint32_t index) {
     return region.finally_start != 0 && region.finally_start <= index && index < region.finally_end;
 }
 
+/// What the early end of a loop throws, on the way out by `break` or `return`, counts as thrown after the loop.
+uint32_t leave_ended_loop(Frame* frame, uint32_t index) {
+    const Op& op = frame->function->def->ops[index];
+    if ((op.opcode != Opcode::FREE && op.opcode != Opcode::FE_FREE) || !(op.extended & op_flag::free_on_return))
+        return index;
+    for (const Cleanup& cleanup : frame->function->code->cleanups) {
+        if (!covers(cleanup, index) || cleanup.slot != frame->at->op1) continue;
+        clean_up(frame, index, cleanup.end);
+        return cleanup.end;
+    }
+    return index;
+}
+
 /// Where the code goes on after an exception at `index`, or null if it leaves the function.
 const Instruction* find_handler(Frame* frame, uint32_t index) {
     const Code& code = *frame->function->code;
@@ -84,7 +97,7 @@ Rc<Object> take_interrupted(Frame* frame, Value* finally_slots) {
 ZOU_VM_CALL Value handle_exception(Frame* frame, const Instruction* at) {
     request.frame = frame;
     frame->at = at;
-    if (const Instruction* handler = find_handler(frame, current_index(frame))) {
+    if (const Instruction* handler = find_handler(frame, leave_ended_loop(frame, current_index(frame)))) {
         [[clang::musttail]] return continue_at(frame, handler);
     }
     [[clang::musttail]] return leave_by_exception(frame, at);

@@ -15,7 +15,9 @@ ArrayRc builtin_function_names(FunctionRef<bool(const char* extension)> is_wante
     ArrayRc names;
     for (const BuiltinTables& tables : builtin_tables()) {
         if (!is_wanted(tables.extension)) continue;
-        for (const BuiltinFunction& function : tables.functions) names.append(String::make(function.name()));
+        for (const BuiltinFunction& function : tables.functions) {
+            if (!is_disabled_function(function.name())) names.append(String::make(function.name()));
+        }
     }
     return names;
 }

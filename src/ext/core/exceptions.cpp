@@ -71,7 +71,7 @@ Rc<String> get_trace_as_string(Object* self) { return String::make(trace_to_text
 
 std::string describe(Object* exception) {
     const Class* klass = exception->klass;
-    std::string message(get_message(exception)->data());
+    std::string message(get_message(exception)->view());
     const bool is_about_call = klass == builtin_class<"TypeError">() || klass == builtin_class<"ArgumentCountError">();
     if (is_about_call && message.find(", called in ") != std::string::npos) message += " and defined";
     const Rc<String> file = get_file(exception);

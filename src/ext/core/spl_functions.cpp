@@ -78,8 +78,7 @@ Owned as_value(const Callable& callable) {
     if (!callable.function->scope) return callable.function->name;
     Object* object = callable.context.object();
     const Value pair[] = {object ? Value(object) : Value(callable.context.late_static()->name),
-                          callable.holder.is_array() ? callable.holder.as_array()->get(0)
-                                                     : Value(callable.function->name)};
+                          called_name(callable.function, callable.holder)};
     return ArrayRc::list_of(pair);
 }
 

@@ -121,7 +121,7 @@ ArrayRc view_map(Object* object) {
     for (const auto [key, value] : *map_of(object).entries) {
         ArrayRc entry;
         entry.set("key"_s, key_object(key));
-        entry.set("value"_s, decay(value));
+        entry.set("value"_s, value);
         view.append(std::move(entry));
     }
     return view;

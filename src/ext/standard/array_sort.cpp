@@ -27,7 +27,9 @@ bool sort_variable(ByReference variable, Keys keys, FunctionRef<void(SortItems&)
     const Rc<Array> array = variable.value().as_array();
     SortItems items = items_of(array, keys == Keys::Sorted);
     sort(items);
-    variable.assign(rearranged(array, items, keys));
+    ArrayRc sorted = rearranged(array, items, keys);
+    ArrayCursor::transfer(array, sorted, [](Array::Position position) { return position; });
+    variable.assign(std::move(sorted));
     return true;
 }
 

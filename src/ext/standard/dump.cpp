@@ -102,7 +102,7 @@ private:
             if (value.is_undef() && (!property || !property->type.is_present())) continue;
             const char* owner = property->is(modifier::is_private) ? property->owner->name->data() : "*";
             write_label(property->name->view(), property->is(modifier::is_public) ? "" : owner, indent);
-            if (value.is_undef()) line(indent, "uninitialized({})", property->type.to_string());
+            if (value.is_undef()) line(indent, "uninitialized({})", property->type.to_string(false));
             if (!value.is_undef()) dump(value, indent);
         }
         if (const Rc<Array> dynamic = object->dynamic_properties) dump_properties(dynamic, indent);
@@ -193,7 +193,8 @@ void export_container(StringBuilder& out, Value value, int depth) {
     if (!is_plain) ((out += '\\') += object->klass->name->view()) += "::";
     if (is_enum_case(object)) return static_cast<void>(out += enum_case_name(object)->view());
     out += is_plain ? "(object) array(\n" : "__set_state(array(\n";
-    export_entries(out, exported_properties(object), true, depth);
+    export_entries(out, object->klass->has_hooks ? properties_through_hooks(object) : exported_properties(object), true,
+                   depth);
     out += is_plain ? ")" : "))";
 }
 

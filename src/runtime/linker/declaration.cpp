@@ -39,7 +39,19 @@ struct Declaration {
     const ClassDef& def;
     Class* klass = nullptr; ///< Null until its dependencies are loaded.
     bool is_built = false, is_bound = false;
+    bool is_relied_on = false; ///< Another class's obligation was settled on the promise that this one will exist.
     std::vector<Obligation> open;
+    Rc<Object> thrown; ///< By the handler of a deprecation. It waits until the class is declared.
+
+    void raise_deprecation(FunctionRef<void()> raise) {
+        if (thrown) return;
+        try {
+            raise();
+        } catch (const Unwind&) {
+            if (request.exception->is_permanent()) throw;
+            thrown = Rc<Object>::adopt(std::exchange(request.exception, nullptr));
+        }
+    }
 };
 
 struct Progress {
@@ -105,16 +117,21 @@ const BuiltClass& build(Declaration& declaration, Dependencies dependencies) {
     return variants.emplace_back(BuiltClass{klass, std::move(dependencies), std::move(linking.obligations)});
 }
 
-/// Runs a step after which the class is half in use, so that an exception must be fatal.
-void without_retreat(const Class* klass, std::string_view activity, FunctionRef<void()> step) {
+/// For an exception that is thrown when the class is half in use already.
+[[noreturn]] void fail_without_retreat(const ClassDef& def, std::string_view activity) {
+    if (request.exception->is_permanent()) throw Unwind{};
+    const Rc<Object> exception = Rc<Object>::adopt(std::exchange(request.exception, nullptr));
+    fatal_error_at(E_ERROR, {def.unit->path, def.line_start},
+                   fmt::format("During inheritance of {}{}: Uncaught {}", intern(def.name)->data(), activity,
+                               to_string(exception)->view()));
+}
+
+Dependencies load_dependencies(const Declaration& declaration) {
     try {
-        step();
+        return load_dependencies(declaration.def);
     } catch (const Unwind&) {
-        if (request.exception->is_permanent()) throw;
-        const Rc<Object> exception = Rc<Object>::adopt(std::exchange(request.exception, nullptr));
-        fatal_error_at(E_ERROR, position_in_class(klass),
-                       fmt::format("During inheritance of {}{}: Uncaught {}", klass->display_name(), activity,
-                                   to_string(exception)->view()));
+        if (declaration.is_relied_on) fail_without_retreat(declaration.def, " with variance dependencies");
+        throw;
     }
 }
 
@@ -126,8 +143,10 @@ void settle(Declaration& declaration, bool may_wait) {
             declaration.open.push_back(obligation);
             progress->wanted.insert(progress->wanted.end(), verdict.missing_classes.begin(),
                                     verdict.missing_classes.end());
+        } else if (verdict.kind == Verdict::Kind::Deprecated) {
+            declaration.raise_deprecation([&] { report_verdict(declaration.klass, obligation, verdict); });
         } else {
-            without_retreat(declaration.klass, "", [&] { report_verdict(declaration.klass, obligation, verdict); });
+            report_verdict(declaration.klass, obligation, verdict);
         }
     }
 }
@@ -136,7 +155,11 @@ void load_wanted_classes(const Class* klass) {
     for (std::deque<String*>& wanted = progress->wanted; !wanted.empty();) {
         const std::string_view name = wanted.front()->view();
         wanted.pop_front();
-        without_retreat(klass, fmt::format(", while autoloading {}", name), [name] { find_or_autoload_class(name); });
+        try {
+            find_or_autoload_class(name);
+        } catch (const Unwind&) {
+            fail_without_retreat(*klass->def, fmt::format(", while autoloading {}", name));
+        }
     }
 }
 
@@ -164,13 +187,11 @@ void report_old_serialization(const Class* klass) {
         (klass->methods.find("__serialize"_s) && klass->methods.find("__unserialize"_s))) {
         return;
     }
-    without_retreat(klass, ", while implementing Serializable", [klass] {
-        raise_at(
-            E_DEPRECATED, position_in_class(klass),
-            fmt::format("{} implements the Serializable interface, which is deprecated. Implement __serialize() and "
-                        "__unserialize() instead (or in addition, if support for old PHP versions is necessary)",
-                        klass->display_name()));
-    });
+
+    raise_at(E_DEPRECATED, position_in_class(klass),
+             fmt::format("{} implements the Serializable interface, which is deprecated. Implement __serialize() and "
+                         "__unserialize() instead (or in addition, if support for old PHP versions is necessary)",
+                         klass->display_name()));
 }
 
 /// If `is_early`, it gives up with null rather than autoload for an obligation.
@@ -179,7 +200,7 @@ Class* link(const ClassDef& def, bool is_early) {
     progress->declarations.push_back(&declaration);
     const ScopeExit end([&] { std::erase(progress->declarations, &declaration); });
 
-    const BuiltClass& built = build(declaration, load_dependencies(def));
+    const BuiltClass& built = build(declaration, load_dependencies(declaration));
     declaration.klass = built.klass;
     declaration.open = built.obligations;
     const auto is_unknown = [](const Obligation& obligation) {
@@ -189,9 +210,10 @@ Class* link(const ClassDef& def, bool is_early) {
 
     declaration.is_built = true;
     settle(declaration, true);
-    report_old_serialization(built.klass);
+    declaration.raise_deprecation([&] { report_old_serialization(built.klass); });
     if (!declaration.open.empty() || !unfinished_ancestors(built.klass).empty()) load_wanted_classes(built.klass);
     finish(declaration);
+    if (declaration.thrown) throw_object(declaration.thrown);
     return built.klass;
 }
 
@@ -199,8 +221,8 @@ void check_name_is_free(const ClassDef& def) {
     const KnownClass taken = find_known_class(def.name);
     if (!taken) return;
     const ClassDef* first = taken.klass ? taken.klass->def : taken.def;
-    std::string message =
-        fmt::format("Cannot redeclare {} {}", taken.klass ? taken.klass->kind_name() : "class", def.name.view());
+    std::string message = fmt::format("Cannot redeclare {} {}", taken.klass ? taken.klass->kind_name() : "class",
+                                      taken.klass ? taken.klass->display_name() : def.name.view());
     if (first) message += fmt::format(" (previously declared in {}:{})", first->unit->path.view(), first->line_start);
     fatal_error_at(E_COMPILE_ERROR, {def.unit->path, def.line_start}, message);
 }
@@ -211,8 +233,10 @@ bool is_being_linked(std::string_view name) { return find_declaration(name) != n
 
 KnownClass find_known_class(std::string_view name) {
     if (const Class* klass = find_class(name)) return {klass};
-    const Declaration* declaration = find_declaration(name);
-    return declaration ? KnownClass{declaration->klass, &declaration->def} : KnownClass{};
+    Declaration* declaration = find_declaration(name);
+    if (!declaration) return {};
+    declaration->is_relied_on = true;
+    return {declaration->klass, &declaration->def};
 }
 
 Class* declare_class(const ClassDef& def) {

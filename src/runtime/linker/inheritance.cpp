@@ -85,7 +85,7 @@ void check_override(Linking& linking, Function* method, Function* inherited, boo
     Function* prototype = inherited->prototype ? inherited->prototype : inherited;
     if (is_constructor(inherited)) {
         if (!prototype->is(modifier::is_abstract)) return; // Only an abstract constructor binds others.
-        inherited = prototype;
+        if (!inherited->is(modifier::is_abstract)) inherited = prototype;
     }
     if (is_own && checks_visibility) method->prototype = prototype;
     if (checks_visibility && is_narrower(method->modifiers, inherited->modifiers)) {

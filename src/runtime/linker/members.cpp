@@ -14,19 +14,9 @@ Modifiers with_visibility(Modifiers modifiers) {
 }
 
 void enter_property(Class* klass, Property* property) {
-    Modifiers& modifiers = property->modifiers;
-    if (property->is(modifier::is_readonly) && property->is(modifier::is_public) &&
-        !property->is(modifier::set_visibility)) {
-        modifiers |= modifier::protected_set;
-    }
-    // A set visibility that says no more than the general one is none.
-    if (property->is(modifier::public_set) ||
-        (property->is(modifier::protected_set) && !property->is(modifier::is_public)) ||
-        (property->is(modifier::private_set) && property->is(modifier::is_private))) {
-        modifiers &= ~modifier::set_visibility;
-    }
-    if (property->is(modifier::private_set)) modifiers |= modifier::is_final;
-
+    // The compiler has added what a declaration in the source implies.
+    if (!property->def && property->is(modifier::is_readonly) && property->is(modifier::is_public))
+        property->modifiers |= modifier::protected_set;
     const std::string_view owner = property->is(modifier::is_private) ? klass->name->view() : "*";
     property->mangled_name = property->is(modifier::is_public)
                                  ? property->name

@@ -100,7 +100,8 @@ private:
         }
         if (found) return found;
         if (!rule.alias.empty())
-            linking_.fail("An alias was defined for method {}(), but this method does not exist", name);
+            linking_.fail("An alias ({}) was defined for method {}(), but this method does not exist",
+                          rule.alias.view(), name);
         linking_.fail("The modifiers of the trait method {}() are changed, but this method does not exist. Error",
                       name);
     }

@@ -74,6 +74,7 @@ public:
         }
         if ((wide.mask & type_mask::late_static) && scope->is(modifier::is_final))
             wide.classes.push_back({scope->name});
+        if (wide.mask & type_mask::callable) wide.classes.push_back({"Closure"_s});
         if (narrow.mask & ~wide.mask) return Answer::No;
         return for_all(narrow.classes, [&](const PlainType::Intersection& parts) { return fits(parts, wide); });
     }

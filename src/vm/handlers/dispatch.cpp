@@ -100,10 +100,13 @@ ZOU_HANDLER(continue_at) {
     ZOU_GO_TO(at);
 }
 
-void choose_handlers(std::span<Instruction> instructions, bool in_generator) {
+void choose_handlers(std::span<Instruction> instructions, const Function* function) {
     using namespace handlers;
     for (Instruction& instruction : instructions) {
-        Handler handler = for_call(&instruction, in_generator);
+        // A constant expression runs once, and its operations refuse more than ordinary code does.
+        Handler handler = function->is(modifier::initializer) && instruction.opcode == Opcode::FETCH_OBJ_R
+                              ? run_in_full
+                              : for_call(&instruction, function->is(modifier::generator));
         for (auto family :
              {for_variable, for_function, for_member, for_condition, for_element, for_arithmetic, for_string, for_loop})
             if (!handler) handler = family(&instruction);

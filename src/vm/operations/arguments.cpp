@@ -19,10 +19,7 @@ Key key_of_argument(const Operation& op) {
 }
 
 bool accepts_value_too(const Function* function, Key key) {
-    const std::optional<uint32_t> position =
-        key.is_int() ? static_cast<uint32_t>(key.as_int()) : parameter_named(function, key.as_string());
-    return function->parameter_for(position.value_or(function->fixed_parameter_count()))
-        ->is(modifier::prefers_reference);
+    return function->parameter_for(position_of_argument(function, key))->is(modifier::prefers_reference);
 }
 
 Owned argument_to_send(Operation& op, const Function* function, Key key) {
@@ -93,8 +90,7 @@ Owned unpack(Operation& op) {
     if (Value& place = op.place1().deref_cell(); place.is_array()) return unpack_array(op, place), Owned();
     const Value source = op.op1();
     if (!instance_of(source, builtin_class<"Traversable">()))
-        throw_as(source.is_object() ? "TypeError" : "Error", "Only arrays and Traversables can be unpacked, {} given",
-                 value_name(source));
+        throw_type_error("Only arrays and Traversables can be unpacked, {} given", value_name(source));
     const Function* function = op.callee()->function;
     for_each_in_iterable(source, [&](Value source_key, Value element) {
         if (!source_key.is_int() && !source_key.is_string())
@@ -103,7 +99,7 @@ Owned unpack(Operation& op) {
         Owned argument = element.deref();
         if (takes_reference(function, key) && !accepts_value_too(function, key)) {
             warning("Cannot pass by-reference argument {} of {}() by unpacking a Traversable, passing by-value instead",
-                    collected(op)->size() + 1, function->qualified_name());
+                    position_of_argument(function, key) + 1, function->qualified_name());
             Reference::wrap(argument);
         }
         collected(op).set(key, std::move(argument));

@@ -115,7 +115,9 @@ template <bool sets> ZOU_VM_CALL Value access_backing_value(Frame* frame, const 
 }
 
 Owned init_parent_hook_call(Operation& op) {
-    static constinit Function stand_ins[] = {{access_backing_value<false>}, {access_backing_value<true>}};
+    static const Parameter value{"value"_s};
+    static constinit Function stand_ins[] = {{access_backing_value<false>},
+                                             {.entry = access_backing_value<true>, .parameters = {&value, 1}}};
     Class* parent = op.scope()->parent;
     if (!parent) throw_error("Cannot use \"parent\" when current class scope has no parent");
     String* name = op.op1().as_string();
@@ -168,8 +170,8 @@ Owned make_call(Operation& op) {
     const uint32_t sent = collects ? 1 : op.at->op2 & Frame::count_mask;
     const Owned holder = Owned::adopt(op.has_flag(call_flag::has_holder) ? callee->holder : Value());
     try {
-        if (function->is(modifier::deprecated)) report_deprecated_call(function);
-        if (function->is(modifier::no_discard) && !op.at->has_result()) report_discarded_result(function);
+        if (function->is(modifier::deprecated)) report_deprecated_call(function, holder);
+        if (function->is(modifier::no_discard) && !op.at->has_result()) report_discarded_result(function, holder);
     } catch (Unwind) {
         for (Value& argument : std::span(callee->slots(), sent)) release(argument);
         throw;
@@ -186,7 +188,10 @@ Owned make_call(Operation& op) {
 Owned convert_to_closure(Operation& op) {
     const Frame* callee = op.callee();
     const Value holder = op.has_flag(call_flag::has_holder) ? callee->holder : Value();
-    return make_closure(Callable{callee->function, callee->context(), Owned::adopt(holder)});
+    const Callable callable{callee->function, callee->context(), Owned::adopt(holder)};
+    if (callable.function->is(modifier::trampoline) && op.function()->is(modifier::initializer))
+        throw_error("Creating a callable for the magic __callStatic() method is not supported in constant expressions");
+    return make_closure(callable);
 }
 
 Owned call_frameless(Operation& op) {

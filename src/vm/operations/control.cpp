@@ -1,5 +1,6 @@
 // Branches, exceptions, `finally` and `@`.
 #include "runtime/conversions.h"
+#include "runtime/exceptions.h"
 #include "runtime/lifecycle.h"
 #include "runtime/objects.h"
 #include "runtime/properties.h"
@@ -69,12 +70,7 @@ Owned fail_match(Operation& op) {
                              (!subject.is_object() || subject.as_object()->klass->kind == ClassKind::Enum) &&
                              (!subject.is_string() || setting_number("zend.exception_string_param_max_len") > 0);
     if (!shows_value) throw_as("UnhandledMatchError", "Unhandled match case of type {}", type_name(subject));
-    throw_as("UnhandledMatchError", "Unhandled match case {}",
-             subject.is_string()   ? fmt::format("'{}'", subject.as_string()->view())
-             : subject.is_bool()   ? std::string(value_name(subject))
-             : subject.is_null()   ? "NULL"
-             : subject.is_object() ? "of type " + std::string(type_name(subject))
-                                   : std::string(to_string(subject)->view()));
+    throw_as("UnhandledMatchError", "Unhandled match case {}", abbreviate_scalar(subject));
 }
 
 Owned throw_value(Operation& op) {

@@ -12,6 +12,8 @@ using enum Opcode;
 Owned read(Operation& op) {
     const bool quiet = op.at->opcode == FETCH_DIM_IS;
     const Value container = quiet ? op.op1_quietly() : op.op1();
+    if (container.is_object() && op.function()->is(modifier::initializer))
+        throw_error("Cannot use [] on objects in constant expression");
     return read_element(container, op.op2(), quiet);
 }
 

@@ -158,8 +158,7 @@ Owned reference_to_op1(Operation& op, std::string_view verb) {
                              (op.at->op1_kind == OperandKind::Var && !op.has_flag(op_flag::returns_value) &&
                               (!op.has_flag(op_flag::returns_function) || op.place1().is_reference()));
     if (is_variable) return Reference::wrap(op.place1());
-    if (!(op.function()->return_type.mask & type_mask::void_type))
-        notice("Only variable references should be {} by reference", verb);
+    notice("Only variable references should be {} by reference", verb);
     return Reference::make(op.op1());
 }
 

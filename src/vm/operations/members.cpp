@@ -3,6 +3,7 @@
 #include "runtime/conversions.h"
 #include "runtime/objects.h"
 #include "runtime/operators.h"
+#include "runtime/property_lookup.h"
 #include "runtime/symbols.h"
 #include "vm/operation.h"
 
@@ -35,8 +36,11 @@ Owned read(Operation& op) {
     const bool quiet = op.at->opcode == FETCH_OBJ_IS;
     const Value container = container_of(op, quiet);
     const Value name = op.op2();
+    if (op.function()->is(modifier::initializer) && container.is_object() &&
+        container.as_object()->klass->kind != ClassKind::Enum)
+        throw_error("Fetching properties on non-enums in constant expressions is not allowed");
     if (container.is_object()) return read_property(container.as_object(), to_string(name), op.scope(), quiet);
-    if (!quiet) warning("Attempt to read property \"{}\" on {}", to_string(name)->view(), type_name(container));
+    if (!quiet) warning("Attempt to read property \"{}\" on {}", to_string(name)->view(), value_name(container));
     return {};
 }
 
@@ -127,8 +131,18 @@ PropertyPlace static_place(Operation& op, Access access) {
     Class* klass = op.class_operand(op.at->op2_kind, op.at->op2);
     const Property* property = resolve_static_property(klass, to_string(op.op1()), op.scope(), access);
     if (!property) return {};
+    if (access >= Access::Write && !can_write(*property, op.scope())) {
+        // An object can be changed through a property that cannot.
+        const Value value = property->static_cell->deref();
+        const bool is_fetch = op.at->opcode >= FETCH_STATIC_PROP_R && op.at->opcode <= FETCH_STATIC_PROP_UNSET;
+        if (is_fetch && !op.has_flag(op_flag::by_reference) &&
+            (value.is_object() || (value.is_undef() && access == Access::Unset)))
+            return {property->static_cell};
+        refuse_write(*property, op.scope(), op.at->opcode == ASSIGN_STATIC_PROP ? "modify" : "indirectly modify");
+    }
     // The same site may fetch for reading and for writing, so only a reading site may learn from a read.
-    if (op.at->op1_kind == OperandKind::Const && op.at->opcode != FETCH_STATIC_PROP_FUNC_ARG) {
+    if (op.at->op1_kind == OperandKind::Const && op.at->opcode != FETCH_STATIC_PROP_FUNC_ARG &&
+        klass->kind != ClassKind::Trait) {
         MemberCache& cache = *op.at->cached<MemberCache>();
         cache.klass = klass;
         cache.property = property;
@@ -198,10 +212,10 @@ Owned fetch_class_name(Operation& op) {
         return value.as_object()->klass->name;
     }
     const uint32_t fetch = op.at->op1 & class_fetch::kind_mask;
+    constexpr const char* keywords[] = {"", "self", "parent", "static"};
     if (!op.scope())
-        throw_error("Cannot use \"{}\" when no class scope is active", fetch == class_fetch::self     ? "self"
-                                                                       : fetch == class_fetch::parent ? "parent"
-                                                                                                      : "static");
+        throw_error("Cannot use \"{}\" {}", keywords[fetch],
+                    op.function()->is(modifier::top_level) ? "in the global scope" : "when no class scope is active");
     if (fetch == class_fetch::parent && !op.scope()->parent)
         throw_error("Cannot use \"parent\" when current class scope has no parent");
     return relative_class(op.frame, fetch)->name;

@@ -104,7 +104,8 @@ Owned get_called_class(Operation& op) {
 Owned get_arguments(Operation& op) {
     const Value skipped = op.op1();
     ArrayRc list;
-    for (auto [key, value] : *arguments_of(op.frame))
+    const ArrayRc arguments = arguments_of(op.frame);
+    for (auto [key, value] : *arguments)
         if (key.is_int() && key.as_int() >= (skipped.is_int() ? skipped.as_int() : 0)) list.append(value);
     return list;
 }

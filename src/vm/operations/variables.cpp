@@ -148,7 +148,11 @@ Operation::Body variable_operation(Opcode opcode) {
     case CHECK_VAR: return [](Operation& op) -> Owned { return op.op1(); };
     case COPY_TMP: return [](Operation& op) -> Owned { return op.slot(op.at->op1); };
     case SEPARATE: return separate;
-    case MAKE_REF: return [](Operation& op) -> Owned { return Reference::wrap(op.place1()); };
+    case MAKE_REF:
+        return [](Operation& op) -> Owned {
+            const bool is_variable = op.at->op1_kind == OperandKind::Cv || op.slot(op.at->op1).is_indirect();
+            return is_variable ? Value(Reference::wrap(op.place1())) : op.place1();
+        };
     case ASSIGN: return assign_variable;
     case ASSIGN_REF: return assign_reference;
     case ASSIGN_OP: return update_variable;
