@@ -19,6 +19,17 @@ struct ArrayStorage {
     static uint32_t hash_of(Key key) { return key.is_int() ? hash_of(key.as_int()) : key.as_string()->hash(); }
     static uint32_t* index_of(const Array* map) { return reinterpret_cast<uint32_t*>(map->buckets() + map->capacity_); }
 
+    // Each is empty for the other layout.
+    static std::span<Value> list_elements(const Array* array) {
+        return {array->elements(), array->is_map() ? 0 : array->size_};
+    }
+    static std::span<Bucket> map_buckets(const Array* array) {
+        return {array->buckets(), array->is_map() ? array->map().used : 0};
+    }
+    static void end_list_at(Array* list, const Value* end) {
+        list->size_ = static_cast<uint32_t>(end - list->elements());
+    }
+
     static size_t list_bytes(size_t capacity) { return sizeof(Array) + capacity * sizeof(Value); }
     static size_t map_bytes(size_t capacity);
     static size_t bytes_of(const Array* array);

@@ -14,8 +14,8 @@ namespace {
 /// Enough for any float to be printed exactly.
 constexpr int most_digits = 800;
 
-const char* skip_while(bool (*test)(char), const char* at, const char* end) {
-    while (at != end && test(*at)) ++at;
+const char* skip_spaces(const char* at, const char* end) {
+    while (at != end && is_space(*at)) ++at;
     return at;
 }
 
@@ -23,7 +23,7 @@ const char* skip_while(bool (*test)(char), const char* at, const char* end) {
 
 NumericPrefix parse_numeric_prefix(std::string_view text) {
     const char* const end = text.data() + text.size();
-    const char* at = skip_while(is_space, text.data(), end);
+    const char* at = skip_spaces(text.data(), end);
     const bool is_negative = at != end && *at == '-';
     if (at != end && (*at == '-' || *at == '+')) ++at;
     const char* const digits = at;
@@ -31,9 +31,13 @@ NumericPrefix parse_numeric_prefix(std::string_view text) {
 
     NumericPrefix result;
     uint64_t magnitude = 0;
-    const auto [integer_end, error] = std::from_chars(digits, end, magnitude);
-    const bool fits = error == std::errc() && magnitude <= uint64_t{INT64_MAX} + is_negative;
-    at = integer_end;
+    bool fits = is_digit(*at);
+    for (; at != end && is_digit(*at); ++at) {
+        fits &= magnitude <= INT64_MAX / 10;
+        magnitude = magnitude * 10 + (*at - '0');
+    }
+    fits &= magnitude <= uint64_t{INT64_MAX} + is_negative;
+    const char* const integer_end = at;
     if (!fits || (at != end && (*at == '.' || to_lower(*at) == 'e'))) {
         double number = 0;
         at = fast_float::from_chars(digits, end, number).ptr;
@@ -41,7 +45,7 @@ NumericPrefix parse_numeric_prefix(std::string_view text) {
         result.overflowed = at == integer_end && !fits;
     }
     if (fits && at == integer_end) result.number = static_cast<int64_t>(is_negative ? 0 - magnitude : magnitude);
-    result.has_trailing_text = skip_while(is_space, at, end) != end;
+    result.has_trailing_text = skip_spaces(at, end) != end;
     return result;
 }
 

@@ -13,12 +13,12 @@ namespace {
 // b names a month, f is a fraction, j a day of the year, W a week and w its day. "[...]" is optional. A space stands
 // for any spaces, "~" for any spaces, dots and dashes, "," for those and commas, and ":" for a colon or a dot.
 constexpr std::string_view layouts[] = {
-    "h[:i[:S[:f]]] p", "[t]H:i[:s[.f]]", "tGI[S]",         "tH",    "GIS",   "Y-m-d",
-    "Y/m/d[/]",        "m/d[/y]",        "X-M-D",          "Y-m",   "y-m-d", "d~b~y",
-    "d.m.Y",           "d-m-Y",          "d.m.Z",          "b~Y",   "Y~b",   "b~d,y",
-    "b~d[,]",          "b~d, H:i[:s]",   "b~d, h:I[:S] p", "d~b",   "YMD",   "YMDtHI[S]",
-    "YMDtH:I:S",       "YMDGIS",         "Y:M:D G:I:S",    "Y[.]j", "Y-j",   "Y[-]vW[[-]w]",
-    "b-D-y",           "y-b-D",          "d/b/Y:G:I:S",    "b",
+    "Y-m-d",     "h[:i[:S[:f]]] p", "[t]H:i[:s[.f]]", "tGI[S]", "tH",    "GIS",
+    "Y/m/d[/]",  "m/d[/y]",         "X-M-D",          "Y-m",    "y-m-d", "d~b~y",
+    "d.m.Y",     "d-m-Y",           "d.m.Z",          "b~Y",    "Y~b",   "b~d,y",
+    "b~d[,]",    "b~d, H:i[:s]",    "b~d, h:I[:S] p", "d~b",    "YMD",   "YMDtHI[S]",
+    "YMDtH:I:S", "YMDGIS",          "Y:M:D G:I:S",    "Y[.]j",  "Y-j",   "Y[-]vW[[-]w]",
+    "b-D-y",     "y-b-D",           "d/b/Y:G:I:S",    "b",
 };
 
 struct Reading {
@@ -165,7 +165,9 @@ struct Scanner {
 
     bool read_layout() {
         LayoutMatcher matcher;
-        for (const std::string_view layout : layouts) matcher.match(layout, rest, {});
+        matcher.match("Y-M-D G:I:S", rest, {}); // The commonest text is read in one step, if that is all of it.
+        if (matcher.best.left > 0) matcher.best = {};
+        for (size_t i = 0; i < std::size(layouts) && matcher.best.left > 0; ++i) matcher.match(layouts[i], rest, {});
         const Reading& found = matcher.best;
         if (found.left == not_found) return read_four_digits();
         rest.remove_prefix(rest.size() - found.left);
@@ -287,7 +289,7 @@ struct Scanner {
 
 ParsedTime parse_time(std::string_view text) {
     Scanner scanner{text};
-    constexpr ByteSet separators({" \t\n\r,.\0", 7});
+    static constexpr ByteSet separators({" \t\n\r,.\0", 7});
     while (scanner.rest.remove_prefix(separators.span(scanner.rest)),
            !scanner.rest.empty() && scanner.time.errors.size() < 100) {
         scanner.position = text.size() - scanner.rest.size();
@@ -295,7 +297,7 @@ ParsedTime parse_time(std::string_view text) {
         for (const auto read : {&Scanner::read_phrase, &Scanner::read_timestamp, &Scanner::read_layout,
                                 &Scanner::read_amount, &Scanner::read_zone}) {
             // A word that has a meaning is no zone, and that spares looking for one.
-            if (best && read == &Scanner::read_zone) continue;
+            if (best && (best->rest.empty() || read == &Scanner::read_zone)) break;
             Scanner trial = scanner;
             if ((trial.*read)() && (!best || trial.rest.size() < best->rest.size())) best = std::move(trial);
         }

@@ -14,8 +14,10 @@ namespace zou::json {
 namespace {
 
 constexpr auto is_plain = [] {
-    std::array<bool, 256> table{};
-    for (int byte = ' '; byte < 0x80; ++byte) table[byte] = byte != '"' && byte != '\\';
+    ByteSet table;
+    for (int byte = ' '; byte < 0x80; ++byte) {
+        if (byte != '"' && byte != '\\') table.add(byte);
+    }
     return table;
 }();
 
@@ -120,7 +122,7 @@ private:
     bool read_string(std::string_view& text) {
         unescaped_.truncate(0);
         for (const char* pending = ++at_; error == Error::None;) {
-            while (is_plain[static_cast<unsigned char>(*at_)]) ++at_;
+            while (is_plain.has(*at_)) ++at_;
             if (*at_ == '"') {
                 text = {pending, at_++};
                 if (unescaped_.size() > 0) text = (unescaped_ += text).view();

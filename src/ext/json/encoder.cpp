@@ -20,9 +20,11 @@ namespace zou::json {
 namespace {
 
 constexpr auto needs_look = [] {
-    std::array<bool, 256> table{};
-    for (int byte = 0; byte < 256; ++byte) table[byte] = byte < ' ' || byte >= 0x80;
-    for (const char byte : std::string_view("\"\\/<>&'")) table[byte] = true;
+    ByteSet table;
+    for (int byte = 0; byte < 256; ++byte) {
+        if (byte < ' ' || byte >= 0x80) table.add(byte);
+    }
+    for (const char byte : std::string_view("\"\\/<>&'")) table.add(byte);
     return table;
 }();
 
@@ -110,7 +112,7 @@ private:
         out_ += '"';
         for (size_t at = 0;;) {
             const size_t plain = at;
-            while (!needs_look[static_cast<unsigned char>(text.data()[at])]) ++at; // The final NUL stops it.
+            while (!needs_look.has(text.data()[at])) ++at; // The final NUL stops it.
             out_ += {text.data() + plain, at - plain};
             if (at == text.size()) break;
             if (!(text[at] & 0x80)) {

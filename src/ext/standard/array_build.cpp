@@ -11,9 +11,23 @@
 
 namespace zou {
 
-ArrayRc list_with_room(size_t capacity) {
-    if (capacity > 1024) reserve_memory(capacity * sizeof(Value));
-    return ArrayRc::list(capacity);
+ArrayRc select_elements(const Array* array, FunctionRef<bool(Key, Value)> keeps) {
+    const Rc<String> scratch = String::allocate(array->size());
+    char* const verdicts = scratch->mutable_data();
+    uint32_t rank = 0, count = 0;
+    bool is_list = true;
+    for_each_element(array, [&](Key key, Value value) {
+        const bool is_kept = verdicts[rank++] = keeps(key, value);
+        is_list &= !is_kept || (key.is_int() && key.as_int() == count);
+        count += is_kept;
+    });
+    if (count == 0) return {};
+    ArrayRc result = is_list ? ArrayRc::list(count) : ArrayRc::map(count);
+    rank = 0;
+    for_each_element(array, [&](Key key, Value value) {
+        if (verdicts[rank++]) result.add(key) = retained(decay(value));
+    });
+    return result;
 }
 
 namespace {
@@ -23,13 +37,13 @@ ArrayRc array_fill(int64_t start, int64_t count, Value value) {
     if (count >= Array::max_size) throw_argument_error(2, "is too large");
     if (count > 0 && start > INT64_MAX - count + 1) throw_next_index_occupied();
     if (start == 0) {
-        ArrayRc list = list_with_room(count);
+        ListWriter list(checked_list_size(count));
         for (int64_t i = 0; i < count; ++i) list.append(value);
-        return list;
+        return list.finish();
     }
     reserve_memory(count * 2 * sizeof(Value));
     ArrayRc map = ArrayRc::map(count);
-    for (int64_t i = 0; i < count; ++i) map.set(start + i, value);
+    for (int64_t i = 0; i < count; ++i) map.add(start + i) = retained(value);
     return map;
 }
 
@@ -71,13 +85,10 @@ Key as_key(Value value) { return value.is_int() ? Key(value.as_int()) : Key(valu
 
 ArrayRc array_flip(Array* array) {
     ArrayRc result = array_for_keys(array);
-    for (const auto [key, element] : *array) {
-        if (is_key(element.deref())) {
-            result.set(as_key(element.deref()), key.to_value());
-        } else {
-            function_warning("Can only flip string and integer values, entry skipped");
-        }
-    }
+    for_each_element(array, [&](Key key, Value element) {
+        if (!is_key(element.deref())) return function_warning("Can only flip string and integer values, entry skipped");
+        replace(result.cell(as_key(element.deref())), key.to_value());
+    });
     return result;
 }
 
@@ -95,23 +106,26 @@ ArrayRc array_count_values(Array* array) {
 }
 
 ArrayRc array_keys(Array* array, Value wanted, bool strict) {
-    ArrayRc keys = wanted.is_undef() ? ArrayRc::list(array->size()) : ArrayRc();
-    for (const auto [key, value] : *array) {
-        if (wanted.is_undef() || (strict ? is_identical : is_equal)(wanted, value.deref())) keys.append(key.to_value());
+    if (!wanted.is_undef()) {
+        const auto is_wanted = [&](Key, Value value) {
+            return (strict ? is_identical : is_equal)(wanted, value.deref());
+        };
+        return array_keys(select_elements(array, is_wanted), Value::undef(), false);
     }
-    return keys;
+    ListWriter keys(array->size());
+    for_each_element(array, [&](Key key, Value) { keys.append(key.to_value()); });
+    return keys.finish();
 }
 
 ArrayRc array_values(Array* array) {
     if (array->is_list() && array->next_index() == array->size()) return array;
-    ArrayRc values = ArrayRc::list(array->size());
-    for (const auto entry : *array) values.append(decay(entry.value));
-    return values;
+    ListWriter values(array->size());
+    for_each_element(array, [&](Key, Value value) { values.append(decay(value)); });
+    return values.finish();
 }
 
 /// Undef if the row has no such column.
-Owned column_of(Value row, Value column) {
-    if (row.is_array()) return row.as_array()->get(as_key(column));
+Owned property_of(Value row, Value column) {
     if (!row.is_object()) return Value::undef();
     Object* object = row.as_object();
     const Rc<String> name = to_string(column);
@@ -121,6 +135,10 @@ Owned column_of(Value row, Value column) {
                         (dynamic && dynamic->contains(Key::verbatim(name))) ||
                         has_property(object, name, current_scope(), false);
     return exists ? read_property(object, name, current_scope(), false) : Owned(Value::undef());
+}
+
+ZOU_INLINE Owned column_of(Value row, Value column) {
+    return row.is_array() ? Owned(row.as_array()->get(as_key(column))) : property_of(row, column);
 }
 
 ArrayRc array_column(Array* rows, Value column, Value index_column) {
@@ -195,12 +213,12 @@ ArrayRc int_range(int64_t start, int64_t end, int64_t signed_step, bool of_chara
             "Calculated size: {}. Maximum size: {}.",
             steps - (Array::max_size - 1), low, high, step, steps, Array::max_size);
     }
-    ArrayRc list = list_with_room(steps + 1);
+    ListWriter list(checked_list_size(steps + 1));
     const uint64_t stride = start < end ? step : 0 - step;
     for (uint64_t i = 0, item = start; i <= steps; ++i, item += stride) {
         list.append(of_characters ? Value(String::of_byte(item)) : Value(item));
     }
-    return list;
+    return list.finish();
 }
 
 ArrayRc float_range(double start, double end, double signed_step) {
@@ -213,12 +231,12 @@ ArrayRc float_range(double start, double end, double signed_step) {
                           size - Array::max_size, low, high, step, Array::max_size);
     }
     const auto count = static_cast<uint32_t>(std::round(size));
-    ArrayRc list = list_with_room(count);
+    ListWriter list(checked_list_size(count));
     for (uint32_t i = 0; i < count; ++i) {
         const double item = start < end ? start + i * step : start - i * step;
         if (item >= low && item <= high) list.append(item);
     }
-    return list;
+    return list.finish();
 }
 
 ArrayRc range(Value start, Value end, Value step) {

@@ -32,38 +32,27 @@ ArrayRc map_several(const Callable& callback, Array* first, Arguments others) {
 ArrayRc array_map(const Callable& callback, Array* array, Arguments others) {
     if (!others.empty()) return map_several(callback, array, others);
     if (!callback || array->is_empty()) return array;
-    const bool is_list = array->is_list();
-    ArrayRc result = array_shaped_like(array);
-    for (const auto [key, value] : *array) {
-        Owned mapped = call(callback, value);
-        if (is_list) {
-            result.append(std::move(mapped));
-        } else {
-            result.set(key, std::move(mapped));
-        }
+    if (array->is_list()) {
+        ListWriter list(array->size());
+        for_each_element(array, [&](Key, Value value) { list.append(call(callback, value)); });
+        return list.finish();
     }
+    ArrayRc result = ArrayRc::map(array->size());
+    for_each_element(array, [&](Key key, Value value) {
+        const Value mapped = call(callback, value).leak();
+        result.add(key) = mapped;
+    });
     return result;
 }
 
 enum FilterMode { UseBoth = 1, UseKey = 2 };
 
 ArrayRc array_filter(Array* array, const Callable& callback, int64_t mode) {
-    const auto keeps = [&](Key key, Value value) {
+    return select_elements(array, [&](Key key, Value value) {
         if (!callback) return to_bool(value);
         if (mode == 0) return to_bool(call(callback, value));
         return to_bool(mode == UseBoth ? call(callback, value, key.to_value()) : call(callback, key.to_value()));
-    };
-    // The verdicts come first, so that the result can be made in its final size and layout.
-    std::vector<Array::Position> kept;
-    kept.reserve(array->size());
-    for (Array::Position at = array->seek(0); at != array->end_position(); at = array->seek(at + 1)) {
-        if (keeps(array->key_at(at), array->value_at(at))) kept.push_back(at);
-    }
-    if (kept.empty()) return {};
-    const bool is_list = array->key_at(kept.back()) == Key(kept.size() - 1);
-    ArrayRc result = is_list ? ArrayRc::list(kept.size()) : ArrayRc::map(kept.size());
-    for (const Array::Position at : kept) result.set(array->key_at(at), decay(array->value_at(at)));
-    return result;
+    });
 }
 
 Owned array_reduce(Array* array, const Callable& callback, Value initial) {

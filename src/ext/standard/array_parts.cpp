@@ -25,6 +25,9 @@ template <Owned (ArrayRc::*take)()> Owned take_end(ByReference array) {
     return element.is_reference() ? Owned(element.deref()) : std::move(element);
 }
 
+/// Whether each position is its element's key.
+bool is_dense_list(const Array* array) { return array->end_position() == array->size() && array->is_list(); }
+
 /// Rebuilds the array with `inserted` in the place of the elements in `cut`, and gives those.
 ArrayRc splice(ArrayRc& array, Window cut, Arguments inserted) {
     ArrayRc result = ArrayRc::list(array->size() - cut.size + inserted.size()), removed = ArrayRc::list(cut.size);
@@ -63,6 +66,14 @@ ArrayRc array_splice(ByReference array, int64_t offset, std::optional<int64_t> l
 ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length, bool preserves_keys) {
     const Window part(array->size(), offset, length);
     if (part.size == 0) return {};
+    if (!preserves_keys && is_dense_list(array)) {
+        ListWriter list(part.size);
+        for (auto at = static_cast<Array::Position>(part.start), end = at + static_cast<uint32_t>(part.size); at != end;
+             ++at) {
+            list.append(decay(array->value_at(at)));
+        }
+        return list.finish();
+    }
     auto position = static_cast<Array::Position>(part.start);
     if (array->end_position() != array->size()) {
         position = array->seek(0);
@@ -73,7 +84,7 @@ ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length,
     ArrayRc result = is_list ? ArrayRc::list(part.size) : ArrayRc::map(part.size);
     for (size_t i = 0; i < part.size; ++i, position = array->seek(position + 1)) {
         if (preserves_keys) {
-            result.set(array->key_at(position), decay(array->value_at(position)));
+            result.add(array->key_at(position)) = retained(decay(array->value_at(position)));
         } else {
             add_renumbered(result, array->key_at(position), array->value_at(position));
         }
@@ -82,6 +93,11 @@ ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length,
 }
 
 ArrayRc array_reverse(Array* array, bool preserves_keys) {
+    if (!preserves_keys && is_dense_list(array)) {
+        ListWriter list(array->size());
+        for (Array::Position at = array->size(); at-- > 0;) list.append(decay(array->value_at(at)));
+        return list.finish();
+    }
     ArrayRc result = preserves_keys && array->size() > 1 ? ArrayRc::map(array->size()) : array_shaped_like(array);
     const Array::Position end = array->end_position();
     for (Array::Position at = array->seek_before(end); at != end; at = array->seek_before(at)) {
@@ -100,7 +116,7 @@ ArrayRc array_pad(Array* array, int64_t length, Value value) {
     }
     const int64_t missing = std::abs(length) - array->size();
     if (missing <= 0) return array;
-    ArrayRc result = list_with_room(std::abs(length));
+    ArrayRc result = ArrayRc::list(checked_list_size(std::abs(length)));
     for (int64_t i = 0; length < 0 && i < missing; ++i) result.append(value);
     for (const auto [key, element] : *array) add_renumbered(result, key, element);
     for (int64_t i = 0; length > 0 && i < missing; ++i) result.append(value);
@@ -140,9 +156,17 @@ ArrayRc array_merge(Arguments arrays) {
     for (const Value array : arrays) {
         if (array.as_array()->size() == total && is_merged_form(array.as_array())) return array.as_array();
     }
-    ArrayRc result = are_lists ? list_with_room(total) : ArrayRc::map(total);
-    for (const Value array : arrays) {
-        for (const auto [key, value] : *array.as_array()) add_renumbered(result, key, value);
+    if (are_lists) {
+        ListWriter list(checked_list_size(total));
+        for (const Value array : arrays)
+            for_each_element(array.as_array(), [&](Key, Value value) { list.append(decay(value)); });
+        return list.finish();
+    }
+    // Copying the first is cheaper than entering its keys again.
+    const bool starts_as_copy = is_merged_form(arrays[0].as_array()) && arrays[0].as_array()->size() > total / 2;
+    ArrayRc result = starts_as_copy ? ArrayRc(arrays[0].as_array()) : ArrayRc::map(total);
+    for (const Value array : arrays.subspan(starts_as_copy)) {
+        for_each_element(array.as_array(), [&](Key key, Value value) { add_renumbered(result, key, value); });
     }
     return result;
 }

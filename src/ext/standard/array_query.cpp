@@ -70,9 +70,11 @@ template <bool wants_greatest> Owned extreme(Value best, Arguments others) {
     const Array* array = array_argument(best, 1);
     if (array->is_empty()) throw_argument_error(1, "must contain at least one element");
     Owned kept = (*array->begin()).value.deref();
-    for (Array::Iterator at = ++array->begin(); at != array->end(); ++at) {
-        kept = better<wants_greatest>(kept, (*at).value.deref());
-    }
+    bool is_first = true;
+    for_each_element(array, [&](Key, Value element) {
+        const Value winner = std::exchange(is_first, false) ? kept : better<wants_greatest>(kept, element.deref());
+        if (winner.bits != kept.bits || winner.tag != kept.tag) kept = winner;
+    });
     return kept;
 }
 

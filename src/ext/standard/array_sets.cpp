@@ -42,6 +42,7 @@ public:
             const Value other = array_->find(key);
             return !other.is_undef() && comparison_.values_match(value, other);
         }
+        if (!ordering() && value.is_string()) return texts_->contains(value.as_string());
         if (!ordering()) return value.is_int() ? texts_->contains(value.as_int()) : texts_->contains(to_string(value));
         const bool is_by_key = comparison_.keys == Match::ByCallback;
         const Value wanted = is_by_key ? key.to_value() : value;
@@ -95,12 +96,10 @@ ArrayRc select(Array* array, Arguments rest, bool intersects, Comparison compari
     std::vector<Members> others;
     for (const Value other : rest) others.emplace_back(other.as_array(), comparison);
 
-    ArrayRc result;
-    for (const Array::Entry entry : *array) {
-        const auto agrees = [&](const Members& other) { return other.has(entry.key, entry.value) == intersects; };
-        if (std::all_of(others.begin(), others.end(), agrees)) result.set(entry.key, decay(entry.value));
-    }
-    return result;
+    return select_elements(array, [&](Key key, Value value) {
+        return std::all_of(others.begin(), others.end(),
+                           [&](const Members& other) { return other.has(key, value) == intersects; });
+    });
 }
 
 using enum Match;

@@ -11,14 +11,15 @@ enum class Keys { Dropped, Kept, Sorted };
 
 ArrayRc rearranged(const Array* array, const SortItems& items, Keys keys) {
     if (keys == Keys::Dropped) {
-        ArrayRc list = ArrayRc::list(items.size());
+        ListWriter list(items.size());
         for (const SortItem& item : items) list.append(decay(item.value()));
-        return list;
+        return list.finish();
     }
     bool is_list = true;
     for (size_t i = 0; is_list && i < items.size(); ++i) is_list = array->key_at(items[i].position) == Key(i);
     ArrayRc result = is_list ? ArrayRc::list(items.size()) : ArrayRc::map(items.size());
-    for (const SortItem& item : items) result.set(array->key_at(item.position), decay(array->value_at(item.position)));
+    for (const SortItem& item : items)
+        result.add(array->key_at(item.position)) = retained(decay(array->value_at(item.position)));
     return result;
 }
 
@@ -119,13 +120,11 @@ ArrayRc unique_by_sorting(Array* array, int64_t flags) {
 ArrayRc array_unique(Array* array, int64_t flags) {
     if (array->size() <= 1) return array;
     if (flags != SortString) return unique_by_sorting(array, flags);
-    ArrayRc seen = ArrayRc::map(array->size()), result;
-    for (const auto [key, value] : *array) {
+    ArrayRc seen = ArrayRc::map(array->size());
+    return select_elements(array, [&](Key, Value value) {
         Value& mark = value.is_int() ? seen.cell(value.as_int()) : seen.cell(to_string(value));
-        if (mark.is_null()) result.set(key, decay(value));
-        mark = true;
-    }
-    return result;
+        return mark.is_null() && (mark = true, true);
+    });
 }
 
 constexpr BuiltinFunction functions[] = {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "runtime/builtin.h"
+#include "value/array_passes.h"
+#include "value/upcalls.h"
 
 namespace zou {
 
@@ -16,8 +18,15 @@ ZOU_INLINE void add_renumbered(ArrayRc& array, Key key, Value element) {
     array.append(decay(element));
 }
 
-/// An empty list with room for a number of elements that the program chose.
-ArrayRc list_with_room(size_t capacity);
+/// Gives `count` once it is known that a list of so many elements, which the program chose, fits in memory.
+inline size_t checked_list_size(size_t count) {
+    if (count > 1024) reserve_memory(count * sizeof(Value));
+    return count;
+}
+
+/// The elements that `keeps` accepts, under their keys. The verdicts come first, so the result is made in its final
+/// size and layout.
+ArrayRc select_elements(const Array* array, FunctionRef<bool(Key, Value)> keeps);
 
 /// The array that argument `number` must be.
 inline Array* array_argument(Value value, size_t number) {

@@ -69,8 +69,10 @@ public:
 
     Rc<String> escape(String* string, bool double_encode) const {
         static constexpr auto needs_look = [] {
-            std::array<bool, 256> table{};
-            for (char32_t c = 0; c < 256; ++c) table[c] = c == 0 || c >= 0x80 || is_special(c);
+            ByteSet table;
+            for (char32_t c = 0; c < 256; ++c) {
+                if (c == 0 || c >= 0x80 || is_special(c)) table.add(c);
+            }
             return table;
         }();
         const std::string_view text = string->view();
@@ -78,7 +80,7 @@ public:
         StringBuilder out;
         size_t done = 0;
         for (size_t at = 0; at < text.size();) {
-            while (!looks_at_all && !needs_look[static_cast<unsigned char>(text.data()[at])]) ++at;
+            while (!looks_at_all && !needs_look.has(text.data()[at])) ++at;
             if (at == text.size()) break;
             const size_t start = at;
             const char32_t c = read_character(text, at);

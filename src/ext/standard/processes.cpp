@@ -170,7 +170,7 @@ Rc<String> escapeshellarg(Path argument) {
 }
 
 Rc<String> escapeshellcmd(Path command) {
-    constexpr ByteSet special("#&;`|*?~<>^()[]{}$\\\n\xff\"'");
+    static constexpr ByteSet special("#&;`|*?~<>^()[]{}$\\\n\xff\"'");
     StringBuilder out;
     for (size_t at = 0, closing = not_found; at < command.size(); ++at) {
         // Quotes that come in pairs stay as they are.

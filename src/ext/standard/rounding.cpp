@@ -39,7 +39,9 @@ Mode mode_argument(Value mode) {
 double round_to(double number, int64_t wanted_places, Mode mode) {
     if (!std::isfinite(number) || number == 0) return number;
     const auto places = static_cast<int>(std::clamp<int64_t>(wanted_places, -400, 400));
-    const double scale = places == 0 ? 1 : std::pow(10.0, std::abs(places)), magnitude = std::fabs(number);
+    static constexpr double usual_scales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+    const double scale = std::abs(places) < 7 ? usual_scales[std::abs(places)] : std::pow(10.0, std::abs(places)),
+                 magnitude = std::fabs(number);
     const auto unscaled = [&](double units) { return places > 0 ? units / scale : units * scale; };
     double units = std::floor(places > 0 ? magnitude * scale : magnitude / scale);
     if (unscaled(units + 1) == magnitude) ++units;

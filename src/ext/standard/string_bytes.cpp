@@ -80,8 +80,10 @@ Rc<String> str_decrement(std::string_view string) {
 
 void put_backslash(StringBuilder& out, char byte) { (out += '\\') += byte ? byte : '0'; }
 
-Rc<String> addslashes(String* string) { return escape_bytes(string, ByteSet({"'\"\\\0", 4}), put_backslash); }
-Rc<String> quotemeta(String* string) { return escape_bytes(string, ByteSet(".\\+*?[^$()]"), put_backslash); }
+constexpr ByteSet slashed({"'\"\\\0", 4}), special_in_patterns(".\\+*?[^$()]");
+
+Rc<String> addslashes(String* string) { return escape_bytes(string, slashed, put_backslash); }
+Rc<String> quotemeta(String* string) { return escape_bytes(string, special_in_patterns, put_backslash); }
 
 constexpr std::string_view control_letters = "abtnvfr"; // From '\a' on.
 
@@ -140,7 +142,7 @@ Rc<String> stripcslashes(String* string) {
 
 Rc<String> nl2br(String* string, bool use_xhtml) {
     const std::string_view text = string->view();
-    constexpr ByteSet newlines("\r\n");
+    static constexpr ByteSet newlines("\r\n");
     if (newlines.span(text, false) == text.size()) return string;
     StringBuilder out(text.size() + 32);
     for (size_t i = 0; i < text.size(); ++i) {

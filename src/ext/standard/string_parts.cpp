@@ -2,6 +2,7 @@
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+#include "value/array_passes.h"
 #include "value/upcalls.h"
 
 namespace zou {
@@ -13,13 +14,17 @@ Rc<String> substr(String* string, int64_t offset, std::optional<int64_t> length)
 }
 
 template <bool left, bool right> Rc<String> trim(String* string, std::string_view characters) {
+    const auto without = [string](const auto& is_trimmed) {
+        std::string_view text = string->view();
+        while (left && !text.empty() && is_trimmed(text.front())) text.remove_prefix(1);
+        while (right && !text.empty() && is_trimmed(text.back())) text.remove_suffix(1);
+        return slice(string, text);
+    };
     constexpr std::string_view usual{" \n\r\t\v\0", 6};
-    constexpr ByteSet usual_set(usual);
-    const ByteSet set = characters == usual ? usual_set : ByteSet::with_ranges(characters);
-    std::string_view text = string->view();
-    if (left) text.remove_prefix(set.span(text));
-    while (right && !text.empty() && set.has(text.back())) text.remove_suffix(1);
-    return slice(string, text);
+    static constexpr ByteSet usual_set(usual);
+    if (characters == usual) return without([](char c) { return usual_set.has(c); });
+    if (characters.size() == 1) return without([&](char c) { return c == characters[0]; });
+    return without([set = ByteSet::with_ranges(characters)](char c) { return set.has(c); });
 }
 
 ArrayRc explode(std::string_view separator, String* string, int64_t limit) {
@@ -41,9 +46,21 @@ Rc<String> join(std::string_view separator, const Array* pieces) {
     if (pieces->is_empty()) return String::empty();
     if (pieces->size() == 1) return to_string((*pieces->begin()).value);
     size_t expected = separator.size() * pieces->size();
-    for (const auto [key, piece] : *pieces) expected += piece.is_string() ? piece.as_string()->size() : 4;
-    StringBuilder out(expected);
+    bool are_strings = true;
+    for_each_element(pieces, [&](Key, Value piece) {
+        expected += piece.is_string() ? piece.as_string()->size() : 4;
+        are_strings &= piece.is_string();
+    });
     std::string_view gap;
+    if (are_strings) {
+        Rc<String> result = allocate_checked(expected - separator.size());
+        char* end = result->mutable_data();
+        for_each_element(pieces, [&](Key, Value piece) {
+            end = copy_bytes(copy_bytes(end, std::exchange(gap, separator)), piece.as_string()->view());
+        });
+        return result;
+    }
+    StringBuilder out(expected + 24);
     for (const auto [key, piece] : *pieces) {
         out += std::exchange(gap, separator);
         if (piece.is_string()) {
@@ -70,9 +87,9 @@ ArrayRc str_split(std::string_view string, int64_t length) {
     if (length < 1) throw_argument_error(2, "must be greater than 0");
     const size_t count = string.empty() ? 0 : (string.size() - 1) / length + 1;
     reserve_memory(count * sizeof(Value));
-    ArrayRc parts = ArrayRc::list(count);
+    ListWriter parts(count);
     for (size_t i = 0; i < count; ++i) parts.append(String::make(string.substr(i * length, length)));
-    return parts;
+    return parts.finish();
 }
 
 Rc<String> chunk_split(std::string_view string, int64_t length, std::string_view separator) {

@@ -27,6 +27,13 @@ Position strpos(std::string_view haystack, std::string_view needle, int64_t offs
 /// Lowers the haystack a window at a time, so that an early match is found early.
 size_t find_ignoring_case(std::string_view haystack, String* needle, size_t from) {
     const Rc<String> wanted = lowercase(needle);
+    if (haystack.size() - from <= 128) {
+        for (; from + needle->size() <= haystack.size(); ++from) {
+            if (to_lower(haystack.data()[from]) != wanted->data()[0] && needle->size() > 0) continue;
+            if (compare_ignoring_case(haystack.substr(from, needle->size()), wanted->view()) == 0) return from;
+        }
+        return not_found;
+    }
     for (size_t step = 256 + needle->size();; from += step, step *= 2) {
         const std::string window = to_lower(haystack.substr(from, step + needle->size()));
         const size_t at = find_bytes(window, wanted->view());
@@ -97,7 +104,12 @@ int64_t substr_count(std::string_view haystack, std::string_view needle, int64_t
     haystack = Window(size, 0, length).of(haystack);
     uint32_t count = 0;
     if (needle.size() == 1) {
-        for (const char byte : haystack) count += byte == needle[0];
+        // Counting in bytes, a block at a time, lets the compiler use whole vectors.
+        for (size_t start = 0; start < haystack.size(); start += 224) {
+            uint8_t in_block = 0;
+            for (const char byte : haystack.substr(start, 224)) in_block += byte == needle[0];
+            count += in_block;
+        }
     } else {
         for (size_t at = 0; (at = find_bytes(haystack, needle, at)) != not_found; at += needle.size()) ++count;
     }

@@ -24,7 +24,7 @@ template <bool (*changes)(char), char (*convert)(char)> Rc<String> convert_case(
 
 /// Compares the runs of digits that start both texts, and moves past them if they are equal.
 int compare_digit_runs(std::string_view& a, std::string_view& b) {
-    constexpr ByteSet digits("0123456789");
+    static constexpr ByteSet digits("0123456789");
     const std::string_view x = a.substr(0, digits.span(a)), y = b.substr(0, digits.span(b));
     a.remove_prefix(x.size());
     b.remove_prefix(y.size());

@@ -20,8 +20,8 @@ public:
     /// As `trim` reads its list, in which "a..z" is a range. Warns of malformed ranges.
     static ByteSet with_ranges(std::string_view list);
 
-    constexpr void add(unsigned char byte) { words_[byte / 64] |= uint64_t{1} << byte % 64; }
-    constexpr bool has(unsigned char byte) const { return (words_[byte / 64] >> byte % 64) & 1; }
+    constexpr void add(unsigned char byte) { members_[byte] = true; }
+    constexpr bool has(unsigned char byte) const { return members_[byte]; }
     /// The length of the start of `text` whose bytes are all in the set, or all outside it.
     size_t span(std::string_view text, bool inside = true) const {
         size_t size = 0;
@@ -30,7 +30,7 @@ public:
     }
 
 private:
-    std::array<uint64_t, 4> words_{};
+    std::array<bool, 256> members_{};
 };
 
 /// Takes linear time whatever the input.

@@ -87,8 +87,9 @@ public:
     Owned read() {
         if (peek() == 'R') return read_back_reference();
         const size_t index = session_.values.size();
-        session_.values.emplace_back(session_.referenced.contains(index + 1) ? Owned(Reference::make(ArrayRc()))
-                                                                             : Owned());
+        session_.values.emplace_back(!session_.referenced.empty() && session_.referenced.contains(index + 1)
+                                         ? Owned(Reference::make(ArrayRc()))
+                                         : Owned());
         Owned value = read_plain(index);
         if (value.is_undef() || (!value.is_object() && !session_.values[index].is_reference())) return value;
         remember(index, value);
@@ -110,12 +111,14 @@ private:
         return token;
     }
 
-    /// Takes "x:12" and `end`, as long as `next` follows.
+    /// Takes "x:12" and `end`, as long as `next` follows. It stops at the largest size.
     std::optional<size_t> take_size(char end, char next = '\0') {
-        const size_t start = at;
-        const auto token = take_token(ByteSet("0123456789"), end);
-        if (token && (!next || take(next))) return std::strtoull(token->data(), nullptr, 10);
-        return at = start, std::nullopt;
+        size_t size = 0, ahead = 2;
+        for (; is_digit(peek(ahead)); ++ahead)
+            size = size < INT64_MAX / 10 ? size * 10 + (peek(ahead) - '0') : SIZE_MAX;
+        if (peek(1) != ':' || ahead == 2 || peek(ahead) != end || (next && peek(ahead + 1) != next)) return {};
+        at += ahead + 1 + (next != '\0');
+        return size;
     }
 
     /// Takes `x:3:"abc"` and `end`.
@@ -149,7 +152,11 @@ private:
     Owned read_number() {
         const size_t start = at;
         const bool is_int = peek() == 'i';
-        const auto token = take_token(is_int ? ByteSet("0123456789+-") : ByteSet("0123456789+-.eEINFA"), ';');
+        if (const std::optional<size_t> plain = is_int ? take_size(';') : std::nullopt; plain && *plain <= INT64_MAX)
+            return *plain;
+        at = start;
+        static constexpr ByteSet of_ints("0123456789+-"), of_floats("0123456789+-.eEINFA");
+        const auto token = take_token(is_int ? of_ints : of_floats, ';');
         if (!token) return failure();
         if (!is_int && (token == "NAN" || token == "INF" || token == "-INF"))
             return std::strtod(token->data(), nullptr);
@@ -202,7 +209,8 @@ private:
         check_stack();
         const Temporarily deeper(session_.depth, session_.depth + 1);
         for (; count > 0; --count) {
-            const Owned key = std::strchr("aOCErR", peek()) ? failure() : read_plain(0);
+            const Owned key =
+                peek() != 'i' && peek() != 's' && std::strchr("aOCErR", peek()) ? failure() : read_plain(0);
             if ((!key.is_int() && !key.is_string()) || !accepts(key)) return false;
             Owned value = read();
             if (value.is_undef()) return false;
