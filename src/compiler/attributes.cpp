@@ -11,29 +11,6 @@ namespace {
 
 using namespace attribute_target;
 
-struct BuiltinAttribute {
-    std::string_view name;
-    uint32_t targets;
-    Modifiers modifier;
-};
-
-constexpr BuiltinAttribute builtin_attributes[] = {
-    {"Attribute", klass, 0},
-    {"ReturnTypeWillChange", method, 0},
-    {"AllowDynamicProperties", klass, modifier::allows_dynamic_properties},
-    {"SensitiveParameter", parameter, modifier::sensitive},
-    {"Override", method | property, modifier::overrides},
-    {"Deprecated", klass | function | method | class_constant | constant, modifier::deprecated},
-    {"NoDiscard", function | method, modifier::no_discard},
-    {"DelayedTargetValidation", all, 0},
-};
-
-const BuiltinAttribute* find_builtin(std::string_view name) {
-    for (const BuiltinAttribute& attribute : builtin_attributes)
-        if (equals_ignoring_case(attribute.name, name)) return &attribute;
-    return nullptr;
-}
-
 /// Why the attribute does not suit this kind of class, or nothing.
 std::string objection_of_class(std::string_view attribute, const ClassCompiler& owner) {
     std::string_view kind = owner.kind_name();
@@ -78,7 +55,7 @@ Modifiers validate(std::span<AttributeDef> defs, AttributeSite site, Source& sou
     const bool is_delayed = count_of("DelayedTargetValidation") > 0;
     Modifiers modifiers = 0;
     for (AttributeDef& def : defs) {
-        const BuiltinAttribute* builtin = find_builtin(def.name);
+        const BuiltinAttribute* builtin = find_builtin_attribute(def.name);
         if (!builtin) continue;
         if (!is_delayed && !(builtin->targets & (site.target | site.other_target)))
             source.fail("{}", wrong_attribute_target(def.name, site.target, builtin->targets));
@@ -107,19 +84,15 @@ CompiledAttributes compile_attributes(const Node* groups, AttributeSite site, Fu
     for (const Node* group : *groups) count += group->size;
     const std::span<AttributeDef> defs = source.writer.make_array<AttributeDef>(count);
 
-    const uint32_t line = source.line;
     AttributeDef* def = defs.data();
     for (const Node* group : *groups) {
         for (const Node* attribute : *group) {
-            source.line = group->line;
             def->line = attribute->line;
             source.writer.write(def->name, source.names.resolve_class(*attribute->part(0)));
             compile_arguments(attribute->part(1), *def++, scope);
         }
     }
-    const Modifiers modifiers = validate(defs, site, source);
-    source.line = line;
-    return {defs, modifiers};
+    return {defs, validate(defs, site, source)};
 }
 
 } // namespace zou::compiler

@@ -27,7 +27,7 @@ public:
     /// The property whose default value or attributes are being compiled.
     std::string_view current_property() const { return current_property_; }
 
-    /// Of those compiled so far: a constant's value or undef, and a method or null.
+    /// Of those met so far: a constant's value or undef, and a method or null.
     Value known_constant(std::string_view constant) const;
     const FunctionDef* find_method(std::string_view method) const;
 

@@ -217,9 +217,9 @@ void ClassCompiler::method(const Node& node) {
     const std::string_view key = source_.tree.lower(node.text);
     if (methods_by_key_.contains(key)) fail("Cannot redeclare {}::{}()", shown_name(), node.text);
     FunctionDef& def = source_.writer.make<FunctionDef>();
-    FunctionCompiler(scope_, def, node.text, modifiers).compile(node);
     methods_by_key_.emplace(key, &def);
     methods_.push_back(&def);
+    FunctionCompiler(scope_, def, node.text, modifiers).compile(node);
 }
 
 void ClassCompiler::trait_use(const Node& node) {

@@ -52,7 +52,8 @@ void FunctionCompiler::parameter(const Node& node, uint32_t index, const Node* l
     ConstantValue default_value;
     if (default_node) default_value = constant_expression(*default_node, ConstantSite::Parameter);
     const bool is_required = index < def_.required_parameters;
-    const bool is_old_nullable = type_node && !type_node->is(Kind::NullableType) && default_value.value.is_null();
+    const bool is_old_nullable = default_node && is_required && default_value.value.is_null() && type_node &&
+                                 !compile_type(type_node, *this).has(type_mask::null);
     if (default_node && is_required && !is_old_nullable)
         source_.deprecate(
             "{}(): Optional parameter ${} declared before required parameter ${} is implicitly treated as "

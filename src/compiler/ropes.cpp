@@ -50,7 +50,6 @@ Operand FunctionCompiler::finish_rope(const Rope& rope) {
 
 void FunctionCompiler::warn_about_dollar_braces(const Node& node) {
     if (node.token != T_STRING_VARNAME && node.token != T_DOLLAR_OPEN_CURLY_BRACES) return;
-    source_.line = node.line;
     if (node.token == T_STRING_VARNAME)
         source_.deprecate("Using ${{var}} in strings is deprecated, use {{$var}} instead");
     else

@@ -47,7 +47,9 @@ inline Function* find_override(const Object* object, String* lower_name) {
 }
 
 template <class... A> Owned call_builtin(std::string_view function, const A&... arguments) {
-    return call(Callable{find_builtin_function(function)}, arguments...);
+    Function* found = find_builtin_function(function);
+    if (!found) throw_error("Call to undefined function {}()", function);
+    return call(Callable{found}, arguments...);
 }
 
 /// `new $class(...$arguments)`, for a class that has a constructor.

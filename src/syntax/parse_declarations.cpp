@@ -321,6 +321,7 @@ Node* Parser::trait_use() {
     const size_t list = start_list();
     while (!accept('}')) {
         add(trait_adaptation());
+        items_.back()->line = traits->line;
         expect(';');
     }
     return make(Kind::TraitUse, {traits, items_.size() > list ? finish_list(list) : nullptr});

@@ -181,8 +181,7 @@ Node* Parser::interpolated(TokenKind closer) {
     const bool is_plain = items_.size() == list + 1 && items_.back()->is_string();
     if (!at(closer)) unexpected(closer == '`' ? R"("`")" : is_plain ? R"(variable or "${" or "{$")" : "");
     advance();
-    Node* parts = finish_list(list, Kind::Interpolation);
-    return is_plain ? parts->part(0) : parts->size ? parts : make_string({}, parts->line);
+    return finish_interpolation(list);
 }
 
 Node* Parser::heredoc() {
@@ -205,8 +204,13 @@ Node* Parser::heredoc() {
     }
     const bool is_plain = items_.size() == list + 1 && items_.back()->is_string();
     expect(T_END_HEREDOC, is_plain ? R"(variable or heredoc end or "${" or "{$")" : "");
+    return finish_interpolation(list);
+}
+
+Node* Parser::finish_interpolation(size_t list) {
     Node* parts = finish_list(list, Kind::Interpolation);
-    return is_plain ? parts->part(0) : parts->size ? parts : make_string({}, parts->line);
+    if (parts->size == 0) return make_string({}, parts->line);
+    return parts->size == 1 && parts->part(0)->is_string() ? parts->part(0) : parts;
 }
 
 Node* Parser::embedded_variable() {

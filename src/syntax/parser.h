@@ -121,6 +121,7 @@ private:
     Node* quoted_string();
     Node* interpolated(TokenKind closer);
     Node* heredoc();
+    Node* finish_interpolation(size_t list);
     Node* embedded_variable();
     Node* embedded_offset();
     Node* dollar_brace_variable();

@@ -84,7 +84,11 @@ TokenStream read_tokens(std::string_view source, const SourceOptions& options) {
                 return fail(token, std::move(complaint));
         }
         stream.tokens.push_back(token);
-        if (halt.ends_code(token.kind)) stream.tokens.push_back({token.start + token.size, 0, token.line, T_END});
+        if (halt.ends_code(token.kind)) {
+            const Token end{token.start + token.size, 0, token.line, T_END};
+            if (std::string complaint = brackets.check(end); !complaint.empty()) return fail(end, std::move(complaint));
+            stream.tokens.push_back(end);
+        }
         if (stream.tokens.back().kind == T_END) return stream;
     }
 }

@@ -43,7 +43,9 @@ void offset_set(Self& self, Value key, Value value) { replace(self.cell(key.is_n
 void offset_unset(Self& self, Value key) { self.remove(key); }
 
 void append(Self& self, Value value) {
-    if (self.wrapped_object()) throw_error("Cannot append properties to objects, use ArrayObject::offsetSet() instead");
+    if (self.wrapped_object())
+        throw_error("Cannot append properties to objects, use {}::offsetSet() instead",
+                    request.frame->function->scope->display_name());
     call_method(self.object(), self.object()->klass->protocols.offset_set, Value(), value);
 }
 
@@ -55,6 +57,7 @@ int64_t get_flags(Self& self) { return self.flags; }
 void set_flags(Self& self, int64_t flags) { self.flags = flags & public_flags; }
 
 template <class... A> bool sort_with(Self& self, std::string_view function, const A&... arguments) {
+    if (!find_builtin_function(function)) throw_error("Cannot call method {0} when function {0} is disabled", function);
     const Rc<Reference> elements = Reference::make(self.elements());
     ++self.running_sorts;
     const ScopeExit done([&] { --self.running_sorts; });

@@ -56,7 +56,7 @@ void ArrayWrapper::wrap(Value wrapped) {
                             object()->klass->protocols.get_iterator ? "ArrayObject" : "ArrayIterator");
         if (klass->kind == ClassKind::Enum)
             throw_as("InvalidArgumentException", "Enums are not compatible with {}", object()->klass->display_name());
-        if (!of(wrapped) && (klass->has_hooks || (klass->handlers && klass->handlers->properties_view)))
+        if (!of(wrapped) && klass->handlers && klass->handlers->properties_view)
             throw_as("InvalidArgumentException", "Overloaded object of type {} is not compatible with {}",
                      klass->display_name(), object()->klass->display_name());
     }

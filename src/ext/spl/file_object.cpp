@@ -3,6 +3,7 @@
 #include "ext/spl/warnings.h"
 #include "ext/standard/csv.h"
 #include "ext/standard/streams/wrapper.h"
+#include "runtime/conversions.h"
 
 namespace zou::spl {
 
@@ -69,7 +70,11 @@ struct File {
             if (own_reader) {
                 forget();
                 if (stream().is_at_end()) return false;
-                current = call_method(info.object(), own_reader);
+                const Owned line = call_method(info.object(), own_reader);
+                if (!line.is_string())
+                    throw_type_error("{}::getCurrentLine(): Return value must be of type string, {} returned",
+                                     info.object()->klass->display_name(), type_name(line));
+                current = line;
             } else if (!read_line()) {
                 return false;
             }
@@ -148,39 +153,45 @@ void seek(File& self, int64_t line) {
     self.forget();
 }
 
-/// The object's format, with the arguments from number `first` on that were passed.
-CsvFormat format_arguments(const File& self, CsvFormat format, uint32_t first, std::string_view separator,
-                           std::string_view enclosure, std::string_view escape) {
+/// `format`, with those of the arguments from number `first` on that were passed.
+CsvFormat format_arguments(CsvFormat format, uint32_t first, std::string_view separator, std::string_view enclosure,
+                           std::string_view escape) {
     const uint32_t passed = passed_argument_count();
-    if (separator.size() != 1) throw_argument_error(first, "must be one character");
-    if (enclosure.size() != 1) throw_argument_error(first + 1, "must be one character");
-    if (escape.size() > 1) throw_argument_error(first + 2, "must be empty or one character");
+    if (separator.size() != 1) throw_argument_error(first, "must be a single character");
+    if (enclosure.size() != 1) throw_argument_error(first + 1, "must be a single character");
+    if (escape.size() > 1) throw_argument_error(first + 2, "must be empty or a single character");
     if (passed >= first) format.separator = separator[0];
     if (passed >= first + 1) format.enclosure = enclosure[0];
-    if (passed >= first + 2)
-        format.escape = escape.empty() ? std::nullopt : std::optional(escape[0]);
-    else if (self.has_default_escape)
+    if (passed >= first + 2) format.escape = escape.empty() ? std::nullopt : std::optional(escape[0]);
+    return format;
+}
+
+void check_escape_argument(const File& self, uint32_t number) {
+    if (passed_argument_count() < number && self.has_default_escape)
         function_deprecated("the $escape parameter must be provided, as its default value will change, either "
                             "explicitly or via SplFileObject::setCsvControl()");
-    return format;
 }
 
 Owned get_record(File& self, std::string_view separator, std::string_view enclosure, std::string_view escape) {
     self.resource();
-    return self.read_record(format_arguments(self, self.csv, 1, separator, enclosure, escape)) ? self.current
-                                                                                               : Owned(false);
+    const CsvFormat format = format_arguments(self.csv, 1, separator, enclosure, escape);
+    check_escape_argument(self, 3);
+    return self.read_record(format) ? self.current : Owned(false);
 }
 
 std::optional<int64_t> put_record(File& self, Array* fields, std::string_view separator, std::string_view enclosure,
                                   std::string_view escape, std::string_view line_end) {
     StringBuilder record;
-    write_csv_record(record, fields, format_arguments(self, self.csv, 2, separator, enclosure, escape));
+    write_csv_record(record, fields, format_arguments(self.csv, 2, separator, enclosure, escape));
+    check_escape_argument(self, 4);
     record += line_end;
     return self.stream().write(record.view());
 }
 
 void set_csv_control(File& self, std::string_view separator, std::string_view enclosure, std::string_view escape) {
-    self.csv = format_arguments(self, {.escape = self.csv.escape}, 1, separator, enclosure, escape);
+    self.csv = format_arguments({.escape = self.csv.escape}, 1, separator, enclosure, escape);
+    if (passed_argument_count() < 3)
+        function_deprecated("the $escape parameter must be provided as its default value will change");
     self.has_default_escape = self.has_default_escape && passed_argument_count() < 3;
 }
 

@@ -43,6 +43,7 @@ int64_t to_index(Value offset) {
         return offset.as_int();
     if (offset.is_string())
         if (const std::optional<int64_t> index = parse_canonical_int(offset.as_string()->view())) return *index;
+    if (offset.is_null()) throw_error("[] operator not supported for SplFixedArray");
     if (offset.is_bool() || offset.is_float() || offset.is_resource()) return to_key(offset).as_int();
     throw_type_error("Cannot access offset of type {} on SplFixedArray", type_name(offset));
 }
@@ -63,10 +64,7 @@ Value offset_get(FixedArray& self, Value offset) {
     return self.items->get(index);
 }
 
-void offset_set(FixedArray& self, Value offset, Value value) {
-    if (offset.is_null()) throw_as("RuntimeException", "[] operator not supported for SplFixedArray");
-    self.items.set(checked_index(self, offset), value);
-}
+void offset_set(FixedArray& self, Value offset, Value value) { self.items.set(checked_index(self, offset), value); }
 
 void offset_unset(FixedArray& self, Value offset) { self.items.set(checked_index(self, offset), {}); }
 Array* to_list(FixedArray& self) { return self.items; }

@@ -242,7 +242,7 @@ bool all_valid(Storage& self) {
 
 template <Function* ProtocolMethods::* part> ArrayRc collect(Storage& self) {
     const std::string_view name = part == &ProtocolMethods::key ? "key" : "current";
-    if (size(self) == 0) throw_as("RuntimeException", "Called {}() on invalid iterator", name);
+    if (size(self) == 0) throw_as("RuntimeException", "Called {}() on an invalid iterator", name);
     ArrayRc parts;
     for_each_entry(self, [&](Object* iterator, Value info) {
         const bool has_part = is_valid(iterator);

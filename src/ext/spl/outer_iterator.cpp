@@ -76,7 +76,8 @@ namespace {
 Value or_null(Value value) { return value.is_undef() ? Value() : value.deref(); }
 
 void construct(Outer& self, Object* traversable, String* class_name) {
-    Class* klass = class_name ? find_or_autoload_class(class_name->view()) : traversable->klass.get();
+    const bool downcasts = class_name && !traversable->klass->is_a(builtin_class<"Iterator">());
+    Class* klass = downcasts ? find_or_autoload_class(class_name->view()) : traversable->klass.get();
     if (!klass || !traversable->klass->is_a(klass) || !klass->is_a(builtin_class<"Traversable">()))
         throw_as("LogicException",
                  "Class to downcast to not found or not base class of {} or does not implement Traversable",
