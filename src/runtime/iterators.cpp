@@ -36,19 +36,24 @@ Rc<Object> iterator_of_aggregate(Object* aggregate) {
     return result.as_object();
 }
 
+std::unique_ptr<ObjectIterator> with_id(std::unique_ptr<ObjectIterator> iterator) {
+    if (!iterator->id) iterator->id = take_iterator_id();
+    return iterator;
+}
+
 } // namespace
 
 std::unique_ptr<ObjectIterator> make_iterator(Object* traversable, bool by_reference) {
     const Class* klass = traversable->klass;
     if (klass->handlers && klass->handlers->iterate) {
-        if (auto iterator = klass->handlers->iterate(traversable, by_reference)) return iterator;
+        if (auto iterator = klass->handlers->iterate(traversable, by_reference)) return with_id(std::move(iterator));
     }
     if (klass->protocols.get_iterator) {
         check_stack();
         return make_iterator(iterator_of_aggregate(traversable), by_reference);
     }
     if (by_reference) throw_error("An iterator cannot be used with foreach by reference");
-    return std::make_unique<MethodIterator>(traversable);
+    return with_id(std::make_unique<MethodIterator>(traversable));
 }
 
 Rc<Object> innermost_iterator(Object* traversable) {

@@ -101,6 +101,16 @@ Object* allocate_object(Class* klass, uint32_t slot_count) noexcept {
     return object;
 }
 
+uint32_t take_iterator_id() noexcept {
+    const uint32_t id = object_store.add(nullptr);
+    object_store.hide(id);
+    return id;
+}
+
+void give_back_iterator_id(uint32_t id) noexcept {
+    if (id && id < object_store.end && !object_store.is_closed) object_store.free_id(id);
+}
+
 bool awaits_destruction(const Object* object) {
     const Class* klass = object->klass;
     return (klass->magic.destructor || (klass->handlers && klass->handlers->finalize)) &&

@@ -8,10 +8,14 @@
 
 namespace zou {
 
+// In PHP, iterating a Traversable takes an object id, which the ids of other objects show. Zero is none.
+uint32_t take_iterator_id() noexcept;
+void give_back_iterator_id(uint32_t id) noexcept;
+
 /// Steps through an object for `foreach`. Each method may throw.
 class ObjectIterator {
 public:
-    virtual ~ObjectIterator() = default;
+    virtual ~ObjectIterator() { give_back_iterator_id(id); }
     virtual void rewind() = 0;
     virtual bool valid() = 0;
     /// A reference if the iterator was made for iteration by reference.
@@ -19,6 +23,8 @@ public:
     virtual Owned key() = 0;
     virtual void next() = 0;
     virtual void visit_values(ValueVisitor visit) = 0;
+
+    uint32_t id = 0;
 };
 
 /// Each is optional. A subclass written in PHP inherits them.

@@ -1,7 +1,8 @@
 // The state of `foreach` and of `@`, which unwinding must undo too.
 //
 // A loop has two slots. The first is the subject. The second is an int for an array by value (the next position) and
-// for a generator by value (whether it has begun), and otherwise the address of a `LoopState`.
+// for a generator by value (whether it has begun, with the iterator's id in the spare field), and otherwise the address
+// of a `LoopState`.
 #pragma once
 
 #include "runtime/objects.h"

@@ -277,6 +277,8 @@ bool Builder::translate_finally() {
     const Code& code = activation_->code;
     if (at()->opcode == FAST_CALL) {
         if (op2().is_slot()) surrender(slot_of(at()->op2));
+        // An unused truth value may linger there.
+        for (uint32_t i = 0; i < 2; ++i) set_in_memory(slot_of(at()->result) + i, 0);
         const Address slots = address_of_slot(slot_of(at()->result));
         store_imm(4, slots + offsetof(Value, tag), static_cast<int>(Tag::Null));
         store_imm(8, slots + sizeof(Value), code.index_of(at()));

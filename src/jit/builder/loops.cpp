@@ -112,9 +112,8 @@ Val Builder::read_element_value(Address cell) {
 
 bool Builder::translate_loop_end() {
     const uint32_t subject = slot_of(at()->op1);
-    if (!known(subject + 1).may_be(types::integer) || (op1().seen && !(op1().seen & (types::array | types::object))))
-        return false;
-    narrow_slot(subject + 1, types::integer);
+    if (!(expected(op1()) & types::array) || is_in_reference(op1())) return false;
+    narrow_slot(subject, types::array);
     const Val ended = remove(subject);
     if (at()->extended & op_flag::free_on_return) {
         // The loop's live range goes on.

@@ -64,7 +64,7 @@ template <Kind b> ZOU_HANDLER(fetch) {
 
 ZOU_HANDLER(end) {
     Value* loop = &slot_at(frame, at->op1);
-    if (!loop[1].is_int()) ZOU_PASS_TO(run_in_full);
+    if (!loop[0].is_array()) ZOU_PASS_TO(run_in_full);
     release_at(frame, at, Value(std::exchange(loop[0].tag, Tag::Null), loop[0].bits));
     ZOU_NEXT_UNLESS_THROWN(1);
 }

@@ -1,6 +1,7 @@
 // `foreach` over arrays, generators, iterators and plain objects.
 #include "vm/loops.h"
 
+#include "base/scope_exit.h"
 #include "runtime/conversions.h"
 #include "runtime/properties.h"
 #include "runtime/symbols.h"
@@ -36,7 +37,10 @@ Owned begin_other(Operation& op, Value subject, bool by_reference) {
     if (object->klass == Generator::klass() && !by_reference) {
         Generator& generator = Generator::of(object);
         generator.check_traversable(false);
+        uint32_t id = take_iterator_id();
+        const ScopeExit unless_begun([&id] { give_back_iterator_id(id); });
         generator.rewind();
+        (&op.slot(op.at->result))[1].spare = std::exchange(id, 0);
         return begin(op, subject, 0);
     }
     std::unique_ptr<ObjectIterator> iterator = object->klass->is_a(builtin_class<"Traversable">())
@@ -134,7 +138,9 @@ Owned free_loop(Operation& op) {
 void end_loop(Value* loop) noexcept {
     const std::unique_ptr<LoopState> state(loop_state(loop));
     loop[1] = 0;
+    const uint32_t id = loop[0].is_object() ? loop[1].spare : 0;
     release(std::exchange(loop[0], Value::null()));
+    give_back_iterator_id(id);
 }
 
 void visit_loop(Value* loop, ValueVisitor visit) {
