@@ -111,6 +111,7 @@ struct Unit {
 
 constexpr Unit units[] = {
     {"usec", &Span::microseconds},
+    {"us", &Span::microseconds},
     {"microsecond", &Span::microseconds},
     {"msec", &Span::microseconds, 1000},
     {"ms", &Span::microseconds, 1000},
@@ -232,6 +233,8 @@ struct Scanner {
         for (; rest.starts_with('+') || rest.starts_with('-'); rest.remove_prefix(1)) sign *= rest[0] == '-' ? -1 : 1;
         skip_spaces();
         const std::optional<int64_t> count = take_digits(rest, 1, 13);
+        if (skip_spaces(); count && rest.starts_with("µ"))
+            return rest.remove_prefix(2), add_relative(sign * *count, 'u' + next_word(), false);
         return count && add_relative(sign * *count, next_word(), false);
     }
 
@@ -241,28 +244,41 @@ struct Scanner {
             return time.day_of_month = count > 0 ? ParsedTime::DayOfMonth::First : ParsedTime::DayOfMonth::Last, true;
         }
         if (const std::optional<int64_t> weekday = weekday_named(word); weekday && take("of")) {
-            if (clock_count == 0) reset_clock();
+            reset_clock();
             return time.weekday_of_month = {*weekday, count}, true;
         }
         names_week |= word == "week" && count <= 1 && ordinal != "first";
         return add_relative(count, word, true);
     }
 
+    /// "Back of 7pm" is a quarter past, and "front of" a quarter to.
+    bool read_quarter(bool is_past) {
+        skip_spaces();
+        std::optional<int64_t> hour = take_digits(rest, 1, 2);
+        if (!hour) return false;
+        skip_spaces();
+        if (const std::optional<int64_t> later = take_meridian(rest)) hour = *hour % 12 + *later;
+        set_clock(*hour - !is_past);
+        return time.minute = is_past ? 15 : 45, true;
+    }
+
     bool read_phrase() {
         const std::string word = to_lower(take_word(rest));
         if (const std::optional<int64_t> count = ordinal_named(word)) return read_ordinal_phrase(*count, word);
         if (const std::optional<int64_t> weekday = weekday_named(word)) {
-            if (clock_count == 0) reset_clock();
+            reset_clock();
             return time.weekday = {*weekday}, true;
         }
+        if (word == "back" || word == "front") return take("of") && read_quarter(word == "back");
         if (word == "yesterday" || word == "tomorrow") {
             time.relative.days += word == "tomorrow" ? 1 : -1;
-            if (clock_count == 0) reset_clock();
+            reset_clock();
         } else if (word == "today" || word == "midnight" || word == "noon") {
             reset_clock();
             if (word == "noon") set_clock(12);
         } else if (word == "ago") {
             time.relative.negate();
+            if (time.weekday) time.weekday->is_backwards = true;
             if (time.working_days) time.working_days = -*time.working_days;
         } else {
             return word == "now";
@@ -308,7 +324,7 @@ ParsedTime parse_time(std::string_view text) {
             scanner.rest.remove_prefix(1);
         }
     }
-    if (scanner.names_week && scanner.time.weekday) scanner.time.weekday->is_in_this_week = true;
+    if (scanner.names_week) scanner.time.weekday = {scanner.time.weekday ? scanner.time.weekday->number : 1, 0, true};
     scanner.time.check_date(text.size() + 1);
     return std::move(scanner.time);
 }

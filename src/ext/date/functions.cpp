@@ -1,8 +1,10 @@
 // Date functions that work on timestamps.
-#include "ext/date/parsed_time.h"
+#include "ext/date/objects.h"
 #include "ext/standard/records.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+
+#include <ctime>
 
 namespace zou::date {
 
@@ -25,10 +27,11 @@ Rc<String> gmdate(std::string_view format, OptionalInt timestamp) {
     return Moment{timestamp ? *timestamp : time(), 0, TimeZone::utc()}.format(letters);
 }
 
-int64_t idate(std::string_view format, OptionalInt timestamp) {
-    if (format.size() != 1) throw_argument_error(1, "must be one character");
-    if (std::string_view("BdjhgHGiILmnNostUwWyYzZ").find(format) == format.npos)
-        throw_argument_error(1, "must be a valid date format token");
+OptionalInt idate(std::string_view format, OptionalInt timestamp) {
+    if (format.size() != 1) return function_warning("idate format is one char"), std::nullopt;
+    if (std::string_view("BdjhgHGiILmnNostUwWyYzZ").find(format) == format.npos) {
+        return function_warning("Unrecognized date format token"), std::nullopt;
+    }
     return to_int(date(format, timestamp));
 }
 
@@ -89,6 +92,67 @@ ArrayRc localtime(OptionalInt timestamp, bool is_associative) {
     return is_associative ? record_of(fields) : list;
 }
 
+ArrayRc describe(const ParsedTime& parsed) {
+    const auto or_false = [](OptionalInt field) { return field ? Value(*field) : false; };
+    ArrayRc all =
+        record_of({{"year", or_false(parsed.year)},
+                   {"month", or_false(parsed.month)},
+                   {"day", or_false(parsed.day)},
+                   {"hour", or_false(parsed.hour)},
+                   {"minute", or_false(parsed.minute)},
+                   {"second", or_false(parsed.second)},
+                   {"fraction", parsed.microsecond ? Value(static_cast<double>(*parsed.microsecond) / 1e6) : false}});
+    describe_problems(all, parsed.warnings, parsed.errors);
+    all.set("is_localtime"_s, parsed.zone.has_value());
+    if (const std::optional<TimeZone>& zone = parsed.zone) {
+        const LocalTimeType type = zone->at(0);
+        all.set("zone_type"_s, int{zone->kind()});
+        if (zone->kind() != TimeZone::Identifier) {
+            all.set("zone"_s, type.offset - 3600 * type.is_summer);
+            all.set("is_dst"_s, type.is_summer);
+        }
+        if (zone->kind() != TimeZone::Offset)
+            all.set(zone->kind() == TimeZone::Identifier ? "tz_id"_s : "tz_abbr"_s, String::make(zone->name()));
+    }
+    const Span& by = parsed.relative;
+    ArrayRc relative = record_of({{"year", by.years},
+                                  {"month", by.months},
+                                  {"day", by.days},
+                                  {"hour", by.hours},
+                                  {"minute", by.minutes},
+                                  {"second", by.seconds}});
+    if (parsed.weekday) relative.set("weekday"_s, parsed.weekday->number);
+    if (parsed.working_days) relative.set("weekdays"_s, *parsed.working_days);
+    if (parsed.day_of_month != ParsedTime::DayOfMonth::Same) {
+        relative.set(parsed.day_of_month == ParsedTime::DayOfMonth::First ? "first_day_of_month"_s
+                                                                          : "last_day_of_month"_s,
+                     true);
+    }
+    if (relative->size() > 6 || by.years || by.months || by.days || by.hours || by.minutes || by.seconds)
+        all.set("relative"_s, relative);
+    return all;
+}
+
+ArrayRc date_parse(std::string_view text) { return describe(parse_time(text)); }
+ArrayRc date_parse_from_format(std::string_view format, Path text) {
+    return describe(parse_time_by_format(format, text));
+}
+
+template <bool is_utc> Rc<String> format_as_in_c(String* format, OptionalInt timestamp) {
+    Moment moment = local_moment(timestamp);
+    if (is_utc) moment.zone = TimeZone::utc();
+    const LocalTimeType type = moment.zone.at(moment.timestamp);
+    const time_t shown = moment.timestamp + type.offset;
+    tm fields{};
+    gmtime_r(&shown, &fields);
+    fields.tm_isdst = type.is_summer;
+    fields.tm_gmtoff = type.offset;
+    fields.tm_zone = is_utc ? "GMT" : type.abbreviation;
+    std::string text(8192, '\0');
+    text.resize(std::strftime(text.data(), text.size(), format->data(), &fields));
+    return text.empty() ? nullptr : String::make(text);
+}
+
 Owned gettimeofday(bool as_float) {
     const Moment now = Moment::now(default_zone());
     if (as_float) return static_cast<double>(now.timestamp) + static_cast<double>(now.microsecond) / 1e6;
@@ -108,6 +172,12 @@ bool date_default_timezone_set(std::string_view name) {
 }
 
 constexpr BuiltinFunction functions[] = {
+    function<date_parse>("date_parse(string $datetime): array"),
+    function<date_parse_from_format>("date_parse_from_format(string $format, string $datetime): array"),
+    function<format_as_in_c<false>>("strftime(string $format, ?int $timestamp = null): string|false")
+        .deprecated("8.1", "use IntlDateFormatter::format() instead"),
+    function<format_as_in_c<true>>("gmstrftime(string $format, ?int $timestamp = null): string|false")
+        .deprecated("8.1", "use IntlDateFormatter::format() instead"),
     function<time>("time(): int"),
     function<date>("date(string $format, ?int $timestamp = null): string"),
     function<gmdate>("gmdate(string $format, ?int $timestamp = null): string"),

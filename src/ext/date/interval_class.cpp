@@ -41,35 +41,6 @@ ArrayRc fields_for(const Span& span, bool is_inverted, std::optional<int64_t> to
 
 void store(Object* self, ArrayRc fields) { Rc<Array>::adopt(std::exchange(self->dynamic_properties, fields.leak())); }
 
-/// ISO 8601: "P1Y2M3W4DT5H6M7S" or "P0001-02-03T04:05:06".
-std::optional<Span> read_duration(String* duration) {
-    Span span;
-    int size = 0;
-    if (std::sscanf(duration->data(), "P%4ld-%2ld-%2ldT%2ld:%2ld:%2ld%n", &span.years, &span.months, &span.days,
-                    &span.hours, &span.minutes, &span.seconds, &size) == 6 &&
-        size == 20)
-        return span;
-    span = {};
-    int64_t weeks = 0;
-    std::string_view rest = duration->view();
-    if (!rest.starts_with('P') || !is_upper(rest.back()) || rest.back() == 'P' || rest.back() == 'T') return {};
-    rest.remove_prefix(1);
-    const std::pair<char, int64_t*> parts[] = {{'Y', &span.years},  {'M', &span.months}, {'W', &weeks},
-                                               {'D', &span.days},   {'H', &span.hours},  {'M', &span.minutes},
-                                               {'S', &span.seconds}};
-    for (const auto& [letter, target] : parts) {
-        if (letter == 'H' && !rest.starts_with('T')) break;
-        rest.remove_prefix(letter == 'H');
-        std::string_view after = rest;
-        if (const std::optional<int64_t> number = take_digits(after, 1, 12); number && after.starts_with(letter)) {
-            *target = *number;
-            rest = after.substr(1);
-        }
-    }
-    span.days += 7 * weeks;
-    return rest.empty() ? std::optional(span) : std::nullopt;
-}
-
 void construct(Object* self, String* duration) {
     const std::optional<Span> span = read_duration(duration);
     if (!span) throw_as("DateMalformedIntervalStringException", "Unknown or bad format ({})", duration->view());
@@ -89,6 +60,11 @@ template <bool throws> Rc<Object> from_phrase(String* phrase) {
     if (!parsed.errors.empty()) {
         const std::string error = fmt::format("Unknown or bad format ({}){}", phrase->view(),
                                               describe_problem(phrase->view(), parsed.errors[0]));
+        if (throws) throw_new("DateMalformedIntervalStringException", error);
+        return function_warning("{}", error), nullptr;
+    }
+    if (parsed.year || parsed.month || parsed.day || parsed.zone || parsed.hour > 0 || parsed.minute > 0) {
+        const std::string error = fmt::format("String '{}' contains non-relative elements", phrase->view());
         if (throws) throw_new("DateMalformedIntervalStringException", error);
         return function_warning("{}", error), nullptr;
     }
@@ -128,7 +104,11 @@ void unserialize(Object* self, Array* fields) {
     const Value phrase = fields->get("date_string"_s);
     ArrayRc own = fields_for({-1, -1, -1, -1, -1, -1}, false, -1);
     for (const auto [name, value] : *fields) {
-        if (own->contains(name) && !value.deref().is_array()) own.set(name, value.deref());
+        const Value usual = own->get(name);
+        if (usual.is_undef() || value.deref().tag > Tag::String) continue;
+        own.set(name, value.deref().is_bool() ? value.deref()
+                      : usual.is_float()      ? Value(to_float(value))
+                                              : to_int(value));
     }
     if (phrase.is_string()) own = fields_for_phrase(phrase.as_string(), parse_time(phrase.as_string()->view()));
     store(self, own);
@@ -159,6 +139,34 @@ constexpr BuiltinClass classes[] = {BuiltinClass("class DateInterval").with(meth
 ZOU_BUILTINS("date", .functions = functions, .classes = classes);
 
 } // namespace
+
+std::optional<Span> read_duration(String* duration) {
+    Span span;
+    int size = 0;
+    if (std::sscanf(duration->data(), "P%4ld-%2ld-%2ldT%2ld:%2ld:%2ld%n", &span.years, &span.months, &span.days,
+                    &span.hours, &span.minutes, &span.seconds, &size) == 6 &&
+        size == 20)
+        return span;
+    span = {};
+    int64_t weeks = 0;
+    std::string_view rest = duration->view();
+    if (!rest.starts_with('P') || !is_upper(rest.back()) || rest.back() == 'P' || rest.back() == 'T') return {};
+    rest.remove_prefix(1);
+    const std::pair<char, int64_t*> parts[] = {{'Y', &span.years},  {'M', &span.months}, {'W', &weeks},
+                                               {'D', &span.days},   {'H', &span.hours},  {'M', &span.minutes},
+                                               {'S', &span.seconds}};
+    for (const auto& [letter, target] : parts) {
+        if (letter == 'H' && !rest.starts_with('T')) break;
+        rest.remove_prefix(letter == 'H');
+        std::string_view after = rest;
+        if (const std::optional<int64_t> number = take_digits(after, 1, 12); number && after.starts_with(letter)) {
+            *target = *number;
+            rest = after.substr(1);
+        }
+    }
+    span.days += 7 * weeks;
+    return rest.empty() ? std::optional(span) : std::nullopt;
+}
 
 Rc<Object> make_interval(const Span& span, bool is_inverted, std::optional<int64_t> total_days) {
     Rc<Object> interval = instantiate(builtin_class<"DateInterval">());

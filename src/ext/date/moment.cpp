@@ -74,7 +74,7 @@ private:
         case 'I': return put(int64_t{type_.is_summer});
         case 'O': return put(format_offset(type_.offset, ""));
         case 'p':
-            for (const std::string_view name : {"UTC", "Z", "+00:00"}) {
+            for (const std::string_view name : {"UTC", "Z", "GMT+0000"}) {
                 if (name == type_.abbreviation) return put("Z");
             }
             [[fallthrough]];
@@ -103,7 +103,8 @@ Moment Moment::now(const TimeZone& zone) {
 
 void Moment::set_civil(const Civil& civil) {
     const int64_t local = civil.seconds();
-    if (local != timestamp + zone.at(timestamp).offset) timestamp = zone.timestamp_of(local);
+    const int32_t offset = zone.at(timestamp).offset;
+    timestamp = zone.at(local - offset).offset == offset ? local - offset : zone.timestamp_of(local);
 }
 
 void Moment::add_elapsed(const Span& span) {

@@ -24,7 +24,7 @@ struct Moment {
     static Moment now(const TimeZone& zone);
 
     Civil civil() const { return Civil::from_seconds(timestamp + zone.at(timestamp).offset); }
-    /// Stays put if the clock shows that already, which matters in an hour that is repeated.
+    /// In an hour that is repeated, it keeps its offset.
     void set_civil(const Civil& civil);
     void add_elapsed(const Span& span);
     void add(const Span& span);

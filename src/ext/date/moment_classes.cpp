@@ -1,6 +1,5 @@
 // DateTime and DateTimeImmutable. Each change is written once, for the mutable class.
 #include "ext/date/objects.h"
-#include "ext/standard/records.h"
 #include "runtime/conversions.h"
 #include "value/numbers.h"
 
@@ -21,6 +20,18 @@ std::string describe_problem(std::string_view text, const ParsedTime::Problem& p
                        problem.position < text.size() ? text[problem.position] : ' ', problem.message);
 }
 
+void describe_problems(ArrayRc& all, std::span<const ParsedTime::Problem> warnings,
+                       std::span<const ParsedTime::Problem> errors) {
+    const auto add = [&](String* count_name, String* list_name, std::span<const ParsedTime::Problem> problems) {
+        ArrayRc messages;
+        for (const auto& [position, message] : problems) messages.set(position, String::make(message));
+        all.set(count_name, problems.size());
+        all.set(list_name, std::move(messages));
+    };
+    add("warning_count"_s, "warnings"_s, warnings);
+    add("error_count"_s, "errors"_s, errors);
+}
+
 namespace {
 
 struct LastProblems {
@@ -36,15 +47,8 @@ bool record_problems(const ParsedTime& parsed) {
 Owned get_last_errors() {
     const auto& [warnings, errors] = *last_problems;
     if (warnings.empty() && errors.empty()) return false;
-    const auto by_position = [](const std::vector<ParsedTime::Problem>& problems) {
-        ArrayRc messages;
-        for (const auto& [position, message] : problems) messages.set(position, String::make(message));
-        return messages;
-    };
-    return record_of({{"warning_count", warnings.size()},
-                      {"warnings", by_position(warnings)},
-                      {"error_count", errors.size()},
-                      {"errors", by_position(errors)}});
+    ArrayRc all;
+    return describe_problems(all, warnings, errors), all;
 }
 
 std::string failure_to_parse(std::string_view text) {

@@ -23,6 +23,12 @@ void restore_properties(Object* object, const Array* fields, const Array* own);
 /// " at position 2 (x): Unexpected character"
 std::string describe_problem(std::string_view text, const ParsedTime::Problem& problem);
 
+/// Adds the fields that `getLastErrors` gives.
+void describe_problems(ArrayRc& all, std::span<const ParsedTime::Problem> warnings,
+                       std::span<const ParsedTime::Problem> errors);
+
+/// ISO 8601: "P1Y2M3W4DT5H6M7S" or "P0001-02-03T04:05:06".
+std::optional<Span> read_duration(String* duration);
 Rc<Object> make_interval(const Span& span, bool is_inverted, std::optional<int64_t> total_days);
 void add_interval(Moment& moment, Object* interval, bool subtracts);
 

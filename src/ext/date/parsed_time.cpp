@@ -8,6 +8,7 @@ namespace {
 
 int64_t days_to_weekday(const ParsedTime::Weekday& wanted, int64_t today) {
     if (wanted.is_in_this_week) return floor_modulo(wanted.number - 1, 7) - floor_modulo(today - 1, 7);
+    if (wanted.is_backwards) return floor_modulo(wanted.number - 1, 7) + 1 - today - 7;
     return floor_modulo(wanted.number - today - wanted.least_days, 7) + wanted.least_days;
 }
 
@@ -46,9 +47,12 @@ Moment ParsedTime::applied_to(Moment base) const {
     if (day_of_month != DayOfMonth::Same)
         at.day = day_of_month == DayOfMonth::First ? 1 : days_in_month(at.year, at.month);
     if (working_days) at.day += after_working_days(at.days(), *working_days) - at.days();
+    at.hour += relative.hours;
+    at.minute += relative.minutes;
+    at.second += relative.seconds;
     base.set_civil(at);
     base.microsecond = microsecond.value_or(base.microsecond);
-    base.add_elapsed(relative);
+    base.add_elapsed({.microseconds = relative.microseconds});
     return base;
 }
 

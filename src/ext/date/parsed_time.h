@@ -18,6 +18,7 @@ struct ParsedTime {
         int64_t number;
         int least_days = 0;
         bool is_in_this_week = false;
+        bool is_backwards = false;
     };
     /// "Second Monday of": `count` is -1 for the last.
     struct WeekdayOfMonth {

@@ -183,7 +183,7 @@ TimeZone TimeZone::utc() { return *of_identifier("UTC"); }
 TimeZone TimeZone::of_offset(int32_t seconds) {
     TimeZone zone;
     zone.kind_ = Offset;
-    zone.fixed_ = make_type(seconds, false, format_offset(seconds, ":"));
+    zone.fixed_ = make_type(seconds, false, "GMT" + format_offset(seconds, ""));
     return zone;
 }
 
@@ -223,6 +223,37 @@ std::string TimeZone::name() const {
 }
 
 LocalTimeType TimeZone::at(int64_t timestamp) const { return rules_ ? rules_->at(timestamp) : fixed_; }
+
+std::vector<int64_t> TimeZone::changes_between(int64_t start, int64_t end) const {
+    std::vector<int64_t> changes = rules_ ? rules_->changes : std::vector<int64_t>();
+    if (!changes.empty() && rules_->summer_end.month) {
+        const int64_t last = changes.back(), last_year = std::min<int64_t>(Civil::from_seconds(end).year, 9999);
+        for (int64_t year = Civil::from_seconds(last).year; year <= last_year; ++year) {
+            const auto [first, second] =
+                std::minmax({rules_->summer_start.local_time_in(year) - rules_->standard.offset,
+                             rules_->summer_end.local_time_in(year) - rules_->summer.offset});
+            for (const int64_t change : {first, second}) {
+                if (change > last) changes.push_back(change);
+            }
+        }
+    }
+    std::erase_if(changes, [&](int64_t change) { return change <= start || change >= end; });
+    return changes;
+}
+
+std::vector<std::pair<std::string, std::string>> list_zones() {
+    std::vector<std::pair<std::string, std::string>> zones;
+    const std::string table = read_file(std::string(zone_directory) + "zone.tab").value_or("");
+    for (size_t at = 0; at < table.size(); at = std::min(table.find('\n', at), table.size()) + 1) {
+        char country[3], name[65];
+        if (table[at] != '#' && std::sscanf(&table[at], "%2s %*s %64s", country, name) == 2)
+            zones.emplace_back(name, country);
+    }
+    std::sort(zones.begin(), zones.end(),
+              [](const auto& a, const auto& b) { return compare_ignoring_case(a.first, b.first) < 0; });
+    zones.emplace_back("UTC", "??");
+    return zones;
+}
 
 int64_t TimeZone::timestamp_of(int64_t local) const {
     const int64_t bounded = std::clamp(local, INT64_MIN / 2, INT64_MAX / 2);

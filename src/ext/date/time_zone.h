@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace zou::date {
 
@@ -33,6 +34,8 @@ public:
     LocalTimeType at(int64_t timestamp) const;
     /// When clocks show `local`. A repeated time is its first; a skipped one counts on from before the change.
     int64_t timestamp_of(int64_t local) const;
+    /// When the clocks changed, strictly between two timestamps.
+    std::vector<int64_t> changes_between(int64_t start, int64_t end) const;
 
 private:
     const ZoneRules* rules_ = nullptr;
@@ -42,6 +45,9 @@ private:
 
 /// "+01:00". Seconds are shown only if asked for, and not zero.
 std::string format_offset(int32_t offset, std::string_view separator, bool with_seconds = false);
+
+/// The names of the zones in use today, in order, each with the code of its country.
+std::vector<std::pair<std::string, std::string>> list_zones();
 
 /// That of `date_default_timezone_set`, or of the settings.
 TimeZone default_zone();

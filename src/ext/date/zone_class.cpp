@@ -1,7 +1,10 @@
 // DateTimeZone, and the exceptions of dates.
 #include "ext/date/objects.h"
 #include "ext/standard/object_views.h"
+#include "ext/standard/records.h"
 #include "runtime/conversions.h"
+
+#include <algorithm>
 
 namespace zou::date {
 
@@ -32,6 +35,41 @@ Rc<Object> timezone_open(Path name) {
 
 Rc<String> get_name(Object* self) { return String::make(zone_of(self).name()); }
 int64_t get_offset(Object* self, Object* moment) { return zone_of(self).at(moment_of(moment).timestamp).offset; }
+
+Owned get_transitions(Object* self, int64_t start, int64_t end) {
+    const TimeZone& zone = zone_of(self);
+    if (zone.kind() != TimeZone::Identifier) return false;
+    std::vector<int64_t> times = zone.changes_between(start, end);
+    times.insert(times.begin(), start);
+    ArrayRc transitions;
+    for (const int64_t time : times) {
+        const LocalTimeType type = zone.at(time);
+        transitions.append(record_of({{"ts", time},
+                                      {"time", Moment{time, 0, TimeZone::utc()}.format("x-m-d\\TH:i:sP")},
+                                      {"offset", type.offset},
+                                      {"isdst", type.is_summer},
+                                      {"abbr", String::make(type.abbreviation)}}));
+    }
+    return transitions;
+}
+
+ArrayRc list_identifiers(int64_t groups, String* country) {
+    constexpr int64_t per_country = 4096;
+    constexpr std::string_view regions[] = {"Africa",    "America", "Antarctica", "Arctic",  "Asia", "Atlantic",
+                                            "Australia", "Europe",  "Indian",     "Pacific", "UTC"};
+    if (groups == per_country && (!country || country->size() != 2)) {
+        throw_argument_error(2, "must be a two-letter ISO 3166-1 compatible country code when argument #1 "
+                                "($timezoneGroup) is DateTimeZone::PER_COUNTRY");
+    }
+    if (groups < 1 || groups > per_country) throw_argument_error(1, "must be one of the DateTimeZone group constants");
+    ArrayRc names;
+    for (const auto& [name, code] : list_zones()) {
+        const ptrdiff_t region =
+            std::find(std::begin(regions), std::end(regions), name.substr(0, name.find('/'))) - regions;
+        if (groups == per_country ? code == country->view() : groups >> region & 1) names.append(String::make(name));
+    }
+    return names;
+}
 
 ArrayRc view(Object* self) {
     ArrayRc fields = mangled_properties(self);
@@ -68,11 +106,15 @@ Rc<Object> set_state(Array* fields) {
 int compare(Object* left, Object* right) {
     const TimeZone &a = left->native<TimeZone>(), &b = right->native<TimeZone>();
     if (!a.kind() || !b.kind()) throw_new("DateObjectError", "Trying to compare uninitialized DateTimeZone objects");
-    if (a.kind() != b.kind()) warning("Trying to compare different kinds of DateTimeZone objects");
-    return a.kind() != b.kind() || a.name() != b.name();
+    if (a.kind() != b.kind()) throw_new("DateException", "Cannot compare two different kinds of DateTimeZone objects");
+    return a.name() != b.name();
 }
 
 constexpr BuiltinFunction functions[] = {
+    function<get_transitions>("timezone_transitions_get(DateTimeZone $object, int $timestampBegin = PHP_INT_MIN, int "
+                              "$timestampEnd = 2147483647): array|false"),
+    function<list_identifiers>(
+        "timezone_identifiers_list(int $timezoneGroup = DateTimeZone::ALL, ?string $countryCode = null): array"),
     function<timezone_open>("timezone_open(string $timezone): DateTimeZone|false"),
     function<get_name>("timezone_name_get(DateTimeZone $object): string"),
     function<get_offset>("timezone_offset_get(DateTimeZone $object, DateTimeInterface $datetime): int"),
@@ -81,6 +123,10 @@ constexpr BuiltinFunction methods[] = {
     method<construct>("__construct(string $timezone)"),
     method<get_name>("getName(): tentative string"),
     method<get_offset>("getOffset(DateTimeInterface $datetime): tentative int"),
+    method<get_transitions>(
+        "getTransitions(int $timestampBegin = PHP_INT_MIN, int $timestampEnd = 2147483647): tentative array|false"),
+    function<list_identifiers>(
+        "static listIdentifiers(int $timezoneGroup = DateTimeZone::ALL, ?string $countryCode = null): tentative array"),
     method<serialize>("__serialize(): array"),
     method<unserialize>("__unserialize(array $data): void"),
     function<set_state>("static __set_state(array $array): tentative DateTimeZone"),
