@@ -51,7 +51,10 @@ OptionalInt strtotime(std::string_view text, OptionalInt base) {
     ParsedTime parsed = parse_time(text);
     if (text.empty() || !parsed.errors.empty()) return {};
     if (parsed.has_date() && !parsed.hour) parsed.set_clock(0);
-    return parsed.resolved(local_moment(base)).timestamp;
+    Moment now = local_moment(base);
+    if (const Civil shown = now.civil(); parsed.zone)
+        now = {parsed.zone->timestamp_of(shown.seconds()), 0, *parsed.zone};
+    return parsed.resolved(now).timestamp;
 }
 
 ArrayRc getdate(OptionalInt timestamp) {

@@ -138,8 +138,9 @@ std::pair<Span, int64_t> span_between(const Moment& earlier, const Moment& later
 
     const int64_t rest = (to.timestamp - last.timestamp) * microseconds_per_second + to.microsecond - last.microsecond;
     const int64_t seconds = rest / microseconds_per_second;
-    const Civil end = Civil::from_seconds((start.days() + days) * seconds_per_day);
-    int64_t months = (end.year - start.year) * 12 + end.month - start.month, odd_days = end.day - start.day;
+    const Civil end = to.civil();
+    int64_t months = (end.year - start.year) * 12 + end.month - start.month,
+            odd_days = end.day - start.day - (end.days() - start.days() - days);
     // Days are borrowed from the month of the start if the span runs backwards, else from those before the end.
     for (int64_t borrowed = 0; odd_days < 0; --months, ++borrowed) {
         odd_days += is_inverted ? days_in_month(start.year, start.month + borrowed)

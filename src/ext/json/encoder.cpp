@@ -136,7 +136,8 @@ private:
 
     bool put_entries(const Array* entries, bool is_list, bool hides_mangled) {
         out_ += is_list ? '[' : '{';
-        ++depth_;
+        // Without partial output the verdict is known, and going deeper would only cost time.
+        if (++depth_ > most_depth_ + 1000 && !fail(Error::Depth, "")) return false;
         bool is_empty = true;
         for (const auto [key, value] : *entries) {
             if (hides_mangled && key.is_string() && key.as_string()->view().starts_with('\0')) continue;
@@ -177,7 +178,10 @@ private:
         check_stack();
         struct Opened {
             Rc<Object> object;
-            ~Opened() { std::erase(serializing->objects, object.get()); }
+            ~Opened() {
+                std::vector<Object*>& all = serializing->objects; // It is the last, unless fibers interleave.
+                all.erase(std::find(all.rbegin(), all.rend(), object.get()).base() - 1);
+            }
         } const opened{object};
         open.push_back(object);
         if (!is_custom) return put_properties(object);

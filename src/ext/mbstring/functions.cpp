@@ -5,8 +5,12 @@
 #include "ext/standard/text.h"
 #include "ext/standard/utf8.h"
 #include "runtime/builtin.h"
+#include "runtime/conversions.h"
+#include "value/numbers.h"
 
 #include <algorithm>
+#include <charconv>
+#include <vector>
 
 namespace zou::mbstring {
 
@@ -76,8 +80,9 @@ Rc<String> mb_strcut(String* string, int64_t start, std::optional<int64_t> lengt
         for (int steps = 0; at > from && steps < 3 && splits(); ++steps) --at;
         return at;
     };
-    const size_t first = boundary_before(0, wanted.start),
-                 size = length > 0 ? *length : wanted.start + wanted.size - first;
+    const size_t first = boundary_before(0, wanted.start), size = length.value_or(-1) >= 0 ? *length
+                                                                  : length                 ? wanted.size
+                                                                                           : SIZE_MAX;
     return slice(string, string->view().substr(
                              first, boundary_before(first, first + std::min(size, string->size() - first)) - first));
 }
@@ -86,12 +91,18 @@ ArrayRc mb_str_split(String* string, int64_t length, String* name) {
     if (length < 1) throw_argument_error(2, "must be greater than 0");
     if (length > INT32_MAX / 2) throw_argument_error(2, "is too large");
     const Encoding& encoding = encoding_argument(name, 3);
-    const Text text(encoding.unit ? String::empty() : string, encoding);
+    const bool is_by_bytes = encoding.unit || encoding.is_utf8();
+    const Text text(is_by_bytes ? String::empty() : string, encoding);
     ArrayRc parts;
-    for (std::string_view rest = encoding.unit ? string->view() : text.view; !rest.empty();) {
-        const std::string_view part =
-            rest.substr(0, encoding.unit ? length * encoding.unit : size_of_characters(rest, length));
-        parts.append(encoding.unit ? String::make(part) : text.encoded(part));
+    for (std::string_view rest = is_by_bytes ? string->view() : text.view; !rest.empty();) {
+        // A lead byte is believed, so that malformed text is cut up but not changed.
+        size_t size = length * encoding.unit;
+        for (int64_t i = 0; !encoding.unit && i < length && size < rest.size(); ++i) {
+            const unsigned char lead = rest[size];
+            size += lead < 0xc2 || lead > 0xf4 ? 1 : std::countl_one(lead);
+        }
+        const std::string_view part = rest.substr(0, size);
+        parts.append(is_by_bytes ? String::make(part) : text.encoded(part));
         rest.remove_prefix(part.size());
     }
     return parts;
@@ -231,7 +242,70 @@ Rc<String> mb_chr(int64_t codepoint, String* name) {
     return encoding.is_utf8() ? out.finish() : convert_charset(out.view(), "UTF-8", encoding.iconv_name);
 }
 
+/// Four numbers for each range: its first and last characters, an offset and a mask.
+std::vector<std::array<uint32_t, 4>> conversion_map(const Array* map) {
+    if (map->size() % 4) throw_argument_error(2, "must have a multiple of 4 elements");
+    std::vector<std::array<uint32_t, 4>> ranges(map->size() / 4);
+    size_t index = 0;
+    for (const auto entry : *map) {
+        const Value number = entry.value.deref();
+        if (number.is_counted() &&
+            !(number.is_string() && parse_numeric_prefix(number.as_string()->view()).is_numeric())) {
+            throw_argument_error(2, "must only be composed of values of type int");
+        }
+        ranges[index / 4][index % 4] = static_cast<uint32_t>(to_int(number));
+        ++index;
+    }
+    return ranges;
+}
+
+Rc<String> mb_encode_numericentity(String* string, Array* map, String* name, bool is_hex) {
+    const Text text(string, name, 3);
+    const auto ranges = conversion_map(map);
+    StringBuilder out;
+    for (size_t at = 0, start = 0; at < text.view.size(); start = at) {
+        const uint32_t c = read_utf8(text.view, at);
+        const auto range =
+            std::find_if(ranges.begin(), ranges.end(), [&](const auto& r) { return c >= r[0] && c <= r[1]; });
+        if (range == ranges.end() || c == invalid_codepoint) {
+            out += text.view.substr(start, at - start);
+        } else {
+            out += fmt::format(fmt::runtime(is_hex ? "&#x{:X};" : "&#{};"), (c + (*range)[2]) & (*range)[3]);
+        }
+    }
+    return encode(out.finish(), text.encoding);
+}
+
+Rc<String> mb_decode_numericentity(String* string, Array* map, String* name) {
+    const Text text(string, name, 3);
+    const auto ranges = conversion_map(map);
+    StringBuilder out;
+    size_t done = 0;
+    for (size_t start = 0; (start = text.view.find("&#", start)) != not_found; start += 2) {
+        const bool is_hex = to_lower(text.view.data()[start + 2]) == 'x';
+        uint32_t number = 0;
+        const auto [end, error] =
+            std::from_chars(text.view.begin() + start + 2 + is_hex, text.view.end(), number, is_hex ? 16 : 10);
+        const auto range = std::find_if(ranges.begin(), ranges.end(),
+                                        [&](const auto& r) { return number - r[2] >= r[0] && number - r[2] <= r[1]; });
+        if (error != std::errc() || range == ranges.end()) continue;
+        out += text.view.substr(done, start - done);
+        const char32_t c = number - (*range)[2];
+        if (c > 0x10ffff || is_surrogate(c)) {
+            out += malformed_mark;
+        } else {
+            append_utf8(out, c);
+        }
+        done = end - text.view.begin() + (*end == ';');
+    }
+    return encode((out += text.view.substr(done)).finish(), text.encoding);
+}
+
 constexpr BuiltinFunction functions[] = {
+    function<mb_encode_numericentity>(
+        "mb_encode_numericentity(string $string, array $map, ?string $encoding = null, bool $hex = false): string"),
+    function<mb_decode_numericentity>(
+        "mb_decode_numericentity(string $string, array $map, ?string $encoding = null): string"),
     function<mb_strlen>("mb_strlen(string $string, ?string $encoding = null): int"),
     function<mb_substr>("mb_substr(string $string, int $start, ?int $length = null, ?string $encoding = null): string"),
     function<mb_strcut>("mb_strcut(string $string, int $start, ?int $length = null, ?string $encoding = null): string"),

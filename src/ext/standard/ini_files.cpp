@@ -81,7 +81,7 @@ private:
     }
 
     void read_entry() {
-        const std::string_view name = trimmed(take_until("=\n\r\t;&|^$~(){}!\"["));
+        const std::string_view name = trimmed(take_until("=\n\r\t;&|^$~(){}!\"[]"));
         if (name.empty()) refuse();
         std::optional<std::string> offset;
         if (take('[')) {

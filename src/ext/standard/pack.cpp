@@ -158,12 +158,12 @@ struct Unpacker {
 
     bool move(char letter, std::optional<size_t> written_count) {
         if (!written_count && letter != 'x') function_warning("Type {}: '*' ignored", letter);
-        const size_t count = written_count.value_or(letter == 'x' ? data.size() - at : letter == 'X' ? at > 0 : 1);
+        const size_t count = written_count.value_or(letter == 'x' ? data.size() - at : 1);
         if (letter == 'x') {
             at += count;
             return at <= data.size() || (at = data.size(), has(letter, 1));
         }
-        if (count > (letter == 'X' ? at : data.size())) function_warning("Type {}: outside of string", letter);
+        if (letter == '@' && count > data.size()) function_warning("Type {}: outside of string", letter);
         at = letter == 'X' ? at - std::min(count, at) : count <= data.size() ? count : at;
         return true;
     }

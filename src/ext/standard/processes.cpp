@@ -2,6 +2,7 @@
 #include "ext/standard/records.h"
 #include "ext/standard/streams/wrapper.h"
 #include "ext/standard/text.h"
+#include "ext/standard/utf8.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 #include "runtime/output.h"
@@ -162,15 +163,28 @@ Owned shell_exec(Path command) {
     return output->size() > 0 ? Owned(std::move(output)) : Owned();
 }
 
-Rc<String> escapeshellarg(Path argument) {
+/// What a shell is to see of `text`: bytes that are no UTF-8 could hide a quote, and are dropped.
+std::string well_formed(std::string_view text, const char* what) {
+    const auto most = static_cast<size_t>(sysconf(_SC_ARG_MAX));
+    if (text.size() + 3 > most) throw_value_error("{} exceeds the allowed length of {} bytes", what, most);
+    std::string kept;
+    for (size_t at = 0, start = 0; at < text.size(); start = at) {
+        if (read_utf8(text, at) != invalid_codepoint) kept += text.substr(start, at - start);
+    }
+    return kept;
+}
+
+Rc<String> escapeshellarg(Path text) {
+    const std::string argument = well_formed(text, "Argument");
     StringBuilder out;
     out += '\'';
     for (const char& byte : argument) out += byte == '\'' ? "'\\''" : std::string_view(&byte, 1);
     return (out += '\'').finish();
 }
 
-Rc<String> escapeshellcmd(Path command) {
-    static constexpr ByteSet special("#&;`|*?~<>^()[]{}$\\\n\xff\"'");
+Rc<String> escapeshellcmd(Path text) {
+    const std::string command = well_formed(text, "Command");
+    static constexpr ByteSet special("#&;`|*?~<>^()[]{}$\\\n\"'");
     StringBuilder out;
     for (size_t at = 0, closing = not_found; at < command.size(); ++at) {
         // Quotes that come in pairs stay as they are.
