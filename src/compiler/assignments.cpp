@@ -64,7 +64,7 @@ Operand FunctionCompiler::store(const Node& target, const Operand& place, const 
     op.opcode = assignment_to_part(target, plain);
     op.extended = extended;
     op.result_kind = result_kind;
-    if (!target.is(Kind::StaticProperty)) op.line = source_.line;
+    if (!target.is(Kind::StaticProperty)) op.line = target.line;
     emit(OP_DATA, value);
     return {result_kind, place.number};
 }
@@ -76,7 +76,7 @@ Operand FunctionCompiler::assign(Node& target, FunctionRef<Operand()> value) {
     const Operand place = plan_fetch(target, Fetch::Write);
     const Operand assigned = value();
     emit_planned(first);
-    if (!target.is(Kind::StaticProperty)) source_.line = target.line;
+    if (is_whole_variable(target) || target.is(Kind::Property)) source_.line = target.line;
     return store(target, place, assigned, ASSIGN);
 }
 

@@ -32,6 +32,7 @@ ConstantValue FunctionCompiler::constant_expression(Node& node, ConstantSite sit
     FunctionDef& def = source_.writer.make<FunctionDef>();
     def.line_start = def.line_end = node.line;
     FunctionCompiler initializer(*this, def, {}, modifier::initializer);
+    initializer.folds_constants_ = folds_constants;
     initializer.emit(Opcode::RETURN, initializer.expression(node));
     initializer.finish();
     source_.line = line;

@@ -40,7 +40,10 @@ const Node* last_statement(const Node* node) {
 void FunctionCompiler::fold(Node& node) {
     if (node.is_folded) return;
     node.is_folded = true;
-    if (const Value value = folded(node); !value.is_undef()) node.become_literal(value);
+    const Value value = folded(node);
+    if (value.is_undef()) return;
+    node.become_literal(value);
+    node.line = source_.line;
 }
 
 Value FunctionCompiler::folded(Node& node) {

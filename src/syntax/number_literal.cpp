@@ -26,7 +26,8 @@ Value value_in_base(std::string_view digits, int base) {
         if (digit >= base) return Value::undef();
         overflowed = overflowed || __builtin_mul_overflow(integer, base, &integer) ||
                      __builtin_add_overflow(integer, digit, &integer);
-        approximation = approximation * base + digit;
+        // PHP adds the character and takes '0' off again, which can round differently.
+        approximation = base == 16 ? approximation * base + digit : approximation * base + c - '0';
     }
     return overflowed ? Value(approximation) : Value(integer);
 }

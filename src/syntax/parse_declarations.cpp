@@ -43,6 +43,7 @@ Node* Parser::declaration(Node* attribute_groups) {
 
 Node* Parser::attributes() {
     if (!at(T_ATTRIBUTE)) return nullptr;
+    const Token* outer_doc_comment = std::exchange(doc_comment_, nullptr); // It is not for closures in the arguments.
     const size_t groups = start_list();
     while (accept(T_ATTRIBUTE)) {
         const size_t group = start_list();
@@ -53,6 +54,7 @@ Node* Parser::attributes() {
         expect(']');
         add(finish_list(group));
     }
+    if (!doc_comment_) doc_comment_ = outer_doc_comment;
     return finish_list(groups);
 }
 

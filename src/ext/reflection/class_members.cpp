@@ -123,7 +123,7 @@ void set_static_property(Self& self, String* name, Value given) {
     const Property* property = find_static_property(self, name);
     if (!property) fail("Class {} does not have a property named {}", self.klass->display_name(), name->data());
     Owned value = given;
-    if (property->type.is_present()) coerce_for_property(*property, value, true);
+    if (property->type.is_present()) coerce_for_property(*property, value, false);
     assign(*property->static_cell, std::move(value));
 }
 

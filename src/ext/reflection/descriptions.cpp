@@ -76,8 +76,7 @@ std::string class_heading(const Class* klass, bool is_instance) {
     std::string text =
         fmt::format("{} [ <{}> {}{}{}{}{} {}", is_instance ? "Object of class" : klass->kind_name(true),
                     origin(klass->def, extension_name(klass)),
-                    word_if(!klass->is_interface() && klass->kind != ClassKind::Trait &&
-                                klass->is_a(builtin_class<"Traversable">()),
+                    word_if(klass->has_hooks || (!klass->is_interface() && klass->is_a(builtin_class<"Traversable">())),
                             "<iterateable> "),
                     word_if(is_class && is_abstract(klass), "abstract "),
                     word_if(is_class && klass->is(modifier::is_final), "final "),
@@ -223,7 +222,7 @@ std::string describe_class(Class* klass, Object* instance, const std::string& in
                 .add(describe_property(property, property->name->view(), inner));
     for (const auto [name, value] :
          *(instance && instance->dynamic_properties ? instance->dynamic_properties : Array::empty()))
-        if (name.is_string()) dynamic_properties.add(describe_property(nullptr, name.as_string()->view(), inner));
+        if (name.is_string() && !klass->properties.find(name.as_string())) dynamic_properties.add(describe_property(nullptr, name.as_string()->view(), inner));
     for (const Function* listed : klass->methods) {
         Function* method = find_reflected_method(klass, listed->name->view(), instance);
         if (method && (!method->is(modifier::is_private) || method->scope == klass))
@@ -233,7 +232,7 @@ std::string describe_class(Class* klass, Object* instance, const std::string& in
     const ClassDef* def = klass->def;
     std::string text = doc_line(def ? def->doc_comment.view() : "", indent) + indent + class_heading(klass, instance);
     if (def) text += fmt::format("{}  @@ {} {}-{}\n", indent, def->unit->path.view(), def->line_start, def->line_end);
-    if (klass->kind == ClassKind::Enum) text += cases.text(indent);
+    if (!cases.empty()) text += cases.text(indent);
     for (const Section* section : {&constants, &static_properties, &static_methods, &properties})
         text += section->text(indent);
     if (instance) text += dynamic_properties.text(indent);

@@ -108,7 +108,7 @@ bool is_initialized(Self& self, Object* object) {
     const Property* property =
         self.property && has<modifier::is_private>(self) ? self.property : object->klass->properties.find(self.name);
     if (property && !property->is(modifier::is_static))
-        return !property->has_slot() || property->get_hook || !object->slots()[property->slot].is_undef();
+        return !property->has_slot() || !object->slots()[property->slot].is_undef();
     return object->dynamic_properties && object->dynamic_properties->contains(Key::verbatim(self.name));
 }
 

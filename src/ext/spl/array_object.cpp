@@ -191,7 +191,15 @@ public:
     void rewind() override { self().rewind(); }
     bool valid() override { return self().is_valid(); }
     Owned current() override {
-        return by_reference_ ? Owned(Reference::wrap(self().cell(key()))) : spl::current(self());
+        if (!by_reference_) return spl::current(self());
+        const Owned name = key();
+        if (Object* owner = self().wrapped_object(); owner && name.is_string()) {
+            const PropertyPlace place = find_property_place(owner, name.as_string(), nullptr, Access::Write);
+            if (!place.cell) throw_error("Cannot acquire reference to readonly property {}::${}", owner->klass->display_name(), name.as_string()->view());
+            prepare_place_for_write(place, op_flag::by_reference);
+            return Reference::wrap(*place.cell);
+        }
+        return Reference::wrap(self().cell(name));
     }
     Owned key() override { return self().current_key(); }
     void next() override { self().next(); }
