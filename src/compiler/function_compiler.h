@@ -84,11 +84,8 @@ private:
         bool replays = false;
     };
 
-    /// An interpolated string being emitted.
-    struct Rope {
-        Operand result;
-        Jumps parts;
-    };
+    /// The instructions that add the parts of an interpolated string.
+    using Rope = std::vector<uint32_t>;
 
     FunctionCompiler(Source& source, FunctionDef& def, Modifiers modifiers);
 

@@ -8,16 +8,16 @@ using enum Opcode;
 
 /// Turns the NOP at `reserved_op` into the instruction that adds `part`.
 void FunctionCompiler::add_to_rope(Rope& rope, const Operand& part, uint32_t reserved_op) {
-    if (rope.parts.empty()) rope.result = new_tmp();
     const uint32_t line = ops_[reserved_op].line;
-    ops_[reserved_op] = make_op(ROPE_ADD, {}, part, {}, static_cast<uint32_t>(rope.parts.size()));
+    ops_[reserved_op] = make_op(ROPE_ADD, {}, part, {}, static_cast<uint32_t>(rope.size()));
     ops_[reserved_op].line = line;
-    rope.parts.push_back(reserved_op);
+    rope.push_back(reserved_op);
 }
 
 Operand FunctionCompiler::finish_rope(const Rope& rope) {
-    const auto count = static_cast<uint32_t>(rope.parts.size());
-    Op &first = ops_[rope.parts.front()], &last = ops_[rope.parts.back()];
+    const Operand result = new_tmp();
+    const auto count = static_cast<uint32_t>(rope.size());
+    Op &first = ops_[rope.front()], &last = ops_[rope.back()];
     if (count <= 2) {
         const Op shorter{count == 1 ? CAST : FAST_CONCAT,
                          first.op2_kind,
@@ -25,18 +25,18 @@ Operand FunctionCompiler::finish_rope(const Rope& rope) {
                          OperandKind::Tmp,
                          first.op2,
                          count == 1 ? 0 : last.op2,
-                         rope.result.number,
+                         result.number,
                          count == 1 ? static_cast<uint32_t>(Tag::String) : 0,
                          last.line};
         first = {.line = first.line};
         last = shorter;
-        return rope.result;
+        return result;
     }
 
     // The parts are kept as pointers, two to a temporary.
     const uint32_t storage = temporary_count_;
     temporary_count_ += (count + 1) / 2;
-    for (const uint32_t part : rope.parts) {
+    for (const uint32_t part : rope) {
         Op& op = ops_[part];
         op.op1_kind = op.result_kind = OperandKind::Tmp;
         op.op1 = op.result = storage;
@@ -44,8 +44,8 @@ Operand FunctionCompiler::finish_rope(const Rope& rope) {
     first = {ROPE_INIT, OperandKind::Unused, first.op2_kind, OperandKind::Tmp, 0, first.op2, storage,
              count,     first.line};
     last.opcode = ROPE_END;
-    last.result = rope.result.number;
-    return rope.result;
+    last.result = result.number;
+    return result;
 }
 
 void FunctionCompiler::warn_about_dollar_braces(const Node& node) {
@@ -107,8 +107,8 @@ Operand FunctionCompiler::formatted_rope(const Node& arguments) {
         ++value;
         at += 2;
     }
-    if (rope.parts.empty()) return string({});
-    if (rope.parts.size() > 1 || ops_.back().op2_kind != OperandKind::Const) return finish_rope(rope);
+    if (rope.empty()) return string({});
+    if (rope.size() > 1 || ops_.back().op2_kind != OperandKind::Const) return finish_rope(rope);
     const Value whole = literals_[ops_.back().op2].value;
     ops_.back() = {.line = ops_.back().line};
     return Operand::constant(whole);

@@ -157,7 +157,8 @@ void FunctionCompiler::declare(const Node& node) {
             if (!is_first_statement(node, false))
                 fail("Encoding declaration pragma must be the very first statement in the script");
         } else if (name == "strict_types") {
-            if (!is_first_statement(node, true)) fail("strict_types declaration must be the very first statement in the script");
+            if (!is_first_statement(node, true))
+                fail("strict_types declaration must be the very first statement in the script");
             if (body) fail("strict_types declaration must not use block mode");
             if (!setting.value.is_int() || setting.value.bits > 1)
                 fail("strict_types declaration must have 0 or 1 as its value");

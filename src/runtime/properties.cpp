@@ -31,7 +31,8 @@ bool has_dynamic(const Object* object, String* name) { return !find_dynamic(obje
 bool is_element(Object* object, String* name, PropertyLookup found) {
     const ObjectHandlers* handlers = object->klass->handlers;
     return handlers && handlers->properties_are_elements && handlers->properties_are_elements(object) &&
-           (found.is_declared() ? found.property->has_slot() && slot_for(object, *found.property).is_undef() : !has_dynamic(object, name));
+           (found.is_declared() ? found.property->has_slot() && slot_for(object, *found.property).is_undef()
+                                : !has_dynamic(object, name));
 }
 
 /// "Class::$name"

@@ -19,7 +19,7 @@ TokenKind operator_of_assignment(TokenKind token) {
     case T_DIV_EQUAL: return '/';
     case T_CONCAT_EQUAL: return '.';
     case T_MOD_EQUAL: return '%';
-    case T_AND_EQUAL: return T_AMPERSAND_NOT_FOLLOWED_BY_VAR_OR_VARARG;
+    case T_AND_EQUAL: return '&';
     case T_OR_EQUAL: return '|';
     case T_XOR_EQUAL: return '^';
     case T_SL_EQUAL: return T_SL;
@@ -111,7 +111,7 @@ Node* Parser::infix(Node* left, Precedence precedence) {
     }
     Node* right = expression(is_right_associative(precedence) ? precedence : tighter(precedence));
     if (is_non_associative(precedence) && infix_precedence(kind()) == precedence) unexpected();
-    return make(kind_of_infix(token), token, {left, right});
+    return make(kind_of_infix(token), is_ampersand(token) ? TokenKind{'&'} : token, {left, right});
 }
 
 Node* Parser::prefix_operator(Kind node_kind, Precedence precedence) {

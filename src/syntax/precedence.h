@@ -57,6 +57,7 @@ constexpr Precedence infix_precedence(TokenKind token) {
     case T_BOOLEAN_AND: return Precedence::And;
     case '|': return Precedence::BitOr;
     case '^': return Precedence::BitXor;
+    case '&':
     case T_AMPERSAND_FOLLOWED_BY_VAR_OR_VARARG:
     case T_AMPERSAND_NOT_FOLLOWED_BY_VAR_OR_VARARG: return Precedence::BitAnd;
     case T_IS_EQUAL:

@@ -142,7 +142,8 @@ void Printer::primary(const Node& node) {
         member_name(node.part(1));
         if (node.is_call()) put("(", node.part(2), ")");
         return;
-    case Kind::Call: node.part(0)->is(Kind::Closure) ? put("(", node.part(0), ")") : subject(node);
+    case Kind::Call:
+        node.part(0)->is(Kind::Closure) ? put("(", node.part(0), ")") : subject(node);
         return put("(", node.part(1), ")");
     case Kind::Constant: return subject(node);
     case Kind::MagicConstant: return put(spelling(node.token));

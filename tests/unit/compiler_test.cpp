@@ -10,7 +10,7 @@
 namespace zou {
 namespace {
 
-constexpr std::string_view sample = R"php(<p><?php
+constexpr std::string_view sample = R"php(<?php
 namespace App; use Lib\{A, function b};
 #[Tag(1, x: [2])] final class C extends A { use T { a as protected b; } const int K = 1 << 2;
     public private(set) ?int $p = self::K { get => $this->p; set(?int $v) { $this->p = $v; } }
@@ -27,7 +27,8 @@ switch ($v) { case 1: while (--$v) break 2; default: echo match ($v) { 1, 2 => <
 std::string mutated(std::mt19937& random) {
     std::vector<std::string_view> pieces;
     syntax::Lexer lexer(sample, {});
-    for (syntax::Token token = lexer.next(); token.kind != syntax::T_END; token = lexer.next()) pieces.push_back(token.text());
+    for (syntax::Token token = lexer.next(); token.kind != syntax::T_END; token = lexer.next())
+        pieces.push_back(token.text());
     for (unsigned changes = 1 + random() % 3; changes > 0; --changes) {
         std::string_view& piece = pieces[random() % pieces.size()];
         const std::string_view other = pieces[random() % pieces.size()];
@@ -59,12 +60,14 @@ void expect_operands_in_range(const FunctionDef& function) {
 }
 
 std::string random_expression(std::mt19937& random, int depth) {
-    static constexpr const char* infixes[] = {" + ", " - ", " * ", " ** ", " . ", " << ", " & ", " && ", " || ", " ?? ", " < ", " == ", " xor "};
+    static constexpr const char* infixes[] = {" + ",  " - ",  " * ",  " ** ", " . ",  " << ", " & ",
+                                              " && ", " || ", " ?? ", " < ",  " == ", " xor "};
     if (depth == 0) return random() % 2 ? "$a" : "1";
     const std::string left = random_expression(random, depth - 1);
     if (random() % 5 == 0) return std::string(1, "-!~@"[random() % 4]) + "(" + left + ")";
     const char* infix = infixes[random() % std::size(infixes)];
-    return "(" + left + infix + random_expression(random, static_cast<int>(random() % static_cast<unsigned>(depth))) + ")";
+    return "(" + left + infix + random_expression(random, static_cast<int>(random() % static_cast<unsigned>(depth))) +
+           ")";
 }
 
 bool have_same_shape(const syntax::Node& a, const syntax::Node& b) {
@@ -84,7 +87,8 @@ TEST(Lexer, TokensSpellTheWholeSource) {
         const std::string source = mutated(random);
         std::string spelled;
         syntax::Lexer lexer(source, {});
-        for (syntax::Token token = lexer.next(); token.kind != syntax::T_END; token = lexer.next()) spelled += token.text();
+        for (syntax::Token token = lexer.next(); token.kind != syntax::T_END; token = lexer.next())
+            spelled += token.text();
         ASSERT_EQ(spelled, source);
     }
 }
@@ -125,13 +129,22 @@ TEST(Compiler, GivesAnErrorOrASoundUnit) {
 
 TEST(Compiler, RefusesEndlessNesting) {
     run_request([] {
-        const std::array<std::string_view, 3> shapes[] = {
-            {"(", "1", ")"}, {"[", "$a", "]"}, {"{", ";", "}"}, {"", "$a", ".$a"}, {"", "$a", "->b"}, {"$", "$a", ""},
-            {"-", "$a", ""}, {"fn()=>", "1", ""}, {"if(1)", ";", ""}, {"function(){", "", "};"}, {"new class{function f(){", "", "}};"}};
+        const std::array<std::string_view, 3> shapes[] = {{"(", "1", ")"},
+                                                          {"[", "$a", "]"},
+                                                          {"{", ";", "}"},
+                                                          {"", "$a", ".$a"},
+                                                          {"", "$a", "->b"},
+                                                          {"$", "$a", ""},
+                                                          {"-", "$a", ""},
+                                                          {"fn()=>", "1", ""},
+                                                          {"if(1)", ";", ""},
+                                                          {"function(){", "", "};"},
+                                                          {"new class{function f(){", "", "}};"}};
         for (const auto& [before, core, after] : shapes) {
             const auto compiled = [&](int depth) {
                 const std::string spaced = before == "-" ? "- " : std::string(before);
-                return compile(repeated(spaced, depth).append(core) + repeated(after, depth) + ";", "deep", {.starts_in_code = true});
+                return compile(repeated(spaced, depth).append(core) + repeated(after, depth) + ";", "deep",
+                               {.starts_in_code = true});
             };
             EXPECT_FALSE(compiled(1000).failure) << before << after;
             const std::optional<CompileFailure> failure = compiled(100'000).failure;
@@ -142,7 +155,9 @@ TEST(Compiler, RefusesEndlessNesting) {
 
 TEST(Compiler, SkipsOnlyAShebangThatStartsAFile) {
     run_request([] {
-        const Unit* unit = compile("#!/usr/bin/env zou\r\n<?php declare(strict_types=1); echo 1;", "script", {.skips_shebang = true}).unit;
+        const Unit* unit =
+            compile("#!/usr/bin/env zou\r\n<?php declare(strict_types=1); echo 1;", "script", {.skips_shebang = true})
+                .unit;
         EXPECT_EQ(unit->main->ops[0].line, 2u);
         EXPECT_TRUE(compile("\xEF\xBB\xBF<?php declare(strict_types=1);", "marked", {.skips_shebang = true}).failure);
     });

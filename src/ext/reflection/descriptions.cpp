@@ -222,7 +222,8 @@ std::string describe_class(Class* klass, Object* instance, const std::string& in
                 .add(describe_property(property, property->name->view(), inner));
     for (const auto [name, value] :
          *(instance && instance->dynamic_properties ? instance->dynamic_properties : Array::empty()))
-        if (name.is_string() && !klass->properties.find(name.as_string())) dynamic_properties.add(describe_property(nullptr, name.as_string()->view(), inner));
+        if (name.is_string() && !klass->properties.find(name.as_string()))
+            dynamic_properties.add(describe_property(nullptr, name.as_string()->view(), inner));
     for (const Function* listed : klass->methods) {
         Function* method = find_reflected_method(klass, listed->name->view(), instance);
         if (method && (!method->is(modifier::is_private) || method->scope == klass))

@@ -195,7 +195,9 @@ public:
         const Owned name = key();
         if (Object* owner = self().wrapped_object(); owner && name.is_string()) {
             const PropertyPlace place = find_property_place(owner, name.as_string(), nullptr, Access::Write);
-            if (!place.cell) throw_error("Cannot acquire reference to readonly property {}::${}", owner->klass->display_name(), name.as_string()->view());
+            if (!place.cell)
+                throw_error("Cannot acquire reference to readonly property {}::${}", owner->klass->display_name(),
+                            name.as_string()->view());
             prepare_place_for_write(place, op_flag::by_reference);
             return Reference::wrap(*place.cell);
         }

@@ -231,7 +231,6 @@ constexpr BuiltinFunction list_methods[] = {
     method<debug_view>("__debugInfo(): tentative array"),
     method<count>("count(): tentative int"),
     method<is_empty>("isEmpty(): tentative bool"),
-    method<to_array>("toArray(): tentative array"),
     method<set_mode>("setIteratorMode(int $mode): tentative int"),
     method<get_mode>("getIteratorMode(): tentative int"),
     method<offset_exists>("offsetExists($index): tentative bool"),

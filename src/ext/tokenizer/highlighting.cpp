@@ -24,13 +24,18 @@ std::string_view colour_of(TokenKind kind) {
     case T_CONSTANT_ENCAPSED_STRING: return "highlight.string";
     default:
         const bool has_value = kind >= T_LNUMBER && kind <= T_NUM_STRING, is_magic = kind >= T_LINE && kind <= T_NS_C;
-        return has_value || is_magic || (kind >= T_OPEN_TAG && kind <= T_CLOSE_TAG) ? "highlight.default" : "highlight.keyword";
+        return has_value || is_magic || (kind >= T_OPEN_TAG && kind <= T_CLOSE_TAG) ? "highlight.default"
+                                                                                    : "highlight.keyword";
     }
 }
 
 void append_as_html(StringBuilder& out, std::string_view text) {
     for (const char& c : text)
-        out += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : c == '\t' ? "    " : std::string_view(&c, 1);
+        out += c == '<'    ? "&lt;"
+               : c == '>'  ? "&gt;"
+               : c == '&'  ? "&amp;"
+               : c == '\t' ? "    "
+                           : std::string_view(&c, 1);
 }
 
 /// A NUL must follow `source`.
@@ -41,7 +46,9 @@ Owned highlight(std::string_view source, bool returns) {
     out += fmt::format("<pre><code style=\"color: {}\">", setting_text(plain));
     Lexer lexer = lexer_for(source);
     for (Token token = lexer.next();; token = lexer.next()) {
-        const std::string_view next = token.kind == T_WHITESPACE ? colour : token.kind == T_END ? plain : colour_of(token.kind);
+        const std::string_view next = token.kind == T_WHITESPACE ? colour
+                                      : token.kind == T_END      ? plain
+                                                                 : colour_of(token.kind);
         if (next != colour && colour != plain) out += "</span>";
         if (next != colour && next != plain) out += fmt::format("<span style=\"color: {}\">", setting_text(next));
         colour = next;
@@ -58,7 +65,9 @@ std::optional<std::string> read_source(Path path) {
     if (path.empty()) throw_value_error("Path must not be empty");
     const std::optional<std::string> found = resolve_include_path(path);
     std::optional<std::string> source = read_file(found.value_or(std::string(path)));
-    if (!source) warning("{}({}): Failed to open stream: {}", request.frame->function->name->view(), path.c_str(), std::strerror(errno));
+    if (!source)
+        warning("{}({}): Failed to open stream: {}", request.frame->function->name->view(), path.c_str(),
+                std::strerror(errno));
     return source;
 }
 

@@ -18,7 +18,7 @@ for ($step = 0; $step < 3000; $step++) {
         if ($list->shift() !== array_shift($model) || $heap->extract() !== array_shift($sorted)) echo "differs at $step\n";
     }
 }
-var_dump($list->toArray() === $model, array_map(fn($o) => $storage[$o], iterator_to_array($storage)) === array_values($members));
+var_dump(iterator_to_array($list) === $model, array_map(fn($o) => $storage[$o], iterator_to_array($storage)) === array_values($members));
 
 $queue = new SplPriorityQueue;
 foreach (str_split("abcdefghij") as $i => $letter) $queue->insert($letter, $i % 3);
