@@ -299,7 +299,7 @@ struct Scanner {
         }
         if (word == "back" || word == "front") return take("of") && read_quarter(word == "back");
         if (word == "yesterday" || word == "tomorrow") {
-            time.relative.days += word == "tomorrow" ? 1 : -1;
+            time.relative.days = word == "tomorrow" ? 1 : -1;
             reset_clock();
         } else if (word == "today" || word == "midnight" || word == "noon") {
             reset_clock();

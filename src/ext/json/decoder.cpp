@@ -158,7 +158,10 @@ private:
         return take(':') ? Owned(recent) : refuse_token();
     }
 
-    bool push(Owned value) { return !stack_.emplace_back(std::move(value)).is_undef(); }
+    bool push(Owned value) {
+        check_memory_at(pushed_++);
+        return !stack_.emplace_back(std::move(value)).is_undef();
+    }
 
     /// The members wait on a stack, so that their container is made in its final size.
     Owned read_container(char closing) {
@@ -210,6 +213,7 @@ private:
     int64_t flags_, depth_left_;
     StringBuilder unescaped_;
     std::vector<Owned> stack_;
+    size_t pushed_ = 0;
     Rc<String> recent_keys_[64];
 };
 

@@ -103,6 +103,7 @@ ArrayRc mb_str_split(String* string, int64_t length, String* name) {
         }
         const std::string_view part = rest.substr(0, size);
         parts.append(is_by_bytes ? String::make(part) : text.encoded(part));
+        check_memory_at(parts->size());
         rest.remove_prefix(part.size());
     }
     return parts;

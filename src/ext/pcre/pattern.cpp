@@ -214,6 +214,7 @@ int Search::match_at(size_t offset, uint32_t options) {
 
 bool Search::next() {
     if (has_failed_) return false;
+    check_memory_at(attempts_++);
     const bool was_empty = start_ == end_;
     int status = match_at(end_, was_empty ? PCRE2_NOTEMPTY_ATSTART : 0);
     if (status == PCRE2_ERROR_NOMATCH && was_empty && pattern_.is_anchored && end_ < subject_->size()) {

@@ -68,7 +68,7 @@ private:
     String* subject_;
     const size_t* offsets_ = nullptr;
     size_t start_, end_;
-    uint32_t matched_count_ = 0;
+    uint32_t matched_count_ = 0, attempts_ = 0;
     bool has_failed_ = false;
 };
 

@@ -32,6 +32,7 @@ public:
                 fields.append(String::make(without_line_end(take_to_separator())));
             }
             if (rest_.empty()) return fields;
+            check_memory_at(fields->size());
         }
     }
 

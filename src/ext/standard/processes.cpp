@@ -114,8 +114,7 @@ Rc<Resource> open_pipe(Path command, std::string_view mode) {
 
 int64_t close_pipe(Resource* pipe) {
     const auto child = std::static_pointer_cast<AwaitedChild>(stream_argument(pipe).attachment);
-    close_stream(pipe);
-    return child ? child->wait() : 0;
+    return !close_stream(pipe) ? -1 : child ? child->wait() : 0;
 }
 
 Rc<Resource> start_command(Path command) {
@@ -203,7 +202,10 @@ struct Process final : ResourceData {
         if (child.id) child.poll(WNOHANG);
     }
     void close_pipes() {
-        for (const auto entry : *pipes) close_resource(entry.value.as_resource());
+        for (const auto entry : *pipes) {
+            Resource* pipe = entry.value.as_resource();
+            if (pipe->data && !stream_of(pipe).is_calling_out) close_resource(pipe);
+        }
     }
 
     Child child{};

@@ -35,6 +35,7 @@ ArrayRc explode(std::string_view separator, String* string, int64_t limit) {
     for (size_t at;
          (limit < 0 || parts->size() + 1 < limit) && (at = find_bytes(text, separator, start)) != not_found;) {
         parts.append(String::make({text.data() + start, at - start}));
+        check_memory_at(parts->size());
         start = at + separator.size();
     }
     parts.append(slice(string, text.substr(start)));

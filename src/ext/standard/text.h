@@ -3,6 +3,7 @@
 
 #include "base/ascii.h"
 #include "value/array.h"
+#include "value/upcalls.h"
 
 #include <array>
 #include <optional>
@@ -54,6 +55,11 @@ template <class Escape> Rc<String> escape_bytes(String* string, const ByteSet& s
     }
     out += rest;
     return out.finish();
+}
+
+/// For loops that make a value for each piece of a string: now and then, it looks whether the memory limit is passed.
+inline void check_memory_at(size_t piece_number) {
+    if (piece_number % 65536 == 65535) reserve_memory(0);
 }
 
 /// These give the same string if nothing changes.

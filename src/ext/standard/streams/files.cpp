@@ -2,11 +2,11 @@
 #include "ext/random/random.h"
 #include "ext/standard/paths.h"
 #include "ext/standard/streams/wrapper.h"
+#include "ext/standard/text.h"
 #include "runtime/base_directories.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 #include "runtime/include_path.h"
-#include "runtime/settings.h"
 
 #include <sys/file.h>
 #include <unistd.h>
@@ -40,6 +40,7 @@ Owned file(Path filename, int64_t flags, Resource* context) {
     for (std::string_view rest = content->view(); !rest.empty();) {
         std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size()) + 1);
         rest.remove_prefix(line.size());
+        check_memory_at(lines->size());
         if ((flags & IgnoreNewLines) && line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
         if (!line.empty() || !(flags & SkipEmptyLines)) lines.append(String::make(line));
     }
@@ -141,12 +142,7 @@ Rc<String> stream_resolve_include_path(Path filename) {
     return path ? String::make(*path) : nullptr;
 }
 
-Rc<String> sys_get_temp_dir() {
-    std::string_view directory = setting_text("sys_temp_dir");
-    if (const char* variable = std::getenv("TMPDIR"); variable && directory.empty()) directory = variable;
-    if (directory.size() > 1 && directory.ends_with('/')) directory.remove_suffix(1);
-    return String::make(directory.empty() ? "/tmp" : directory);
-}
+Rc<String> sys_get_temp_dir() { return String::make(temporary_directory()); }
 
 /// The descriptor of a new file, whose name goes to `path`, or -1.
 int create_unique(std::string_view directory, std::string_view prefix, std::string& path) {

@@ -20,12 +20,7 @@ Rc<Resource> fopen(Path filename, std::string_view mode, bool uses_include_path,
 }
 
 bool fclose(Resource* resource) {
-    const Stream& stream = stream_argument(resource);
-    if (stream.is_calling_out || dynamic_cast<const DirectoryStream*>(&stream)) {
-        return function_warning("cannot close the provided stream, as it must not be manually closed"), false;
-    }
-    close_stream(resource);
-    return true;
+    return dynamic_cast<DirectoryStream*>(&stream_argument(resource)) ? refuse_to_close() : close_stream(resource);
 }
 
 Rc<String> fread(Resource* resource, int64_t length) {

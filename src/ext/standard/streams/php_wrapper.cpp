@@ -7,6 +7,7 @@
 #include "runtime/resources.h"
 #include "value/upcalls.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <charconv>
@@ -18,7 +19,7 @@ namespace {
 class MemoryStream final : public Stream {
 public:
     MemoryStream(const char* stream_kind, std::string_view open_mode, std::string_view content = {})
-        : content_(content) {
+        : content_(content), size_(content.size()) {
         kind = stream_kind;
         mode = open_mode.find('a') != not_found ? "a+b" : open_mode.find_first_of("wxc+") != not_found ? "w+b" : "rb";
         is_writable_ = mode != "rb";
@@ -26,16 +27,17 @@ public:
     ~MemoryStream() override {
         finish_unreferenced();
         heap::charge(-charged_);
+        if (file_ >= 0) close(file_);
     }
 
     bool can_truncate() override { return true; }
-    bool truncate(size_t size) override { return is_writable_ && (resize(size), true); }
+    bool truncate(size_t size) override { return is_writable_ && resize(size); }
     bool status(struct stat& about) override {
         about = {.st_dev = 0xc,
                  .st_nlink = 1,
                  .st_mode = S_IFREG | (is_writable_ ? 0666u : 0444u),
                  .st_rdev = ~dev_t{0},
-                 .st_size = static_cast<off_t>(content_.size()),
+                 .st_size = static_cast<off_t>(size_),
                  .st_blksize = -1,
                  .st_blocks = -1};
         return true;
@@ -46,42 +48,63 @@ public:
     }
 
     ArrayRc details;
+    size_t most_in_memory = SIZE_MAX; ///< Past this, the content moves to a nameless file.
 
 private:
-    void resize(size_t size) {
+    bool write_to_file(std::string_view bytes, size_t offset) const {
+        return pwrite(file_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) ==
+               static_cast<ssize_t>(bytes.size());
+    }
+
+    bool move_to_file() {
+        std::string path = fmt::format("{}/phpXXXXXX", temporary_directory());
+        file_ = mkostemp(path.data(), O_CLOEXEC);
+        if (file_ < 0) return false;
+        if (unlink(path.c_str()) != 0 || !write_to_file(content_, 0)) return close(std::exchange(file_, -1)), false;
+        std::string().swap(content_);
+        heap::charge(-std::exchange(charged_, 0));
+        return true;
+    }
+
+    bool resize(size_t size) {
+        if (size > INT64_MAX || (file_ < 0 && size > most_in_memory && !move_to_file())) return false;
+        if (file_ >= 0) return ftruncate(file_, static_cast<off_t>(size)) == 0 && (size_ = size, true);
         const ptrdiff_t growth = static_cast<ptrdiff_t>(size) - charged_;
-        // php://temp is for what may not fit under the limit.
-        if (kind == std::string_view("MEMORY") || size - content_.size() > (size_t{1} << 30)) {
-            if (growth > 0) reserve_memory(growth);
-            heap::charge(growth);
-            charged_ += growth;
-        }
-        content_.resize(size);
+        if (growth > 0) reserve_memory(growth);
+        heap::charge(growth);
+        charged_ += growth;
+        content_.resize(size_ = size);
+        return true;
     }
 
     Size read_raw(char* bytes, size_t size) override {
-        const size_t count = at_ < content_.size() ? content_.copy(bytes, size, at_) : 0;
+        const ssize_t count = at_ >= size_ ? 0
+                              : file_ < 0  ? static_cast<ssize_t>(content_.copy(bytes, size, at_))
+                                           : pread(file_, bytes, size, static_cast<off_t>(at_));
+        if (count < 0) return {};
         at_ += count;
-        has_ended_ = kind == std::string_view("MEMORY") ? count == 0 : count < size;
+        has_ended_ = kind == std::string_view("MEMORY") ? count == 0 : static_cast<size_t>(count) < size;
         return count;
     }
 
     Size write_raw(std::string_view bytes) override {
-        if (!is_writable_) return {};
-        if (mode[0] == 'a') at_ = content_.size();
-        if (at_ + bytes.size() > content_.size()) resize(at_ + bytes.size());
-        at_ += bytes.copy(content_.data() + at_, bytes.size());
+        if (mode[0] == 'a') at_ = size_;
+        if (!is_writable_ || (at_ + bytes.size() > size_ && !resize(at_ + bytes.size()))) return {};
+        if (file_ < 0) bytes.copy(content_.data() + at_, bytes.size());
+        if (file_ >= 0 && !write_to_file(bytes, at_)) return {};
+        at_ += bytes.size();
         return bytes.size();
     }
 
     std::optional<int64_t> seek_raw(int64_t offset, int whence) override {
-        if (whence == SEEK_END && __builtin_add_overflow(offset, content_.size(), &offset)) return {};
+        if (whence == SEEK_END && __builtin_add_overflow(offset, size_, &offset)) return {};
         if (offset < 0 || (whence != SEEK_SET && whence != SEEK_END)) return {};
         return at_ = offset;
     }
 
     std::string content_;
-    size_t at_ = 0;
+    size_t size_, at_ = 0;
+    int file_ = -1;
     ptrdiff_t charged_ = 0;
     bool is_writable_;
 };
@@ -144,7 +167,13 @@ public:
 
     std::unique_ptr<Stream> open(const OpenRequest& request, std::string& error) override {
         const std::string path = to_lower(request.url.substr(6));
-        if (path.starts_with("temp")) return std::make_unique<MemoryStream>("TEMP", request.mode);
+        if (path.starts_with("temp")) {
+            const int64_t most = path.starts_with("temp/maxmemory:") ? std::atoll(&path[15]) : 2 << 20;
+            if (most < 0) throw_argument_error(2, "must be greater than or equal to 0");
+            auto stream = std::make_unique<MemoryStream>("TEMP", request.mode);
+            stream->most_in_memory = most;
+            return stream;
+        }
         if (path == "memory") return std::make_unique<MemoryStream>("MEMORY", request.mode);
         if (path == "input") return std::make_unique<MemoryStream>("Input", "r");
         if (path == "output") return std::make_unique<OutputStream>();

@@ -22,8 +22,8 @@ public:
         mode = open_mode;
         struct stat about{};
         fstat(descriptor, &about);
-        reads_fully_ = S_ISREG(about.st_mode);
-        is_seekable = reads_fully_ || lseek(descriptor, 0, SEEK_CUR) >= 0;
+        is_regular_ = S_ISREG(about.st_mode);
+        reads_fully_ = is_seekable = is_regular_ || lseek(descriptor, 0, SEEK_CUR) >= 0;
     }
     ~FileStream() override {
         finish_unreferenced();
@@ -45,7 +45,8 @@ public:
     }
 
 private:
-    static Size failure(const char* action, size_t size) {
+    Size failure(const char* action, size_t size) {
+        const CallingOut guard(*this);
         if (errno == EAGAIN) return 0;
         if (errno != EINTR)
             function_notice("{} of {} bytes failed with errno={} {}", action, size, errno + 0, std::strerror(errno));
@@ -61,7 +62,7 @@ private:
 
     Size write_raw(std::string_view bytes) override {
         if (descriptor_ == STDOUT_FILENO) return write_standard_output(bytes), bytes.size();
-        if (!reads_fully_ || descriptor_ == STDERR_FILENO || uri.starts_with("php:") || uri.starts_with("/dev/"))
+        if (!is_regular_ || descriptor_ == STDERR_FILENO || uri.starts_with("php:") || uri.starts_with("/dev/"))
             flush_output();
         const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
         return count >= 0 ? count : failure("Write", bytes.size());
@@ -73,7 +74,7 @@ private:
     }
 
     int descriptor_;
-    bool is_temporary_;
+    bool is_temporary_, is_regular_;
     bool is_closed_by_script_ = false;
 };
 

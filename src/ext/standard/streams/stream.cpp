@@ -24,7 +24,7 @@ Stream::Size Stream::fill() {
     buffer_.erase(0, std::exchange(consumed_, 0));
     std::string chunk;
     while (chunk.empty() && !has_filters_ended_) {
-        chunk.resize(chunk_size);
+        chunk.resize(std::min<size_t>(chunk_size, 1 << 20));
         const Size count = read_raw(chunk.data(), chunk.size());
         if (!count) return {};
         chunk.resize(*count);
@@ -120,6 +120,7 @@ bool Stream::seek(int64_t offset, int whence) {
         return true;
     }
     if (!is_seekable) {
+        const CallingOut guard(*this);
         const bool is_forward = whence == SEEK_SET && offset > position_;
         if (is_forward) read_rest(offset - position_);
         if (!is_forward) function_warning("Stream does not support seeking");
@@ -184,9 +185,14 @@ Rc<Resource> make_stream_resource(std::unique_ptr<Stream> stream, int64_t reserv
     return resource;
 }
 
-void close_stream(Resource* resource) {
+bool close_stream(Resource* resource) {
+    if (stream_of(resource).is_calling_out) return refuse_to_close();
     stream_of(resource).finish();
-    close_resource(resource);
+    return close_resource(resource), true;
+}
+
+bool refuse_to_close() {
+    return function_warning("cannot close the provided stream, as it must not be manually closed"), false;
 }
 
 Stream::Size copy_stream(Stream& from, Stream& to, size_t most) {

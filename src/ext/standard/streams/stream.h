@@ -133,7 +133,9 @@ private:
 /// Throws unless argument `number` is an open stream.
 Stream& stream_argument(Resource* resource, uint32_t number = 1);
 Rc<Resource> make_stream_resource(std::unique_ptr<Stream> stream, int64_t reserved_id = 0);
-void close_stream(Resource* resource);
+/// False, after the warning of `refuse_to_close`, if the stream is in use.
+bool close_stream(Resource* resource);
+bool refuse_to_close();
 /// The stream of a resource that `make_stream_resource` made and that is open.
 inline Stream& stream_of(Resource* resource) { return *static_cast<Stream*>(resource->data); }
 /// Gives the number of bytes copied.

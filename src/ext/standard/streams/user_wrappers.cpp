@@ -98,6 +98,7 @@ private:
     Size read_raw(char* bytes, size_t size) override {
         const Owned result = demand("stream_read", {size});
         if (result.is_undef() || result.is_false()) return {};
+        const CallingOut guard(*this);
         const Rc<String> text = to_string(result);
         if (text->size() > size) {
             function_warning(
@@ -110,6 +111,7 @@ private:
 
     Size write_raw(std::string_view bytes) override {
         const Owned result = demand("stream_write", {String::make(bytes)});
+        const CallingOut guard(*this);
         const int64_t count = result.is_undef() || result.is_false() ? -1 : to_int(result);
         if (count < 0) return {};
         has_written_ = true;
@@ -120,6 +122,7 @@ private:
     }
 
     std::optional<int64_t> seek_raw(int64_t offset, int whence) override {
+        const CallingOut guard(*this);
         const Owned moved = ask("stream_seek", {offset, whence});
         if (moved.is_undef()) {
             is_seekable = false;

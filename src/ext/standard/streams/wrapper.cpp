@@ -83,6 +83,13 @@ Rc<Resource> open_stream(OpenRequest request) {
     return make_stream_resource(std::move(stream));
 }
 
+std::string_view temporary_directory() {
+    std::string_view directory = setting_text("sys_temp_dir");
+    if (const char* variable = std::getenv("TMPDIR"); variable && directory.empty()) directory = variable;
+    if (directory.size() > 1 && directory.ends_with('/')) directory.remove_suffix(1);
+    return directory.empty() ? "/tmp" : directory;
+}
+
 bool warn_about(std::string_view subject, std::string_view message) {
     warning("{}({}): {}", request.frame->function->qualified_name(), subject, message);
     return false;

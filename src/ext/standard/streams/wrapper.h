@@ -62,6 +62,8 @@ std::unique_ptr<Stream> stream_over_descriptor(int descriptor, std::string_view 
 
 bool change_file_owner(const char* path, Metadata what, Value owner, bool of_link);
 
+std::string_view temporary_directory();
+
 /// Raises "f(subject): message", and gives false.
 bool warn_about(std::string_view subject, std::string_view message);
 /// Gives `succeeded`; if that is false, raises "f(): " and the text of `errno`.

@@ -1,0 +1,39 @@
+// What a script can ask about the engine that runs it.
+#include "runtime/builtin.h"
+#include "runtime/builtin_registry.h"
+#include "runtime/settings.h"
+
+namespace zou {
+
+namespace {
+
+Owned php_sapi_name() { return find_constant("PHP_SAPI")->value; }
+
+/// The extensions are part of the engine, and have its version.
+Owned phpversion(String* extension) {
+    for (const BuiltinTables& tables : builtin_tables()) {
+        if (!extension || equals_ignoring_case(tables.extension, extension->view()))
+            return find_constant("PHP_VERSION")->value;
+    }
+    return false;
+}
+
+Rc<String> php_ini_loaded_file() {
+    const std::optional<std::string_view> path = configured_value("cfg_file_path");
+    return path ? String::make(*path) : nullptr;
+}
+
+/// No directory is scanned for more files.
+bool php_ini_scanned_files() { return false; }
+
+constexpr BuiltinFunction functions[] = {
+    function<php_sapi_name>("php_sapi_name(): string|false"),
+    function<phpversion>("phpversion(?string $extension = null): string|false"),
+    function<php_ini_loaded_file>("php_ini_loaded_file(): string|false"),
+    function<php_ini_scanned_files>("php_ini_scanned_files(): string|false"),
+};
+ZOU_BUILTINS("standard", .functions = functions);
+
+} // namespace
+
+} // namespace zou
