@@ -26,7 +26,7 @@ struct OutputBuffer {
     Callable handler;
     size_t chunk_size = 0;
     int64_t flags = 0;
-    StringBuilder content;
+    StringBuilder content{1000};
 };
 
 /// Outermost first.

@@ -83,8 +83,11 @@ TEST(Sorting, IsStableInBothDirections) {
             for (uint32_t i = 0; i < size; ++i)
                 items.push_back({static_cast<uint64_t>(static_cast<int64_t>(random()) >> 58), Tag::Int, i});
             SortItems expected = items;
-            const auto rank = [&](const SortItem& item) { return std::pair(item.value().as_int() * (descending ? -1 : 1), item.position); };
-            std::sort(expected.begin(), expected.end(), [&](const SortItem& a, const SortItem& b) { return rank(a) < rank(b); });
+            const auto rank = [&](const SortItem& item) {
+                return std::pair(item.value().as_int() * (descending ? -1 : 1), item.position);
+            };
+            std::sort(expected.begin(), expected.end(),
+                      [&](const SortItem& a, const SortItem& b) { return rank(a) < rank(b); });
             sort_by_flags(items, SortRegular, descending);
             for (uint32_t i = 0; i < size; ++i) ASSERT_EQ(items[i].position, expected[i].position);
         }

@@ -153,7 +153,7 @@ std::span<const HashAlgorithm> hash_algorithms() { return algorithms; }
 
 const HashAlgorithm* find_hash_algorithm(std::string_view name) {
     for (const HashAlgorithm& algorithm : algorithms) {
-        if (equals_ignoring_case(algorithm.name, name)) return &algorithm;
+        if (algorithm.name.size() == name.size() && equals_ignoring_case(algorithm.name, name)) return &algorithm;
     }
     return nullptr;
 }

@@ -35,8 +35,7 @@ public:
     /// The number of values that the format needs, if it lacks some, else 0.
     size_t run() {
         while (!rest_.empty()) {
-            size_t plain = 0;
-            while (plain < rest_.size() && rest_[plain] != '%') ++plain;
+            const size_t plain = rest_[0] == '%' ? 0 : std::min(rest_.find('%'), rest_.size());
             out_ += {rest_.data(), plain};
             rest_.remove_prefix(plain);
             if (take('%')) convert();

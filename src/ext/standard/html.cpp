@@ -52,7 +52,7 @@ public:
     Dialect(int64_t flags, String* encoding, bool has_all_names) : flags_(flags), doctype_(flags & Html5) {
         static constinit uint32_t generation_with_utf8 = ~0u;
         if (encoding && encoding->size() > 0) {
-            choose_charset(encoding->view());
+            if (encoding->view() != "UTF-8") choose_charset(encoding->view());
         } else if (generation_with_utf8 != settings.generation) {
             const std::string_view internal = setting_text("internal_encoding");
             choose_charset(internal.empty() ? setting_text("default_charset") : internal);
@@ -96,6 +96,8 @@ public:
                 put(flags_ & IgnoreInvalid ? "" : replacement_character);
             } else if (size_t end = start; c == '&' && !double_encode && read_entity(text, end, true)) {
                 at = end;
+            } else if (c >= 0x80 && !has_all_names_ && !looks_at_all) {
+                continue;
             } else if (const char* name = name_at(c, text, at)) {
                 (put("&") += name) += ';';
             } else if ((flags_ & Disallowed) && !allows(c)) {
