@@ -54,7 +54,8 @@ ArrayRc capture(const BacktraceOptions& options) {
     for (uint32_t count = 0; frame && (options.limit == 0 || count < options.limit); ++count) {
         Function* function = frame->function;
         Frame* caller = visible(frame->caller);
-        const bool has_php_caller = caller && caller->function->def;
+        const bool starts_fiber = frame->caller && !frame->caller->function->def && is_leaving(frame->caller);
+        const bool has_php_caller = caller && caller->function->def && !starts_fiber;
         if (function->is(modifier::top_level) && !has_php_caller) {
             frame = caller;
             continue;

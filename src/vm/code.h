@@ -33,6 +33,7 @@ struct Code {
     /// Calls until the function is next considered for profiling or compiling.
     int32_t countdown;
     bool has_seen_extra_arguments = false;
+    bool has_opaque_frames = false; ///< Machine code may have frames of it whose memory is not whole during calls.
     Profile* profile = nullptr;
     Value* statics = nullptr; ///< Request slots; closures have their own.
 

@@ -1,7 +1,9 @@
 #include "vm/fiber.h"
 
 #include "runtime/settings.h"
+#include "vm/generator.h"
 #include "vm/stack.h"
+#include "vm/temporaries.h"
 #include "vm/tiering.h"
 #include "vm/unwind.h"
 
@@ -16,6 +18,33 @@ Fiber& fiber_of(Object* object) { return object->native<Fiber>(); }
 /// The bottom frame of a fiber's stack, which links it to whoever is running it. Backtraces leave it out.
 constinit Function bottom_function{.modifiers = modifier::initializer};
 
+/// Whether machine code below this frame may have left its own frames out of date.
+bool interrupts_its_caller(Frame* frame) {
+    const Function* function = frame->function;
+    return (function->scope && function == function->scope->magic.destructor) ||
+           (Generator::owns(frame) && Generator::of(frame).is_being_closed);
+}
+
+/// Shows the collector what the frames of a suspended fiber are sure to hold. Showing less only keeps a cycle alive.
+void visit_frames(Frame* frame, ValueVisitor visit) {
+    for (; frame->function != &bottom_function && !interrupts_its_caller(frame); frame = frame->caller) {
+        const Code* code = frame->function->code;
+        if (!code) {
+            for (Value& argument : std::span(frame->slots(), frame->function->builtin ? frame->argument_count() : 0))
+                visit(argument);
+        } else if (!code->has_opaque_frames && frame->at != &leaving_frame &&
+                   !frame->function->is(modifier::top_level) &&
+                   (!Generator::owns(frame) || Generator::of(frame).state == Generator::State::Running)) {
+            visit_suspended_frame(frame, visit);
+        }
+        const Frame* caller = frame->caller;
+        const bool is_held_by_caller = !Generator::owns(frame) && caller->function->code &&
+                                       !caller->function->code->has_opaque_frames && is_call(caller->at->opcode) &&
+                                       (caller->at->extended & call_flag::has_holder);
+        if (is_held_by_caller && frame == frame_at(frame->caller, caller->at->callee)) visit(frame->holder);
+    }
+}
+
 } // namespace
 
 const ObjectHandlers Fiber::handlers{
@@ -29,6 +58,7 @@ const ObjectHandlers Fiber::handlers{
         [](Object* object, ValueVisitor visit) {
             visit(fiber_of(object).callable.holder);
             visit(fiber_of(object).transfer);
+            if (fiber_of(object).state == State::Suspended) visit_frames(fiber_of(object).innermost_frame, visit);
         },
     .clear_state =
         [](Object* object) {
@@ -76,6 +106,7 @@ Owned Fiber::switch_in() {
 
 Owned Fiber::start(const Array* arguments) {
     if (state != State::Fresh) throw_as("FiberError", "Cannot start a fiber that has already been started");
+    jit_hooks.frames_must_be_whole = true;
     stack = new Stack(run, this);
     transfer = const_cast<Array*>(arguments);
     // A `@` around the start does not silence the fiber.

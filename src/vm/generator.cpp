@@ -42,7 +42,8 @@ private:
 } // namespace
 
 const ObjectHandlers Generator::handlers{
-    .construct_state = [](Object* object) { new (&of(object)) Generator{.state = State::Finished}; },
+    // Only `create` makes one with a frame.
+    .construct_state = [](Object* object) { new (&of(object)) Generator{.state = State::Running}; },
     .destroy_state = [](Object* object) { of(object).clear(); },
     .visit_state = [](Object* object, ValueVisitor visit) { of(object).visit(visit); },
     .clear_state = [](Object* object) { of(object).clear(); },
@@ -80,7 +81,8 @@ Object* Generator::create(Frame* frame, Entry resume) noexcept {
 void Generator::release_frame() {
     Frame* suspended = frame();
     release_variables(suspended);
-    release(std::exchange(suspended->holder, Value::null()));
+    // A closure stays for as long as the generator does.
+    if (!suspended->function->is(modifier::closure)) replace(suspended->holder, {});
 }
 
 void Generator::finish(Value result) noexcept {
@@ -92,7 +94,7 @@ void Generator::finish(Value result) noexcept {
 }
 
 void Generator::delegate_to(Value source) {
-    if (is_being_closed) throw_error("Cannot use \"yield from\" in a force closed generator");
+    if (is_being_closed) throw_error("Cannot use \"yield from\" in a force-closed generator");
     if (instance_of(source, klass())) {
         Generator& inner = of(source.as_object());
         if (inner.state == State::Finished && inner.sent.is_undef())
@@ -143,6 +145,18 @@ ZOU_INLINE void Generator::run(Generator& generator, Entry entry) {
     request.frame = caller;
 }
 
+/// Does something on behalf of `generator`, as backtraces show. What that throws stays pending, for the generator.
+void Generator::as_if_running(Generator& generator, FunctionRef<void()> action) {
+    Frame* caller = std::exchange(request.frame, generator.frame());
+    generator.stack_top = stack_top_above(caller);
+    frame()->caller = caller;
+    try {
+        action();
+    } catch (Unwind) {
+    }
+    request.frame = caller;
+}
+
 /// Moves a `yield from` over an array or an iterator to its next value, or to its end.
 void Generator::step_delegate(Generator& generator) {
     const bool is_first = std::exchange(generator.state, State::Spreading) == State::Delegating;
@@ -154,24 +168,15 @@ void Generator::step_delegate(Generator& generator) {
         replace(generator.current, array->value_at(found));
         return replace(generator.key, array->key_at(found).to_value());
     }
-    // The iterator's methods appear in backtraces as called by the generator.
-    Frame* caller = request.frame;
-    generator.stack_top = stack_top_above(caller);
-    frame()->caller = caller;
-    request.frame = generator.frame();
     generator.state = State::Running;
     bool has_value = false;
-    try {
+    as_if_running(generator, [&] {
         if (!is_first) generator.iterator->next();
-        if (generator.iterator->valid()) {
-            replace(generator.current, generator.iterator->current());
-            replace(generator.key, generator.iterator->key());
-            has_value = true;
-        }
-    } catch (Unwind) {
-        // The generator gets the exception.
-    }
-    request.frame = caller;
+        if (!generator.iterator->valid()) return;
+        replace(generator.current, generator.iterator->current());
+        replace(generator.key, generator.iterator->key());
+        has_value = true;
+    });
     generator.state = State::Spreading;
     if (!has_value) generator.end_delegation(Value::null());
 }
@@ -181,12 +186,9 @@ void Generator::take_result_of_leaf() {
     Generator& finished = *leaf;
     leaf = finished.outer;
     if (finished.sent.is_undef() && !request.exception) {
-        Frame* caller = std::exchange(request.frame, leaf->frame());
-        frame()->caller = caller;
-        leaf->stack_top = stack_top_above(caller);
-        set_pending_exception(make_exception(builtin_class<"ClosedGeneratorException">(),
-                                             "Generator yielded from aborted, no return value available"));
-        request.frame = caller;
+        as_if_running(*leaf, [] {
+            throw_as("ClosedGeneratorException", "Generator yielded from aborted, no return value available");
+        });
     }
     leaf->end_delegation(finished.sent.is_undef() ? Value::null() : finished.sent);
 }
@@ -279,8 +281,8 @@ Generator& Generator::throw_in(Object* exception) {
         throw_error("Cannot resume an already running generator");
     }
     has_advanced = true;
-    generator.end_delegation(Value::null());
     set_pending_exception(exception);
+    as_if_running(generator, [&] { generator.end_delegation(Value::null()); });
     run(generator, resume_with_exception);
     return settle();
 }
@@ -306,7 +308,7 @@ void Generator::close() {
     const bool has_started = state != State::Fresh;
     leaf = this;
     end_delegation(Value::null());
-    if (!has_started || !is_inside_try_with_finally(frame())) return;
+    if (!has_started || !is_inside_try_with_finally(frame())) return abandon();
 
     if (jit_hooks.publish_frames) jit_hooks.publish_frames();
     Object* interrupted = std::exchange(request.exception, quiet_exit_signal());
@@ -320,15 +322,22 @@ void Generator::close() {
     restore_interrupted_exception(interrupted);
 }
 
+/// Ends a generator that delegates to nothing, without running any more of it.
+void Generator::abandon() {
+    state = State::Finished;
+    replace(sent, Owned::adopt(Value::undef()));
+    abandon_temporaries(frame());
+    release_frame();
+}
+
 void Generator::clear() {
     if (state == State::Running) return;
     if (state != State::Finished) {
         leaf = this;
         end_delegation(Value::null());
-        state = State::Finished;
-        abandon_temporaries(frame());
-        release_frame();
+        abandon();
     }
+    replace(frame()->holder, {});
     replace(current, {});
     replace(key, {});
     replace(sent, Owned::adopt(Value::undef()));
@@ -337,7 +346,7 @@ void Generator::clear() {
 void Generator::visit(ValueVisitor visit) {
     // While it runs, its frame is not up to date, and whoever runs it keeps it alive.
     if (state == State::Running) return;
-    for (Value value : {current, key, sent, delegate}) visit(value);
+    for (Value value : {current, key, sent, delegate, frame()->holder}) visit(value);
     if (iterator) iterator->visit_values(visit);
     if (state != State::Finished) visit_suspended_frame(frame(), visit);
 }

@@ -74,10 +74,12 @@ struct Generator {
 private:
     Generator& find_leaf();
     void run(Generator& generator, Entry entry);
+    void as_if_running(Generator& generator, FunctionRef<void()> action);
     void take_result_of_leaf();
     void step_delegate(Generator& generator);
     void end_delegation(Value result);
     void close();
+    void abandon();
     void release_frame();
     void visit(ValueVisitor visit);
     void clear();

@@ -14,6 +14,8 @@ struct JitHooks {
     void (*publish_frames)() = nullptr;
     /// If set, functions are profiled from their first call, and compiled at the call with this number.
     int32_t threshold = 0;
+    /// Set once a fiber has started, since the collector looks at the frames of suspended ones.
+    bool frames_must_be_whole = false;
 };
 
 extern constinit JitHooks jit_hooks;

@@ -130,7 +130,7 @@ void abandon_temporaries(Frame* frame) noexcept {
 
 void visit_suspended_frame(Frame* frame, ValueVisitor visit) {
     const Code& code = *frame->function->code;
-    visit(frame->holder);
+
     for (Value& variable : std::span(frame->slots(), code.variable_count + 1)) visit(variable);
     if (VariableTable* table = existing_variable_table(frame)) table->visit_own_values(visit);
 

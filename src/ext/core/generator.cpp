@@ -31,8 +31,11 @@ Value get_return(Generator& self) {
 
 ArrayRc debug_info(Generator& self) {
     ArrayRc info;
+    const Function* function = self.frame()->function;
+    const bool is_method = function->scope && !function->is(modifier::closure);
     info.set("function"_s,
-             has_finished(self) ? Owned() : Owned(String::make(self.frame()->function->qualified_name())));
+             is_method ? String::make(fmt::format("{}::{}", function->scope->name->view(), function->name->view()))
+                       : Rc<String>(function->name));
     return info;
 }
 

@@ -259,7 +259,7 @@ private:
     bool translate_generator_method(const Function* method);
     Address generator_field(size_t offset);
     Ref resume_generator(Ref object, Ref caller, Ref top, Ref advances, const std::optional<Val>& sent);
-    void flush_everything();
+
     void suspend(BlockId resumption, const Val& result);
     void suspend_at_yield();
 

@@ -1,6 +1,7 @@
 // Cells in the heap, and what calls and exits need of the frames.
 #include "jit/builder/frames.h"
 #include "runtime/request.h"
+#include "vm/tiering.h"
 
 #include <algorithm>
 
@@ -62,6 +63,10 @@ void Frames::before_call() {
     own_borrowed();
     flush_exposed_variables();
     link_frames();
+    // A generator may be older than the fiber that runs it, and keeps its frame whole at each `yield` anyway.
+    const bool is_whole = jit_hooks.frames_must_be_whole || compilation_.function->is(modifier::generator);
+    for (const Activation* each = activation_; each; each = each->caller) each->code.has_opaque_frames |= !is_whole;
+    if (is_whole) flush_everything();
     // The frame is as good a place to wait as any. A cold call must leave the hot path's nodes as they are.
     if (is_cold()) return;
     for (uint32_t index = 0; index < state_.slots.size(); ++index) {

@@ -64,6 +64,8 @@ protected:
     void own(uint32_t index);
     void own_borrowed(TypeMask of_types = types::counted);
     void flush(uint32_t index);
+    /// Makes the memory of the frames all that there is: complete, and with every count.
+    void flush_everything();
     /// Hands the slot over to C++, which may change it.
     void surrender(uint32_t index);
     /// Narrows a value, and every copy of it in the state, after a check.

@@ -17,14 +17,6 @@ Address Builder::generator_field(size_t offset) {
     return field(frame_pointer(), -Generator::distance_to_frame()) + offset;
 }
 
-/// Makes the memory of the frame all that there is: complete, and with every count.
-void Builder::flush_everything() {
-    for (uint32_t index = Activation::header_slots; index < state_.slots.size(); ++index) {
-        own(index);
-        flush(index);
-    }
-}
-
 void Builder::suspend(BlockId resumption, const Val& result) {
     graph().blocks[resumption].is_entered_from_outside = true;
     end_block({.op = Ir::Suspend, .inputs = {result.bits, result.bits ? tag_of(result) : 0}}, {&resumption, 1});

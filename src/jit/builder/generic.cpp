@@ -62,7 +62,7 @@ TypeMask result_types(const Instruction* at) {
     case DECLARE_LAMBDA_FUNCTION:
     case CALLABLE_CONVERT: return types::object;
     case CAST: return types::of(static_cast<Tag>(at->extended));
-    case MAKE_REF: return types::reference;
+
     default: break;
     }
     if (at->result_kind != OperandKind::Var) return types::mixed;

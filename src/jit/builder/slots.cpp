@@ -125,6 +125,13 @@ void Frames::flush(uint32_t index) {
     if (!slot.val.is(types::word) && !has_that_tag) store(4, address + offsetof(Value, tag), tag_of(slot.val));
 }
 
+void Frames::flush_everything() {
+    for (uint32_t index = Activation::header_slots; index < state_.slots.size(); ++index) {
+        own(index);
+        flush(index);
+    }
+}
+
 void Frames::surrender(uint32_t index) {
     detach(index);
     own(index);

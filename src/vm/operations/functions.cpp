@@ -164,8 +164,7 @@ Owned reference_to_op1(Operation& op, std::string_view verb) {
 
 Owned yield(Operation& op) {
     Generator& generator = Generator::of(op.frame);
-    if (generator.is_being_closed)
-        throw_error("Cannot yield from finally block if the generator is closed prematurely");
+    if (generator.is_being_closed) throw_error("Cannot yield from finally in a force-closed generator");
     Owned value = op.at->op1_kind == OperandKind::Unused      ? Owned()
                   : op.function()->is(modifier::by_reference) ? reference_to_op1(op, "yielded")
                                                               : Owned(op.op1());
