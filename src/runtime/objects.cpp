@@ -63,7 +63,7 @@ Rc<Object> instantiate(Class* klass) {
 
 void with_readonly_resets(Object* clone, FunctionRef<void()> set_up) {
     const std::span<Value> slots(clone->slots(), clone->klass->slot_properties.size());
-    for (Value& slot : slots) slot.spare |= slot_mark::may_reset;
+    for (Value& slot : slots) slot.spare |= slot.is_undef() ? 0 : slot_mark::may_reset;
     const ScopeExit lock([slots] {
         for (Value& slot : slots) slot.spare &= ~slot_mark::may_reset;
     });

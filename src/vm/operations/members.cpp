@@ -36,10 +36,12 @@ Owned read(Operation& op) {
     const bool quiet = op.at->opcode == FETCH_OBJ_IS;
     const Value container = container_of(op, quiet);
     const Value name = op.op2();
-    if (op.function()->is(modifier::initializer) && container.is_object() &&
-        container.as_object()->klass->kind != ClassKind::Enum)
-        throw_error("Fetching properties on non-enums in constant expressions is not allowed");
-    if (container.is_object()) return read_property(container.as_object(), to_string(name), op.scope(), quiet);
+    if (container.is_object()) {
+        const Rc<String> text = to_string(name);
+        if (op.function()->is(modifier::initializer) && container.as_object()->klass->kind != ClassKind::Enum)
+            throw_error("Fetching properties on non-enums in constant expressions is not allowed");
+        return read_property(container.as_object(), text, op.scope(), quiet);
+    }
     if (!quiet) warning("Attempt to read property \"{}\" on {}", to_string(name)->view(), value_name(container));
     return {};
 }
