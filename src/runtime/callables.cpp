@@ -134,8 +134,7 @@ private:
     }
 
     Callable select_method(String* name) {
-        Function* method =
-            names_class_ ? klass_->find_method(name->view()) : find_method_from(klass_, name->view(), scope_);
+        Function* method = names_class_ ? klass_->find_method(name) : find_method_from(klass_, name, scope_);
         if (!method || !can_call(method, scope_)) {
             Function* trampoline = object_ ? instance_trampoline(klass_) : nullptr;
             if (!trampoline && (!object_ || names_class_))

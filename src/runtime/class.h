@@ -106,6 +106,8 @@ public:
     std::string_view kind_name(bool capitalized = false) const;
     /// The method by its name in any case, whatever its visibility.
     Function* find_method(std::string_view method_name) const;
+    /// The same for a name that the program has computed, and is likely to ask for again. The class is complete.
+    Function* find_method(const String* method_name) const;
 
     bool is(Modifiers modifier) const { return (modifiers & modifier) != 0; }
     bool is_interface() const { return kind == ClassKind::Interface; }

@@ -3,7 +3,7 @@
 #include "base/permanent.h"
 #include "runtime/callables.h"
 #include "runtime/closure.h"
-#include "runtime/lower_name.h"
+
 #include "runtime/objects.h"
 #include "runtime/symbols.h"
 #include "runtime/visibility.h"
@@ -43,11 +43,10 @@ bool can_call(const Function* method, const Class* scope) {
            is_related((method->prototype ? method->prototype : method)->scope, scope);
 }
 
-Function* find_method_from(const Class* klass, std::string_view name, const Class* scope) {
-    const LowerName lower(name);
-    Function* method = klass->methods.find(lower);
+Function* find_method_from(const Class* klass, const String* name, const Class* scope) {
+    Function* method = klass->find_method(name);
     if (method && method->shadows_private && scope && scope != method->scope && klass->is_a(scope)) [[unlikely]] {
-        Function* own = scope->methods.find(lower);
+        Function* own = scope->find_method(name);
         if (own && own->is(modifier::is_private) && own->scope == scope) return own;
     }
     return method;
@@ -61,7 +60,7 @@ Function* static_call_trampoline(Class* klass, Object* self) {
 }
 
 Function* resolve_method(Class* klass, String* name, Class* scope) {
-    Function* method = find_method_from(klass, name->view(), scope);
+    Function* method = find_method_from(klass, name, scope);
     if (method && can_call(method, scope)) [[likely]]
         return method;
     if (Function* trampoline = instance_trampoline(klass)) return trampoline;
@@ -69,7 +68,7 @@ Function* resolve_method(Class* klass, String* name, Class* scope) {
 }
 
 Function* resolve_static_method(Class* klass, String* name, Class* scope, Object* self) {
-    Function* declared = klass->find_method(name->view());
+    Function* declared = klass->find_method(name);
     Function* method = declared && can_call(declared, scope) ? declared : static_call_trampoline(klass, self);
     if (!method) refuse_call(klass, declared, name, scope);
     if (method == declared) name = method->name;

@@ -1,4 +1,5 @@
-// Names and members in order, and an open-addressed index with twice as many entries, each a position plus one.
+// Names and members in order, and an open-addressed index with twice as many entries. A look-up by an interned name
+// reads nothing but the index.
 #include "runtime/name_table.h"
 
 #include "base/permanent.h"
@@ -10,20 +11,19 @@ namespace zou {
 void* UntypedNameTable::find(std::string_view name, uint32_t hash) const {
     if (size_ == 0) return nullptr;
     const uint32_t mask = capacity_ * 2 - 1;
-    for (uint32_t i = hash; index_[i & mask]; ++i) {
-        const uint32_t position = index_[i & mask] - 1;
-        const String* candidate = names_[position];
-        if (candidate->hash() != hash || candidate->size() != name.size()) continue;
-        if (candidate->data() == name.data() || candidate->view() == name) return members_[position];
+    for (uint32_t i = hash; index_[i & mask].hash; ++i) {
+        const Entry& entry = index_[i & mask];
+        if (entry.hash == hash && (entry.name->data() == name.data() || entry.name->view() == name))
+            return entry.member;
     }
     return nullptr;
 }
 
 void UntypedNameTable::set(String* interned_name, void* member) {
-    const auto entry_for = [this](const String* name) -> uint32_t& {
+    const auto entry_for = [this](const String* name) -> Entry& {
         const uint32_t mask = capacity_ * 2 - 1;
         uint32_t i = name->hash();
-        while (index_[i & mask] && names_[index_[i & mask] - 1] != name) ++i;
+        while (index_[i & mask].hash && index_[i & mask].name != name) ++i;
         return index_[i & mask];
     };
     if (size_ == capacity_) {
@@ -32,15 +32,14 @@ void UntypedNameTable::set(String* interned_name, void* member) {
         void** members = make_permanent_array<void*>(capacity_).data();
         std::copy_n(std::exchange(names_, names), size_, names);
         std::copy_n(std::exchange(members_, members), size_, members);
-        index_ = make_permanent_array<uint32_t>(size_t{capacity_} * 2).data();
-        for (uint32_t position = 0; position < size_; ++position) entry_for(names_[position]) = position + 1;
+        index_ = make_permanent_array<Entry>(size_t{capacity_} * 2).data();
+        for (uint32_t i = 0; i < size_; ++i) entry_for(names_[i]) = {names_[i]->hash(), names_[i], members_[i]};
     }
-    uint32_t& entry = entry_for(interned_name);
-    if (!entry) {
-        names_[size_] = interned_name;
-        entry = ++size_;
-    }
-    members_[entry - 1] = member;
+    Entry& entry = entry_for(interned_name);
+    const auto position = entry.hash ? std::find(names_, names_ + size_, interned_name) - names_ : size_++;
+    entry = {interned_name->hash(), interned_name, member};
+    names_[position] = interned_name;
+    members_[position] = member;
 }
 
 } // namespace zou

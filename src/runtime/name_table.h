@@ -1,6 +1,7 @@
 // The members of a class by name, in the order they were added. It lasts for the process.
 #pragma once
 
+#include "base/low_pointer.h"
 #include "value/string.h"
 
 #include <span>
@@ -12,9 +13,15 @@ protected:
     void* find(std::string_view name, uint32_t hash) const;
     void set(String* interned_name, void* member);
 
+    struct Entry {
+        uint32_t hash; ///< Zero if the entry is free.
+        LowPointer<String> name;
+        LowPointer<void> member;
+    };
+
     String** names_ = nullptr;
     void** members_ = nullptr;
-    uint32_t* index_ = nullptr;
+    Entry* index_ = nullptr;
     uint32_t size_ = 0;
     uint32_t capacity_ = 0;
 };
@@ -23,7 +30,7 @@ template <class T> class NameTable : UntypedNameTable {
 public:
     T* find(const String* name) const { return static_cast<T*>(UntypedNameTable::find(name->view(), name->hash())); }
     T* find(std::string_view name) const { return static_cast<T*>(UntypedNameTable::find(name, hash_bytes(name))); }
-    /// Adds a member, or replaces one in its place.
+    /// Adds a permanent member, or replaces one in its place.
     void set(String* interned_name, T* member) { UntypedNameTable::set(interned_name, member); }
 
     uint32_t size() const { return size_; }

@@ -64,7 +64,7 @@ bool may_call_destructor(Object* object) {
 
 } // namespace
 
-uint32_t ObjectStore::take_fresh_id() {
+[[gnu::noinline]] uint32_t ObjectStore::take_fresh_id() {
     if (end >= capacity) {
         const uint32_t added = capacity ? capacity : 1024;
         capacity += added;
@@ -91,14 +91,7 @@ void ObjectStore::reset() {
 
 Object* allocate_object(Class* klass, uint32_t slot_count) noexcept {
     const size_t bytes = klass->native_size + sizeof(Object) + slot_count * sizeof(Value);
-    const heap::SizeClass size_class = heap::size_class_for(bytes);
-    auto* object =
-        reinterpret_cast<Object*>(static_cast<std::byte*>(heap::allocate(size_class, bytes)) + klass->native_size);
-    object->start_life(Tag::Object, size_class);
-    object->klass = klass;
-    object->dynamic_properties = nullptr;
-    object->id = object_store.add(object);
-    return object;
+    return allocate_object_in(klass, heap::size_class_for(bytes), bytes);
 }
 
 uint32_t take_iterator_id() noexcept {

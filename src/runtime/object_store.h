@@ -41,6 +41,17 @@ struct ObjectStore {
 
 extern constinit ObjectStore object_store;
 
+/// The memory, header and id of an object, in a block of `bytes` that starts with its native state.
+ZOU_INLINE Object* allocate_object_in(Class* klass, heap::SizeClass size_class, size_t bytes) {
+    auto* object =
+        reinterpret_cast<Object*>(static_cast<std::byte*>(heap::allocate(size_class, bytes)) + klass->native_size);
+    object->start_life(Tag::Object, size_class);
+    object->klass = klass;
+    object->dynamic_properties = nullptr;
+    object->id = object_store.add(object);
+    return object;
+}
+
 /// Whether the object has a destructor or a finalizer that is still to run.
 bool awaits_destruction(const Object* object);
 /// Runs it, on an object of which the caller holds a count. What it throws is parked.

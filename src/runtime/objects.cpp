@@ -4,6 +4,7 @@
 #include "base/scope_exit.h"
 #include "runtime/callables.h"
 #include "runtime/closure.h"
+#include "runtime/object_store.h"
 #include "runtime/slot_marks.h"
 #include "runtime/symbols.h"
 #include "runtime/type_sources.h"
@@ -50,13 +51,23 @@ Rc<Object> copy_object(Object* original) {
 
 } // namespace
 
+Object* instantiate_plain(Class* klass) noexcept {
+    const size_t count = klass->slot_properties.size();
+    Object* object = allocate_object_in(klass, klass->object_size_class,
+                                        klass->native_size + sizeof(Object) + count * sizeof(Value));
+    Value* slot = object->slots();
+    for (const Value& initial : std::span(klass->slot_defaults, count)) {
+        new (slot++) Value(initial);
+        retain(initial);
+    }
+    return object;
+}
+
 Rc<Object> instantiate(Class* klass) {
     if (!klass->is_instantiable) [[unlikely]]
         refuse_instantiation(klass);
     initialize_class(klass);
-    const auto count = static_cast<uint32_t>(klass->slot_properties.size());
-    Rc<Object> object = Rc<Object>::adopt(allocate_object(klass, count));
-    for (uint32_t i = 0; i < count; ++i) retain(*new (object->slots() + i) Value(klass->slot_defaults[i]));
+    Rc<Object> object = Rc<Object>::adopt(instantiate_plain(klass));
     if (klass->handlers && klass->handlers->construct_state) klass->handlers->construct_state(object);
     return object;
 }

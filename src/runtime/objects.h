@@ -66,6 +66,8 @@ inline void initialize_class(Class* klass) {
 
 /// A new object with its default properties; no constructor runs. Throws for abstract classes and their kin.
 Rc<Object> instantiate(Class* klass);
+/// The same for a class that is instantiable, initialised and has no handlers. The caller owns the result.
+Object* instantiate_plain(Class* klass) noexcept;
 /// Only the memory, the header and the id: the caller sets the state and the `slot_count` slots.
 Object* allocate_object(Class* klass, uint32_t slot_count) noexcept;
 /// `clone $object` from `scope`, `__clone` included.

@@ -305,7 +305,8 @@ void bind_property(Object* object, String* name, Reference* reference, Class* sc
     const PropertyPlace place = find_property_place(object, name, scope, Access::Write);
     if (place.cell) return bind_place(place, reference, strict);
     const Property* property = find_visible_property(object->klass, name, scope);
-    const bool is_hooked_by_value = property && property->has_hooks() && !(property->get_hook && property->get_hook->is(modifier::by_reference));
+    const bool is_hooked_by_value =
+        property && property->has_hooks() && !(property->get_hook && property->get_hook->is(modifier::by_reference));
     if (!is_hooked_by_value) read(object, name, scope, Access::Write);
     throw_error("Cannot assign by reference to overloaded object");
 }

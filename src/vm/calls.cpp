@@ -80,8 +80,6 @@ Function* missing_constructor() {
     return &function;
 }
 
-Object* instantiate_plain(Class* klass) noexcept { return instantiate(klass).leak(); }
-
 std::optional<uint32_t> parameter_named(const Function* function, const String* name) {
     for (uint32_t i = 0; i < function->fixed_parameter_count(); ++i)
         if (function->parameters[i].name->equals(name)) return i;

@@ -9,9 +9,6 @@ namespace zou {
 /// What `new` calls for a class without a constructor. It only releases the arguments.
 Function* missing_constructor();
 
-/// A new object of an initialised class that may be instantiated and has no handlers.
-Object* instantiate_plain(Class* klass) noexcept;
-
 /// The position of the fixed parameter with this name, if there is one.
 std::optional<uint32_t> parameter_named(const Function* function, const String* name);
 /// Throws unless an argument of this name may join those collected so far, which are by position or by name.

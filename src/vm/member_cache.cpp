@@ -30,7 +30,7 @@ bool resolve_direct_property(MemberCache& cache, Class* klass, String* name, Cla
 
 Function* find_plain_method(Class* klass, String* name, Class* scope) noexcept {
     // Only a name that the class has can resolve without magic, and only a hidden method can throw.
-    const Function* declared = klass->methods.find(to_lower(name->view()));
+    const Function* declared = klass->find_method(name);
     if (!declared) return nullptr;
     const bool is_visible = declared->is(modifier::is_public) || declared->scope == scope ||
                             (declared->is(modifier::is_protected) && scope &&

@@ -88,7 +88,7 @@ ArrayRc get_class_methods(Value object_or_class) {
     return names;
 }
 
-bool method_exists(Value object_or_class, std::string_view name) {
+bool method_exists(Value object_or_class, String* name) {
     const Class* klass = class_of_object_or_name(object_or_class);
     const Function* method = klass ? klass->find_method(name) : nullptr;
     return method && (object_or_class.is_object() || !method->is(modifier::is_private) || method->scope == klass);

@@ -3,6 +3,7 @@
 
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
+#include "runtime/objects.h"
 #include "runtime/symbols.h"
 #include "vm/member_cache.h"
 #include "vm/temporaries.h"
