@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <unordered_map>
 #include <vector>
 
 namespace zou {
@@ -77,13 +78,16 @@ public:
         });
         for (Counted* node : garbage) {
             node->clear_flag(unproven);
+            garbage_object_count += node->tag() == Tag::Object;
             for_each_child(node, [](Counted* child) { retain(child); });
         }
         for (Counted* map : weak_maps_) for_each_weak_entry(map, [](Object*, Counted* value) { retain(value); });
+        is_fruitful = garbage.size() > (object_count + others_.size()) / 4;
     }
 
     std::vector<Counted*> garbage; ///< Objects first, by id.
-    size_t object_count = 0;
+    size_t object_count = 0, garbage_object_count = 0;
+    bool is_fruitful = false; ///< A good part of all nodes is garbage.
 
 private:
     template <class Visit> ZOU_INLINE void for_each_node(Visit visit) {
@@ -122,6 +126,10 @@ private:
         for (stack_.push_back(root); !stack_.empty();) {
             Counted* node = stack_.back();
             stack_.pop_back();
+            if (!waiting_.empty()) {
+                for (auto [entry, end] = waiting_.equal_range(node); entry != end; ++entry)
+                    ready_.push_back(entry->second);
+            }
             for_each_child(node, [this](Counted* child) {
                 retain(child);
                 if (!child->has_flag(unproven)) return;
@@ -133,19 +141,27 @@ private:
 
     /// The value of a weak entry is reachable if both its map and its key are.
     void follow_weak_entries() {
-        for (bool found_more = true; std::exchange(found_more, false);) {
-            for (Counted* map : weak_maps_) {
-                if (map->has_flag(unproven)) continue;
-                for_each_weak_entry(map, [&](Object* key, Counted* value) {
-                    if (key->has_flag(unproven) || !value->has_flag(unproven)) return;
-                    prove_reachable(value);
-                    found_more = true;
-                });
+        for (Counted* map : weak_maps_) {
+            for_each_weak_entry(map, [&](Object* key, Counted* value) { ready_.push_back({map, key, value}); });
+        }
+        while (!ready_.empty()) {
+            const WeakEntry entry = ready_.back();
+            ready_.pop_back();
+            if (Counted* awaited = entry.map->has_flag(unproven) ? entry.map : entry.key; awaited->has_flag(unproven)) {
+                waiting_.emplace(awaited, entry);
+            } else if (entry.value->has_flag(unproven)) {
+                prove_reachable(entry.value);
             }
         }
     }
 
-    std::vector<Counted*> others_; ///< References, and the arrays that any node holds.
+    struct WeakEntry {
+        Counted *map, *key, *value;
+    };
+
+    std::vector<WeakEntry> ready_;
+    std::unordered_multimap<Counted*, WeakEntry> waiting_; ///< By the map or key that is not yet proven.
+    std::vector<Counted*> others_;                         ///< References, and the arrays that any node holds.
     std::vector<Counted*> weak_maps_;
     std::vector<Counted*> stack_;
 };
@@ -200,7 +216,9 @@ int64_t free_garbage(std::vector<Counted*>& garbage) {
 /// proportion to the program's allocations. The factor is larger while the program makes few cycles.
 void set_thresholds(size_t live_objects, bool was_fruitful) {
     const size_t factor = was_fruitful ? 2 : 4, used = heap::used_bytes();
-    heap::set_collection_threshold(std::max({least_heap_threshold, used * factor, heap::reserved_bytes() + used / 8}));
+    // After a good harvest the free lists have room. Otherwise the heap must be let grow, however much of it is free.
+    const size_t grown = was_fruitful ? 0 : heap::reserved_bytes() + heap::reserved_bytes() / 16;
+    heap::set_collection_threshold(std::max({least_heap_threshold, used * factor, grown}));
     const size_t objects = std::max({size_t{least_object_threshold}, live_objects * factor, used / 256});
     object_store.collection_threshold =
         static_cast<uint32_t>(std::clamp<size_t>(objects, object_store.end, UINT32_MAX));
@@ -237,8 +255,7 @@ int64_t collect_cycles() noexcept {
     count += free_garbage(search.garbage);
     status.free_time += monotonic_seconds() - freeing_start;
 
-    const size_t freed = std::min(search.garbage.size(), search.object_count);
-    set_thresholds(search.object_count - freed, freed > search.object_count / 8);
+    set_thresholds(search.object_count - search.garbage_object_count, search.is_fruitful);
     status.collector_time += monotonic_seconds() - start;
     status.runs += 1;
     status.collected += count;
@@ -250,7 +267,7 @@ void collect_cycles_when_due() noexcept {
     if (setting_flag("zend.enable_gc") && !collector_status.is_running) {
         collect_cycles();
     } else {
-        set_thresholds(object_store.end, true);
+        set_thresholds(object_store.end, false);
     }
 }
 

@@ -53,6 +53,9 @@ Rc<Object> make_exception(Class* klass, std::string_view message, int64_t code) 
 
 void chain_exception(Object* exception, Rc<Object> previous) noexcept {
     if (!previous || is_signal(exception) || is_signal(previous)) return;
+    if (!exception->is_shared() && !previous_of(exception) && exception != previous) { // It is in no chain.
+        return replace(slot_of(exception, ExceptionSlot::Previous).deref_cell(), std::move(previous));
+    }
     // Marking the other chain finds a shared link in linear time, and ends on a chain that is a cycle already.
     Object* link = previous;
     for (; link && !link->has_flag(Object::in_chain); link = previous_of(link)) link->set_flag(Object::in_chain);

@@ -37,8 +37,8 @@ bool has_time_limit = false;
 
 Rc<Object> take_pending_exception() { return Rc<Object>::adopt(std::exchange(request.exception, nullptr)); }
 
-/// Prints an exception as a fatal error. Its `__toString` may throw another.
-void print_uncaught(Object* exception) {
+/// Prints an exception as a fatal error. If the script's own `__toString` is asked, it may throw another.
+void print_uncaught(Object* exception, bool asks_script) {
     const Value file = slot_of(exception, ExceptionSlot::File).deref();
     const Value line = slot_of(exception, ExceptionSlot::Line).deref();
     const Rc<String> path = file.is_string() && file.as_string()->size() ? file.as_string() : "Unknown"_s;
@@ -46,7 +46,9 @@ void print_uncaught(Object* exception) {
 
     const bool is_parse_error = exception->klass == builtin_class<"ParseError">();
     const bool is_from_compiler = is_parse_error || exception->klass == builtin_class<"CompileError">();
-    const Rc<String> text = to_string(is_from_compiler ? slot_of(exception, ExceptionSlot::Message) : exception);
+    const Class* describer = asks_script ? exception->klass.get() : exception->klass->ancestors[0];
+    const Rc<String> text = to_string(is_from_compiler ? Owned(slot_of(exception, ExceptionSlot::Message))
+                                                       : call_method(exception, describer->magic.to_string));
     request.exit_status = 255;
     if (is_from_compiler) return report_error(is_parse_error ? E_PARSE : E_COMPILE_ERROR, position, text->view());
     report_error(E_ERROR, position, fmt::format("Uncaught {}\n  thrown", text->view()));
@@ -77,20 +79,23 @@ void start_runtime_request() {
     request = {};
     apply_settings();
     start_collector();
+    report_deprecated_settings();
     restart_time_limit(setting_number("max_execution_time"));
 }
 
 bool report_uncaught_exception() {
     bool may_go_on = true;
+    int attempts_to_print = 0;
     for (bool may_use_handler = true; request.exception;) {
         request.frame = nullptr;
         const Rc<Object> exception = take_pending_exception();
         HandlerStack& handlers = error_state->exception_handlers;
         may_use_handler = may_use_handler && handlers.current.callable;
         may_go_on = may_go_on && may_use_handler && !exception->is_permanent();
-        if (exception->is_permanent()) continue;
+        if (exception->is_permanent() || attempts_to_print > 2) continue;
         try {
-            may_use_handler ? give_to_handler(handlers, exception) : print_uncaught(exception);
+            may_use_handler ? give_to_handler(handlers, exception)
+                            : print_uncaught(exception, ++attempts_to_print <= 2);
         } catch (const Unwind&) {
             // The next round reports what was thrown.
         }

@@ -1,6 +1,7 @@
 // Allocating and freeing objects.
 #include "runtime/object_store.h"
 
+#include "base/scope_exit.h"
 #include "runtime/callables.h"
 #include "runtime/objects.h"
 #include "runtime/type_sources.h"
@@ -112,6 +113,7 @@ bool awaits_destruction(const Object* object) {
 
 void run_destructor(Object* object) noexcept {
     object->set_flag(Object::destructor_ran);
+    const ScopeExit restore([depth = exchange_freeing_depth(0)] { exchange_freeing_depth(depth); });
     if (!object->klass->magic.destructor) return object->klass->handlers->finalize(object);
     try {
         if (may_call_destructor(object)) call_destructor(object);

@@ -30,7 +30,10 @@ struct Setting {
 
 constexpr Setting all_settings[] = {
 #define SETTING(name, default_value, access, extension) {name, default_value, access, extension},
+#include "runtime/builtin_errors.h"
+#include "runtime/frame.h"
 #include "runtime/settings.def"
+#include "value/string.h"
 #undef SETTING
 };
 static_assert(std::is_sorted(std::begin(all_settings), std::end(all_settings),
@@ -91,7 +94,22 @@ bool accepts_memory_limit(std::string_view value) {
     return false;
 }
 
+bool is_on(std::string_view text) {
+    return equals_ignoring_case(text, "on") || equals_ignoring_case(text, "yes") ||
+           equals_ignoring_case(text, "true") || leading_int(text) != 0;
+}
+
+/// The settings of `assert` are deprecated, unless they are given their defaults.
+bool is_deprecated_value(std::string_view name, std::string_view value) {
+    if (!name.starts_with("assert.")) return false;
+    const char* usual = find_declared(name)->default_value;
+    return usual ? is_on(value) != is_on(usual) : !value.empty();
+}
+
 bool accepts(std::string_view name, std::string_view value) {
+    if (is_deprecated_value(name, value) && !(request.frame && request.frame->function->name == "assert_options"_s)) {
+        function_deprecated("{} INI setting is deprecated", name);
+    }
     const int64_t number = leading_int(value);
     if (name == "precision" || name == "serialize_precision") return number >= -1;
     if (name == "zend.exception_string_param_max_len") return number >= 0 && number <= 1'000'000;
@@ -134,11 +152,7 @@ std::string_view setting_text(std::string_view name) {
     return state ? state->value.value_or("") : "";
 }
 
-bool setting_flag(std::string_view name) {
-    const std::string_view text = setting_text(name);
-    return equals_ignoring_case(text, "on") || equals_ignoring_case(text, "yes") ||
-           equals_ignoring_case(text, "true") || leading_int(text) != 0;
-}
+bool setting_flag(std::string_view name) { return is_on(setting_text(name)); }
 
 int64_t setting_number(std::string_view name) {
     std::string ignored;
@@ -165,6 +179,15 @@ bool change_setting(std::string_view name, std::string_view value) {
 
 void restore_setting(std::string_view name) {
     if (name != "open_basedir" && changed_values && changed_values->erase(std::string(name))) propagate(name);
+}
+
+void report_deprecated_settings() {
+    for (const std::string_view name :
+         {"assert.active", "assert.bail", "assert.warning", "assert.callback", "assert.exception"}) {
+        const Text value = configured_value(name);
+        if (value && is_deprecated_value(name, *value)) deprecated("PHP Startup: {} INI setting is deprecated", name);
+    }
+    if (setting_flag("allow_url_include")) deprecated("Directive 'allow_url_include' is deprecated");
 }
 
 void apply_settings() {

@@ -38,6 +38,7 @@ std::optional<std::string_view> configured_value(std::string_view name);
 int64_t parse_quantity(std::string_view text, std::string& problem);
 /// Hands `memory_limit` and `error_reporting` to the heap and the request, when a request starts.
 void apply_settings();
+void report_deprecated_settings();
 
 /// The settings that hot paths read, kept up to date.
 struct CachedSettings {

@@ -48,10 +48,17 @@ size_t failed_size = 0;
     std::exit(255);
 }
 
+/// The rest of the newest chunk does not count, so that a heap full of garbage grows by a page, not a chunk.
+size_t carved_bytes() { return reserved - static_cast<size_t>(chunk_end - uncarved); }
+
+void check_collection_threshold() {
+    if (carved_bytes() > collection_threshold) interrupts.raise(Interrupt::CollectCycles);
+}
+
 void account(size_t bytes, size_t requested) {
     reserved += bytes;
     peak = std::max(peak, reserved);
-    if (reserved > collection_threshold) interrupts.raise(Interrupt::CollectCycles);
+    check_collection_threshold();
     if (reserved > memory_limit) {
         failed_size = requested;
         interrupts.raise(Interrupt::MemoryLimit);
@@ -107,6 +114,7 @@ void* allocate_slowly(SizeClass size_class, size_t bytes) {
     if (run_size > static_cast<size_t>(chunk_end - uncarved)) add_chunk(run_size);
     std::byte* run = uncarved;
     uncarved += run_size;
+    check_collection_threshold();
     if (size_class == reference_class) {
         std::memset(run, 0, run_size);
         reference_pages.push_back(run);
@@ -138,7 +146,7 @@ size_t limit() { return memory_limit; }
 void set_limit(size_t bytes) { memory_limit = bytes; }
 bool can_allocate(size_t bytes) { return bytes <= memory_limit && reserved <= memory_limit - bytes; }
 size_t size_that_passed_limit() { return failed_size; }
-void set_collection_threshold(size_t bytes) { collection_threshold = bytes; }
+void set_collection_threshold(size_t bytes) { collection_threshold = std::max(bytes, carved_bytes()); }
 
 void charge(ptrdiff_t bytes) {
     if (bytes > 0) return account(static_cast<size_t>(bytes), static_cast<size_t>(bytes));

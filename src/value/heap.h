@@ -75,7 +75,7 @@ bool can_allocate(size_t bytes);
 size_t size_that_passed_limit();
 /// Counts memory held elsewhere (stacks, libraries) against the limit. Negative gives it back.
 void charge(ptrdiff_t bytes);
-/// Raises `Interrupt::CollectCycles` once `reserved_bytes` passes this.
+/// Raises `Interrupt::CollectCycles` once the heap grows, and is larger than this.
 void set_collection_threshold(size_t bytes);
 /// Visits every block of `reference_class`, free ones too.
 void for_each_reference_block(FunctionRef<void(void*)> visit);

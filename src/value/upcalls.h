@@ -12,6 +12,10 @@ class Resource;
 void destroy_object(Object* object) noexcept;
 void destroy_resource(Resource* resource) noexcept;
 
+/// The other way round: PHP code that runs in the middle of freeing starts again at depth 0, so that what it drops is
+/// destroyed at once. The stack's own limit bounds that recursion.
+unsigned exchange_freeing_depth(unsigned depth) noexcept;
+
 /// Ends in PHP's memory error unless `bytes` more fit under `memory_limit`. It runs no user code.
 void reserve_memory(size_t bytes);
 

@@ -50,6 +50,8 @@ ZOU_COLD void destroy_when_deep(Counted* dead) {
 
 } // namespace
 
+unsigned exchange_freeing_depth(unsigned new_depth) noexcept { return std::exchange(depth, new_depth); }
+
 void destroy(Counted* dead) noexcept {
     if (dead->is_permanent()) [[unlikely]] {
         dead->refcount = Counted::permanent_count;

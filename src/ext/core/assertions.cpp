@@ -12,12 +12,13 @@ enum Option : int64_t { Active = 1, Callback, Bail, Warning, Exception };
 
 struct Assertions {
     Owned callback = Value::undef(); ///< Undef until `assert_options` overrides the setting.
+    std::string overridden_setting;
 };
 constexpr RequestLocal<Assertions> assertions;
 
 Owned current_callback() {
-    if (!assertions->callback.is_undef()) return assertions->callback;
     const std::string_view name = setting_text("assert.callback");
+    if (!assertions->callback.is_undef() && name == assertions->overridden_setting) return assertions->callback;
     return name.empty() ? Owned() : Owned(String::make(name));
 }
 
@@ -33,7 +34,7 @@ void call_callback(Value description) {
 }
 
 bool check_assertion(Value assertion, Value description) {
-    if (!setting_flag("assert.active") || to_bool(assertion)) return true;
+    if (to_bool(assertion) || settings.assertions <= 0 || !setting_flag("assert.active")) return true;
     if (description.is_object()) throw_object(description.as_object());
     call_callback(description);
     const bool bails = setting_flag("assert.bail");
@@ -53,7 +54,7 @@ Owned assert_options(int64_t option, Value value) {
     if (option < Active || option > Exception) throw_argument_error(1, "must be an ASSERT_* constant");
     if (option == Callback) {
         Owned previous = current_callback();
-        if (!value.is_undef()) assertions->callback = value;
+        if (!value.is_undef()) *assertions = {value, std::string(setting_text("assert.callback"))};
         return previous;
     }
     constexpr std::string_view names[] = {"assert.active", "assert.callback", "assert.bail", "assert.warning",

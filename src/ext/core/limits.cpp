@@ -1,6 +1,6 @@
 // The memory and the time that a request uses.
 #include "runtime/builtin.h"
-#include "runtime/lifecycle.h"
+
 #include "runtime/settings.h"
 
 namespace zou {
@@ -12,11 +12,7 @@ int64_t memory_get_usage(bool real_usage) {
 }
 int64_t memory_get_peak_usage(bool) { return static_cast<int64_t>(heap::peak_bytes()); }
 
-bool set_time_limit(int64_t seconds) {
-    if (!change_setting("max_execution_time", std::to_string(seconds))) return false;
-    restart_time_limit(seconds);
-    return true;
-}
+bool set_time_limit(int64_t seconds) { return change_setting("max_execution_time", std::to_string(seconds)); }
 
 constexpr BuiltinFunction functions[] = {
     function<memory_get_usage>("memory_get_usage(bool $real_usage = false): int"),

@@ -28,10 +28,9 @@ void spl_autoload(std::string_view name, String* given_extensions) {
     }
 }
 
-Owned spl_autoload_extensions(String* list) {
-    if (!list) return String::make(extensions->list);
-    extensions->list = list->view();
-    return {};
+Rc<String> spl_autoload_extensions(String* list) {
+    if (list) extensions->list = list->view();
+    return String::make(extensions->list);
 }
 
 void spl_autoload_call(String* name) { run_autoloaders(name); }
@@ -77,6 +76,7 @@ Owned as_value(const Callable& callable) {
     if (instance_of(callable.holder, builtin_class<"Closure">())) return callable.holder;
     if (!callable.function->scope) return callable.function->name;
     Object* object = callable.context.object();
+    if (object && callable.function == object->klass->magic.invoke) return object;
     const Value pair[] = {object ? Value(object) : Value(callable.context.late_static()->name),
                           called_name(callable.function, callable.holder)};
     return ArrayRc::list_of(pair);
@@ -131,7 +131,7 @@ constexpr BuiltinFunction functions[] = {
     function<list_relatives<traits_of>>("class_uses($object_or_class, bool $autoload = true): array|false"),
     function<spl_autoload>("spl_autoload(string $class, ?string $file_extensions = null): void"),
     function<spl_autoload_call>("spl_autoload_call(string $class): void"),
-    function<spl_autoload_extensions>("spl_autoload_extensions(?string $file_extensions = null)"),
+    function<spl_autoload_extensions>("spl_autoload_extensions(?string $file_extensions = null): string"),
     function<spl_autoload_functions>("spl_autoload_functions(): array"),
     function<spl_autoload_register>(
         "spl_autoload_register(?callable $callback = null, bool $throw = true, bool $prepend = false): bool"),

@@ -159,8 +159,8 @@ void prepare_for_objects(Class* klass) {
     klass->object_size_class = heap::size_class_for(klass->native_size + sizeof(Object) + slots.size() * sizeof(Value));
     klass->is_instantiable = klass->kind == ClassKind::Class && !klass->is(modifier::is_abstract);
     const ObjectHandlers* handlers = klass->handlers;
-    klass->intercepts_properties = klass->magic.set || std::ranges::any_of(klass->properties, [](const Property* each) { return each->get_hook || each->set_hook; });
-klass->has_plain_objects = !klass->magic.destructor && klass->native_size == 0 &&
+    klass->intercepts_properties = klass->magic.set || klass->has_hooks;
+    klass->has_plain_objects = !klass->magic.destructor && klass->native_size == 0 &&
                                !(handlers && (handlers->destroy_state || handlers->finalize));
 }
 
