@@ -116,6 +116,7 @@ void run_destructor(Object* object) noexcept {
     const ScopeExit restore([depth = exchange_freeing_depth(0)] { exchange_freeing_depth(depth); });
     if (!object->klass->magic.destructor) return object->klass->handlers->finalize(object);
     try {
+        check_stack();
         if (may_call_destructor(object)) call_destructor(object);
     } catch (const Unwind&) {
         // The exception stays parked.

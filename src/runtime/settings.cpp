@@ -2,8 +2,10 @@
 
 #include "base/ascii.h"
 #include "runtime/base_directories.h"
-#include "runtime/errors.h"
+#include "runtime/builtin_errors.h"
+#include "runtime/frame.h"
 #include "runtime/lifecycle.h"
+#include "value/string.h"
 
 #include <algorithm>
 #include <charconv>
@@ -30,10 +32,7 @@ struct Setting {
 
 constexpr Setting all_settings[] = {
 #define SETTING(name, default_value, access, extension) {name, default_value, access, extension},
-#include "runtime/builtin_errors.h"
-#include "runtime/frame.h"
 #include "runtime/settings.def"
-#include "value/string.h"
 #undef SETTING
 };
 static_assert(std::is_sorted(std::begin(all_settings), std::end(all_settings),

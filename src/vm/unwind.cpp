@@ -169,8 +169,7 @@ void restore_interrupted_exception(Object* interrupted) noexcept {
     if (!request.exception) {
         request.exception = interrupted;
     } else if (interrupted != quiet_exit_signal()) {
-        const auto newer = Rc<Object>::adopt(std::exchange(request.exception, interrupted));
-        set_pending_exception(newer);
+        set_pending_exception(Rc<Object>::adopt(std::exchange(request.exception, interrupted)));
     }
 }
 

@@ -9,8 +9,9 @@ class Step {
     }
 }
 enum Suit: string { case Hearts = 'H'; }
-class Limits { public private(set) static int $most = 1; const WRONG = self::MISSING; }
-$attempts = [fn() => Limits::$most = 2, fn() => Limits::$most++, fn() => Limits::WRONG, fn() => match (Suit::Hearts) { 1 => 1 }];
+class Limits { public private(set) static int $most = 1; }
+class Broken { const WRONG = self::MISSING; }
+$attempts = [fn() => Limits::$most = 2, fn() => Limits::$most++, fn() => Broken::WRONG, fn() => match (Suit::Hearts) { 1 => 1 }];
 foreach ($attempts as $attempt) {
     try { $attempt(); } catch (Error $e) { echo $e->getMessage(), "\n"; }
 }
