@@ -79,7 +79,7 @@ void start_runtime_request() {
     request = {};
     apply_settings();
     start_collector();
-    report_deprecated_settings();
+
     restart_time_limit(setting_number("max_execution_time"));
 }
 

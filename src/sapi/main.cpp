@@ -57,6 +57,7 @@ int run_file(const CommandLine& line) {
     char resolved[PATH_MAX];
     const std::string_view path = line.script && realpath(line.script->data(), resolved) ? resolved : name;
     return run_request([&] {
+        report_deprecated_settings();
         set_superglobals(name, line.script.value_or(""), line.arguments);
         include_configured_file("auto_prepend_file");
         run_main_unit(compile_source(*source, path, SourceKind::MainFile));
@@ -66,6 +67,7 @@ int run_file(const CommandLine& line) {
 
 int run_code(const CommandLine& line) {
     return run_request([&] {
+        report_deprecated_settings();
         set_superglobals(standard_input_name, {}, line.arguments);
         run_main_unit(compile_source(*line.script, "Command line code", SourceKind::Code));
     });

@@ -119,6 +119,14 @@ Function* copy_method(const Function* method, Class* klass, String* name, Modifi
     return copy;
 }
 
+void warn_if_made_final(const Class* klass, const Function* method, const String* name, Modifiers modifiers) {
+    const bool is_made_final = modifiers & ~method->modifiers & modifier::is_final;
+    if (!is_made_final || !(modifiers & modifier::is_private) || equals_ignoring_case(name->view(), "__construct"))
+        return;
+    raise_at(E_COMPILE_WARNING, position_in_class(klass),
+             "Private methods cannot be final as they are never overridden by other classes");
+}
+
 void use_concrete_methods(const Linking& linking) {
     Class* klass = linking.klass;
     const TraitRules rules(linking);
@@ -131,6 +139,7 @@ void use_concrete_methods(const Linking& linking) {
                 const Function* taken = klass->find_method(name->view());
                 if (!taken) {
                     origins.push_back(trait);
+                    warn_if_made_final(klass, method, name, modifiers);
                     return add_method(klass, copy_method(method, klass, name, modifiers));
                 }
                 const auto place =
