@@ -54,7 +54,13 @@ const ProtocolMethods& array_access_of(Object* object) {
 /// ArrayAccess sees `[]` as null.
 Owned as_offset(Value key) { return key.is_undef() ? Value() : key; }
 
+Value* indexed_cell_of(Object* object, Value key) {
+    const ObjectHandlers* handlers = object->klass->handlers;
+    return handlers && handlers->indexed_cell && key.is_int() ? handlers->indexed_cell(object, key.as_int()) : nullptr;
+}
+
 Owned read_from_object(Rc<Object> object, const Owned& key, bool quiet) {
+    if (const Value* cell = indexed_cell_of(object, key)) return cell->deref();
     const ProtocolMethods& methods = array_access_of(object);
     if (quiet && !to_bool(call_method(object, methods.offset_exists, key))) return {};
     return call_method(object, methods.offset_get, key);
@@ -197,6 +203,7 @@ Owned write_element(Value& container, Value key, Value value, bool strict) {
     const Value target = container.deref();
     if (target.is_string()) return write_string_offset(container, key, stored);
     if (target.is_object()) {
+        if (Value* cell = indexed_cell_of(target.as_object(), key)) return replace(*cell, stored), stored;
         call_method(target.as_object(), array_access_of(target.as_object()).offset_set, as_offset(key), stored);
         return stored;
     }

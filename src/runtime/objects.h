@@ -51,6 +51,8 @@ struct ObjectHandlers {
     void (*visit_weak_entries)(Object*, FunctionRef<void(Object* key, Value value)>) = nullptr;
     /// The cell for a nested write such as `$object[$key][] = 1`. If it declines with null, `offsetGet` is called.
     Value* (*element_cell)(Object*, Value key) = nullptr;
+    /// The existing cell that `$object[$index]` reads or replaces. If it declines with null, the methods are called.
+    Value* (*indexed_cell)(Object*, int64_t index) = nullptr;
     /// Answers `isset($object[$key])`, or with `non_empty` the opposite of `empty`, in the place of `offsetExists`.
     bool (*has_element)(Object*, Value key, bool non_empty) = nullptr;
     /// Whether `$object->name` means `$object['name']` where there is no such property.

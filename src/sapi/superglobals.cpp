@@ -41,9 +41,9 @@ void set_superglobals(std::string_view script_name, std::string_view script_path
     server.set("argv"_s, argv.get());
     server.set("argc"_s, argv->size());
 
-    for (String* name : {"_GET"_s, "_POST"_s, "_COOKIE"_s, "_FILES"_s}) set_global(name, Array::empty());
     set_global("argv"_s, argv.get());
     set_global("argc"_s, argv->size());
+    for (String* name : {"_GET"_s, "_POST"_s, "_COOKIE"_s, "_FILES"_s}) set_global(name, Array::empty());
     const bool imports_environment = setting_text("variables_order").find_first_of("Ee") != std::string_view::npos;
     set_global("_ENV"_s, imports_environment ? variables.get() : Array::empty());
     set_global("_REQUEST"_s, Array::empty());

@@ -1,7 +1,6 @@
 // Operators, by precedence climbing.
 #include "syntax/parser.h"
 
-#include <algorithm>
 #include <fmt/core.h>
 
 namespace zou::syntax {
@@ -75,10 +74,16 @@ bool Parser::at_expression() const {
                                              T_READONLY,
                                              T_START_HEREDOC,
                                              T_CONSTANT_ENCAPSED_STRING};
-    const TokenKind token = kind();
-    return (token >= T_LNUMBER && token <= T_VARIABLE) || (token >= T_INCLUDE && token <= T_REQUIRE_ONCE) ||
-           (token >= T_LINE && token <= T_NS_C) || is_cast(token) ||
-           std::find(std::begin(starters), std::end(starters), token) != std::end(starters);
+    static constexpr auto starts_expression = [] {
+        std::array<bool, T_BAD_CHARACTER + 1> table{};
+        for (TokenKind token = 0; token < table.size(); ++token)
+            table[token] = (token >= T_LNUMBER && token <= T_VARIABLE) ||
+                           (token >= T_INCLUDE && token <= T_REQUIRE_ONCE) || (token >= T_LINE && token <= T_NS_C) ||
+                           is_cast(token);
+        for (const TokenKind token : starters) table[token] = true;
+        return table;
+    }();
+    return starts_expression[kind()];
 }
 
 Node* Parser::expression(Precedence lowest) {

@@ -246,12 +246,19 @@ bool has_element(Object* object, Value key, bool non_empty) {
     return methods.offset_get->def ? to_bool(call_method(object, methods.offset_get, key)) : to_bool(value);
 }
 
+Value* indexed_cell(Object* object, int64_t index) {
+    Self& self = object->native<Self>();
+    const bool is_plain = object->klass->builtin && self.storage.is_array() && !self.running_sorts;
+    return is_plain ? self.array()->existing_cell(index) : nullptr;
+}
+
 bool properties_are_elements(Object* object) { return object->native<Self>().flags & Self::array_as_properties; }
 
 constexpr ObjectHandlers handlers = handlers_for<Self>({.compare = compare_wrappers,
                                                         .properties_view = properties_view,
                                                         .iterate = iterate,
                                                         .element_cell = element_cell,
+                                                        .indexed_cell = indexed_cell,
                                                         .has_element = has_element,
                                                         .properties_are_elements = properties_are_elements});
 

@@ -1,18 +1,15 @@
 #include "ext/spl/array_wrapper.h"
 
+#include "base/scope_exit.h"
 #include "runtime/conversions.h"
 #include "runtime/elements.h"
+#include "runtime/property_lookup.h"
 
 namespace zou::spl {
 
 namespace {
 
 bool is_hidden(Key key) { return key.is_string() && key.as_string()->view().starts_with('\0'); }
-
-ArrayRc& dynamic_properties(Object* object) {
-    if (!object->dynamic_properties) object->dynamic_properties = ArrayRc().leak();
-    return reinterpret_cast<ArrayRc&>(object->dynamic_properties);
-}
 
 Value* declared_slot(Object* object, Key key) {
     for (const Property* property : object->klass->slot_properties)
@@ -82,10 +79,12 @@ ArrayRc* ArrayWrapper::array() {
 ArrayRc ArrayWrapper::elements() { return array() ? *array() : mangled_properties(wrapped_object()); }
 
 void ArrayWrapper::replace_elements(ArrayRc elements) {
-    if (array())
+    if (array()) {
+        innermost().own_position = 0;
         *array() = std::move(elements);
-    else if (wrapped_object()->klass->slot_properties.empty())
-        dynamic_properties(wrapped_object()) = std::move(elements);
+    } else if (wrapped_object()->klass->slot_properties.empty()) {
+        dynamic_properties_of(wrapped_object()) = std::move(elements);
+    }
 }
 
 Key ArrayWrapper::key_for(Value key, Access access) {
@@ -107,37 +106,52 @@ Value ArrayWrapper::find(Value given, Access access) {
     } else {
         const Rc<String> name = property_name(key);
         const Value* slot = declared_slot(wrapped_object(), Key::verbatim(name));
-        value = slot ? slot->deref() : dynamic_properties(wrapped_object())->get(Key::verbatim(name));
+        value = slot ? slot->deref() : dynamic_properties_of(wrapped_object())->get(Key::verbatim(name));
     }
     if (value.is_undef() && access != Access::Quiet) warn_undefined_key(key);
     return value;
+}
+
+template <class Change> decltype(auto) ArrayWrapper::change_array(Change change) {
+    ArrayWrapper& holder = innermost();
+    ArrayRc& held = ArrayRc::in(holder.storage);
+    if (holder.own_position == 0) return change(held);
+    ArrayCursor follower;
+    follower.position_in(held) = holder.own_position;
+    const ScopeExit update([&] {
+        if (holder.storage.is_array()) holder.own_position = follower.position_in(held);
+    });
+    return change(held);
 }
 
 Value& ArrayWrapper::cell(Value given) {
     check_not_sorting();
     if (given.is_undef()) {
         if (!array()) throw_error("Cannot append properties to objects, use ArrayObject::offsetSet() instead");
-        Value* added = array()->append_cell();
+        Value* added = change_array([](ArrayRc& held) { return held.append_cell(); });
         if (!added) throw_next_index_occupied();
         return *added;
     }
     const Key key = key_for(given, Access::Write);
-    if (ArrayRc* held = array()) return held->cell(key);
+    if (array()) return change_array([&](ArrayRc& held) -> Value& { return held.cell(key); });
     const Rc<String> name = property_name(key);
     Value* slot = declared_slot(wrapped_object(), Key::verbatim(name));
     if (slot && slot->is_undef()) *slot = Value::null();
-    return slot ? *slot : dynamic_properties(wrapped_object()).cell(Key::verbatim(name));
+    return slot ? *slot : dynamic_properties_of(wrapped_object()).cell(Key::verbatim(name));
 }
 
 void ArrayWrapper::remove(Value given) {
     check_not_sorting();
     const Key key = key_for(given, Access::Unset);
-    if (ArrayRc* held = array()) return void(held->remove(key));
+    if (const ArrayRc* own = array()) {
+        const Owned removed = (*own)->find(key); // Its destructor waits until the array is in order.
+        return change_array([&](ArrayRc& held) { held.remove(key); });
+    }
     const Rc<String> name = property_name(key);
     if (declared_slot(wrapped_object(), Key::verbatim(name)) && !is_hidden(Key::verbatim(name)))
         unset_property(wrapped_object(), name, nullptr);
     else
-        dynamic_properties(wrapped_object()).remove(Key::verbatim(name));
+        dynamic_properties_of(wrapped_object()).remove(Key::verbatim(name));
 }
 
 int64_t ArrayWrapper::count() {
@@ -148,11 +162,16 @@ int64_t ArrayWrapper::count() {
 }
 
 template <class Use> auto ArrayWrapper::at_position(Use use) {
+    if (storage.is_array()) {
+        const Array& own = *storage.as_array();
+        own_position = own.seek(own_position);
+        return use(own, own_position, own_position != own.end_position());
+    }
     Object* owner = wrapped_object();
     const bool has_table = !owner || owner->klass->slot_properties.empty();
     ArrayRc snapshot = has_table ? ArrayRc() : mangled_properties(owner);
-    ArrayRc& table = !has_table ? snapshot : owner ? dynamic_properties(owner) : *array();
-    Array::Position& position = has_table ? cursor.position_in(table) : property_position;
+    ArrayRc& table = !has_table ? snapshot : owner ? dynamic_properties_of(owner) : *array();
+    Array::Position& position = has_table ? cursor.position_in(table) : own_position;
     position = table->seek(position);
     while (owner && position != table->end_position() && is_hidden(table->key_at(position)))
         position = table->seek(position + 1);

@@ -12,8 +12,8 @@ struct ArrayWrapper {
     Owned storage = Array::empty(); ///< Undef if it wraps its own properties.
     int64_t flags = 0;
     Class* iterator_class = nullptr;
-    ArrayCursor cursor;
-    Array::Position property_position = 0; ///< Serves instead of the cursor among declared properties.
+    Array::Position own_position = 0; ///< In its own array, or among declared properties.
+    ArrayCursor cursor;               ///< In a table that others may change.
     uint32_t running_sorts = 0;
 
     /// The state of `value`, if it is of one of the two classes; else null.
@@ -50,6 +50,8 @@ struct ArrayWrapper {
 
 private:
     ArrayWrapper& innermost();
+    /// Calls `change` with `array()`, and keeps the position of the wrapper that holds it.
+    template <class Change> decltype(auto) change_array(Change change);
     /// Calls `use` with the elements and the position, which it first moves past what is hidden.
     template <class Use> auto at_position(Use use);
 };

@@ -7,8 +7,6 @@ namespace zou::spl {
 
 namespace {
 
-template <StringLiteral name> void construct_as(Outer& self, Object* iterator) { self.construct(iterator, name.bytes); }
-
 void skip_refused(Outer& self) {
     Object* object = Object::of_native(self);
     while (self.fetch_if_valid() && !to_bool(call_named(object, "accept"_s))) self.steps->next();

@@ -130,7 +130,12 @@ std::unique_ptr<ObjectIterator> iterate(Object* object, bool by_reference) {
 
 Rc<Object> get_iterator(Object* self) { return make_internal_iterator(std::make_unique<FixedArrayIterator>(self)); }
 
-constexpr ObjectHandlers handlers = handlers_for<FixedArray>({.properties_view = view, .iterate = iterate});
+Value* indexed_cell(Object* object, int64_t index) {
+    return object->klass->builtin ? object->native<FixedArray>().items.existing_cell(index) : nullptr;
+}
+
+constexpr ObjectHandlers handlers =
+    handlers_for<FixedArray>({.properties_view = view, .iterate = iterate, .indexed_cell = indexed_cell});
 
 constexpr BuiltinFunction methods[] = {
     method<construct>("__construct(int $size = 0)"),

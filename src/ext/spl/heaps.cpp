@@ -23,7 +23,8 @@ int64_t compare_descending(Object*, Value left, Value right) { return compare(ri
 struct Heap {
     std::vector<Entry, HeapAllocator<Entry>> entries;
     int64_t flags = extract_data;
-    Function* comparison = nullptr;
+    Function* own_comparison = find_override(object(), "compare"_s);
+    bool is_descending = object()->klass->is_a(builtin_class<"SplMinHeap">());
     bool is_corrupted = false, is_changing = false;
 
     Object* object() { return Object::of_native(*this); }
@@ -47,11 +48,10 @@ struct Heap {
             throw_as("RuntimeException", "Heap cannot be changed when it is already being modified.");
     }
 
-    int64_t order(const Entry& left, const Entry& right) {
-        if (!comparison) comparison = object()->klass->methods.find("compare"_s);
-        if (comparison->def) return to_int(call_method(object(), comparison, left.priority, right.priority));
-        const bool is_descending = comparison->scope == builtin_class<"SplMinHeap">();
-        return is_descending ? compare(right.priority, left.priority) : compare(left.priority, right.priority);
+    ZOU_INLINE int64_t order(const Entry& left, const Entry& right) {
+        if (own_comparison) return to_int(call_method(object(), own_comparison, left.priority, right.priority));
+        const Value a = (is_descending ? right : left).priority, b = (is_descending ? left : right).priority;
+        return a.is_int() && b.is_int() ? (a.as_int() > b.as_int()) - (a.as_int() < b.as_int()) : compare(a, b);
     }
 
     /// Entries are only ever swapped, so a comparison that throws loses none.

@@ -29,7 +29,7 @@ struct Storage {
         rewind();
     }
     void rewind() {
-        if (objects->internal_pointer() != objects->seek(0)) objects.set_internal_pointer(0);
+        if (!objects->is_empty()) objects.set_internal_pointer(0);
         index = 0;
     }
 

@@ -67,6 +67,15 @@ void Outer::visit(ValueVisitor visitor) const {
     visitor(value);
 }
 
+Rc<Object> iterator_from(Object* traversable, Function* get_iterator) {
+    if (!get_iterator) return traversable;
+    const Owned iterator = call_method(traversable, get_iterator);
+    if (!instance_of(iterator, builtin_class<"Traversable">()))
+        throw_as("LogicException", "{}::getIterator() must return an object that implements Traversable",
+                 traversable->klass->display_name());
+    return iterator.as_object();
+}
+
 bool outer_valid(Outer& self) { return self.checked().has_element(); }
 bool inner_has_children(Outer& self) { return to_bool(call_named(self.checked().inner, "haschildren"_s)); }
 Owned inner_children(Outer& self) { return call_named(self.checked().inner, "getchildren"_s); }
@@ -82,17 +91,8 @@ void construct(Outer& self, Object* traversable, String* class_name) {
         throw_as("LogicException",
                  "Class to downcast to not found or not base class of {} or does not implement Traversable",
                  traversable->klass->display_name());
-    Owned iterator = traversable;
-    if (Function* get_iterator = klass->protocols.get_iterator) {
-        iterator = call_method(traversable, get_iterator);
-        if (!instance_of(iterator, builtin_class<"Traversable">()))
-            throw_as("LogicException", "{}::getIterator() must return an object that implements Traversable",
-                     klass->display_name());
-    }
-    self.construct(iterator.as_object(), "IteratorIterator");
+    self.construct(iterator_from(traversable, klass->protocols.get_iterator), "IteratorIterator");
 }
-
-template <StringLiteral name> void construct_as(Outer& self, Object* iterator) { self.construct(iterator, name.bytes); }
 
 Object* get_inner(Outer& self) { return self.checked().inner; }
 Value key(Outer& self) { return or_null(self.checked().key); }

@@ -39,7 +39,11 @@ struct Outer {
     void visit(ValueVisitor visitor) const;
 };
 
+/// What `get_iterator` gives, or `traversable` itself if that is null.
+Rc<Object> iterator_from(Object* traversable, Function* get_iterator);
+
 /// Methods that several of these classes declare.
+template <StringLiteral name> void construct_as(Outer& self, Object* iterator) { self.construct(iterator, name.bytes); }
 bool outer_valid(Outer& self);
 bool inner_has_children(Outer& self);
 Owned inner_children(Outer& self);

@@ -100,13 +100,7 @@ struct Walk {
 };
 
 Owned iterator_of(Object* traversable) {
-    Function* get_iterator = traversable->klass->protocols.get_iterator;
-    if (!get_iterator) return traversable;
-    Owned iterator = call_method(traversable, get_iterator);
-    if (!instance_of(iterator, builtin_class<"Traversable">()))
-        throw_as("LogicException", "{}::getIterator() must return an object that implements Traversable",
-                 traversable->klass->display_name());
-    return iterator;
+    return iterator_from(traversable, traversable->klass->protocols.get_iterator);
 }
 
 void construct(Walk& self, Object* traversable, int64_t mode, int64_t flags) {
