@@ -17,6 +17,7 @@ namespace zou {
 namespace {
 
 std::optional<std::string> canonical_path(const std::string& path) {
+    if (is_url(path) && !path.starts_with("file:")) return url_exists(path) ? std::optional(path) : std::nullopt;
     char resolved[PATH_MAX];
     return realpath(path.c_str(), resolved) ? std::optional<std::string>(resolved) : std::nullopt;
 }
@@ -32,8 +33,9 @@ std::optional<std::string> resolve_include_path(std::string_view name) {
         return canonical_path(std::string(name));
     }
     const auto look_in = [&](std::string_view folder) { return canonical_path(fmt::format("{}/{}", folder, name)); };
-    for (std::string_view rest = setting_text("include_path"); !rest.empty();) {
-        const std::string_view folder = rest.substr(0, rest.find(':'));
+    const std::string folders(setting_text("include_path")); // A wrapper may change the setting.
+    for (std::string_view rest = folders; !rest.empty();) {
+        const std::string_view folder = rest.substr(0, rest.find(':', is_url(rest) ? rest.find(':') + 1 : 0));
         rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
         if (auto found = look_in(folder)) return found;
     }

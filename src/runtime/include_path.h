@@ -14,8 +14,9 @@ std::optional<std::string> read_file(const std::string& path);
 /// `read_file` for `include`: it reads URLs too, and keeps to `open_basedir`.
 std::optional<std::string> read_included_file(const std::string& path);
 
-// The library's stream wrappers define these two.
+// The library's stream wrappers define these.
 bool is_url(std::string_view name);
+bool url_exists(std::string url);
 std::optional<std::string> read_url(const std::string& url);
 
 } // namespace zou

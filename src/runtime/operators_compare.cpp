@@ -44,9 +44,9 @@ public:
 
 int compare_arrays(Array* left, const Array* right) {
     if (left == right) return 0;
-    if (left->size() != right->size()) return order(left->size(), right->size());
     const Rc<Array> kept_right = const_cast<Array*>(right);
     const Descent descent(left);
+    if (left->size() != right->size()) return order(left->size(), right->size());
     for (const auto [key, value] : *left) {
         const Value other = right->get(key);
         if (other.is_undef()) return unordered;
@@ -57,8 +57,8 @@ int compare_arrays(Array* left, const Array* right) {
 
 bool are_identical_arrays(Array* left, const Array* right) {
     if (left == right) return true;
-    if (left->size() != right->size()) return false;
     const Descent descent(left);
+    if (left->size() != right->size()) return false;
     Array::Iterator other = right->begin();
     for (const auto [key, value] : *left) {
         if (key != (*other).key || !is_identical(value.deref(), (*other).value.deref())) return false;

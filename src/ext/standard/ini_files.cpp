@@ -234,19 +234,16 @@ private:
     Rc<String> section_;
 };
 
-IniMode mode_argument(int64_t mode) {
-    if (mode < 0 || mode > 2)
-        throw_argument_error(3, "must be one of INI_SCANNER_NORMAL, INI_SCANNER_RAW, or INI_SCANNER_TYPED");
-    return static_cast<IniMode>(mode);
-}
+bool is_mode(int64_t mode) { return (mode >= 0 && mode <= 2) || (warning("Invalid scanner mode"), false); }
 
 Owned parse_ini_string(String* text, bool keeps_sections, int64_t mode) {
-    return parse_ini(text->data(), "Unknown", keeps_sections, mode_argument(mode));
+    return is_mode(mode) ? parse_ini(text->data(), "Unknown", keeps_sections, static_cast<IniMode>(mode)) : false;
 }
 
 Owned parse_ini_file(Path filename, bool keeps_sections, int64_t mode) {
     if (filename.empty()) throw_argument_error(1, "must not be empty");
-    const IniMode how = mode_argument(mode);
+    if (!is_mode(mode)) return false;
+    const auto how = static_cast<IniMode>(mode);
     const Rc<Resource> file = open_stream({std::string(filename), "rb", nullptr, true});
     return file ? parse_ini(stream_of(file).read_rest()->data(), filename, keeps_sections, how) : false;
 }

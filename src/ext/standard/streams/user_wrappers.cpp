@@ -9,7 +9,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
-#include <list>
+#include <map>
 
 namespace zou {
 
@@ -144,6 +144,7 @@ public:
         const Owned name = Handler(handler_).require("dir_readdir");
         return name.is_undef() || name.is_bool() ? nullptr : to_string(name);
     }
+    void describe(ArrayRc& meta) override { Stream::describe(meta), meta.set("wrapper_data"_s, handler_.object()); }
     void rewind() override { Handler(handler_).call("dir_rewinddir"); }
     ~UserDirectory() override { finish_unreferenced(); }
     void finish_raw() override { Handler(handler_).call("dir_closedir"); }
@@ -212,7 +213,7 @@ private:
 };
 
 struct UserWrappers {
-    std::list<UserWrapper> all;
+    std::map<std::pair<Class*, bool>, UserWrapper> all; ///< By class, and whether it is remote.
 };
 constexpr RequestLocal<UserWrappers> user_wrappers;
 
@@ -231,7 +232,7 @@ bool stream_wrapper_register(std::string_view scheme, std::string_view class_nam
                          klass->name->data(), scheme);
         return false;
     }
-    UserWrapper& wrapper = user_wrappers->all.emplace_back(klass);
+    UserWrapper& wrapper = user_wrappers->all.try_emplace({klass, flags & 1}, klass).first->second;
     wrapper.is_remote = flags & 1;
     active_wrappers().emplace_back(scheme, &wrapper);
     return true;

@@ -112,6 +112,11 @@ Resource* context_argument(Resource* context) {
 
 bool is_url(std::string_view name) { return !scheme_of(name).empty() && find_wrapper(scheme_of(name)); }
 
+bool url_exists(std::string url) {
+    struct stat about{};
+    return wrapper_for(url).status(url, about, false, true);
+}
+
 std::optional<std::string> read_url(const std::string& url) {
     OpenRequest opening{.url = url, .mode = "rb", .is_local_only = !setting_flag("allow_url_include")};
     StreamWrapper& wrapper = wrapper_for(opening.url);
