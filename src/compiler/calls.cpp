@@ -137,7 +137,7 @@ Operand FunctionCompiler::method_call(Node& object_node, Node& name_node, Node& 
     Operand object;
     if (object_node.is_variable("this")) {
         def_.modifiers |= modifier::uses_this;
-        if (!surely_has_this()) object = emit_var(FETCH_THIS);
+        if (!surely_has_this_) object = emit_var(FETCH_THIS);
     } else {
         object = chain_link(object_node, Fetch::Read);
         if (nullsafe) null_jumps_.push_back(emit_jump(JMP_NULL, object));

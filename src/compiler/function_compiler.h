@@ -96,7 +96,6 @@ private:
 
     // functions.cpp
     bool is_scope_known() const;
-    bool surely_has_this() const;
     std::string qualified_name() const;
     void finish();
     uint32_t add_nested(FunctionDef& def);
@@ -276,6 +275,7 @@ private:
     const FunctionCompiler* host_ = this;
     std::string_view name_;
     const HookedProperty* hooked_ = nullptr;
+    bool surely_has_this_ = false;
     DeclaredType return_type_;
     std::vector<StaticVariable> statics_;
     std::vector<Capture> captures_;

@@ -40,6 +40,9 @@ FunctionCompiler::FunctionCompiler(FunctionCompiler& outer, FunctionDef& def, st
     name_ = name;
     hooked_ = hooked;
     source_.writer.write(def.name, name);
+    // A closure that uses `$this` cannot be unbound from it, but the closure around it can.
+    const bool inherits_this = is(modifier::closure) && outer.surely_has_this_ && !outer.is(modifier::closure);
+    surely_has_this_ = !is(modifier::is_static) && (inherits_this || is(modifier::visibility));
     if (is(modifier::initializer)) host_ = outer.host_;
 }
 
@@ -59,10 +62,6 @@ const FunctionDef& FunctionCompiler::compile_top_level(Source& source, Node& sta
 bool FunctionCompiler::is_scope_known() const {
     if (host_->is(modifier::closure)) return false;
     return source_.klass ? source_.klass->kind() != ClassKind::Trait : !host_->is(modifier::top_level);
-}
-
-bool FunctionCompiler::surely_has_this() const {
-    return is(modifier::visibility) && !is(modifier::is_static | modifier::closure);
 }
 
 void FunctionCompiler::check_class_fetch(uint32_t fetch) const {

@@ -151,7 +151,7 @@ Operand FunctionCompiler::plan_property(const Node& node, Fetch fetch) {
     Operand object;
     if (object_node->is_variable("this")) {
         def_.modifiers |= modifier::uses_this;
-        if (!surely_has_this()) object = emit_var(FETCH_THIS);
+        if (!surely_has_this_) object = emit_var(FETCH_THIS);
     } else {
         const size_t first = planned_.size();
         object = plan_container(*object_node, fetch, DimPurpose::Property);

@@ -55,6 +55,8 @@ struct ObjectHandlers {
     Value* (*indexed_cell)(Object*, int64_t index) = nullptr;
     /// Answers `isset($object[$key])`, or with `non_empty` the opposite of `empty`, in the place of `offsetExists`.
     bool (*has_element)(Object*, Value key, bool non_empty) = nullptr;
+    /// Acts as `__call` without being a method that can be seen.
+    const BuiltinFunction* missing_method = nullptr;
     /// Whether `$object->name` means `$object['name']` where there is no such property.
     bool (*properties_are_elements)(Object*) = nullptr;
 };

@@ -167,7 +167,8 @@ constexpr BuiltinConstant constants[] = {
 };
 constexpr BuiltinClass classes[] = {
     class_with_state<Caching>(
-        "class CachingIterator extends IteratorIterator implements ArrayAccess, Countable, Stringable")
+        "class CachingIterator extends IteratorIterator implements ArrayAccess, Countable, Stringable",
+        outer_handlers<Caching>)
         .with(caching_methods)
         .with(constants),
     BuiltinClass("class RecursiveCachingIterator extends CachingIterator implements RecursiveIterator")

@@ -184,10 +184,12 @@ constexpr BuiltinClass classes[] = {
     BuiltinClass("abstract class RecursiveFilterIterator extends FilterIterator implements RecursiveIterator")
         .with(recursive_filter_methods),
     BuiltinClass("class ParentIterator extends RecursiveFilterIterator").with(parent_methods),
-    class_with_state<CallbackFilter>("class CallbackFilterIterator extends FilterIterator").with(callback_methods),
+    class_with_state<CallbackFilter>("class CallbackFilterIterator extends FilterIterator",
+                                     outer_handlers<CallbackFilter>)
+        .with(callback_methods),
     BuiltinClass("class RecursiveCallbackFilterIterator extends CallbackFilterIterator implements RecursiveIterator")
         .with(recursive_callback_methods),
-    class_with_state<RegexFilter>("class RegexIterator extends FilterIterator")
+    class_with_state<RegexFilter>("class RegexIterator extends FilterIterator", outer_handlers<RegexFilter>)
         .with(regex_methods)
         .with(regex_properties)
         .with(regex_constants),

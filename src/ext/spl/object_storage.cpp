@@ -207,15 +207,6 @@ int compare_storages(Object* left, Object* right) {
     return compare_properties(left, right);
 }
 
-bool has_element(Object* object, Value member, bool non_empty) {
-    const ProtocolMethods& methods = object->klass->protocols;
-    if (!member.is_object() || methods.offset_exists->def || methods.offset_get->def)
-        return to_bool(call_method(object, methods.offset_exists, member)) &&
-               (!non_empty || to_bool(call_method(object, methods.offset_get, member)));
-    const Value info = info_of(object->native<Storage>(), member);
-    return non_empty ? to_bool(info) : !info.is_null_or_undef();
-}
-
 constexpr int64_t need_all = 1, keys_associative = 2;
 
 int64_t get_flags(Storage& self) { return self.flags; }
@@ -256,7 +247,7 @@ template <Function* ProtocolMethods::* part> ArrayRc collect(Storage& self) {
     return parts;
 }
 
-constexpr ObjectHandlers handlers = handlers_for<Storage>({.compare = compare_storages, .has_element = has_element});
+constexpr ObjectHandlers handlers = handlers_for<Storage>({.compare = compare_storages});
 
 constexpr BuiltinFunction storage_methods[] = {
     method<attach>("attach(object $object, mixed $info = null): tentative void")

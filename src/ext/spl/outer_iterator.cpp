@@ -1,6 +1,7 @@
 // IteratorIterator, and its subclasses that only change how it steps.
 #include "ext/spl/outer_iterator.h"
 
+#include "runtime/callables.h"
 #include "runtime/conversions.h"
 
 namespace zou::spl {
@@ -74,6 +75,16 @@ Rc<Object> iterator_from(Object* traversable, Function* get_iterator) {
         throw_as("LogicException", "{}::getIterator() must return an object that implements Traversable",
                  traversable->klass->display_name());
     return iterator.as_object();
+}
+
+Owned call_on_inner(Object* self, Object* inner, String* name, Array* arguments) {
+    if (!inner || (!inner->klass->find_method(name) && !inner->klass->magic.call))
+        throw_error("Call to undefined method {}::{}()", self->klass->display_name(), name->data());
+    return call_with_array(bind_method(resolve_method(inner->klass, name, current_scope()), name, inner), arguments);
+}
+
+Owned forward_call(Outer& self, String* name, Array* arguments) {
+    return call_on_inner(Object::of_native(self), self.inner, name, arguments);
 }
 
 bool outer_valid(Outer& self) { return self.checked().has_element(); }
@@ -271,10 +282,12 @@ constexpr BuiltinFunction infinite_methods[] = {
     method<next_for_ever>("next(): tentative void"),
 };
 constexpr BuiltinClass classes[] = {
-    class_with_state<Outer>("class IteratorIterator implements OuterIterator").with(iterator_methods),
-    class_with_state<Limit>("class LimitIterator extends IteratorIterator").with(limit_methods),
+    class_with_state<Outer>("class IteratorIterator implements OuterIterator", outer_handlers<Outer>)
+        .with(iterator_methods),
+    class_with_state<Limit>("class LimitIterator extends IteratorIterator", outer_handlers<Limit>).with(limit_methods),
     BuiltinClass("class NoRewindIterator extends IteratorIterator").with(no_rewind_methods),
-    class_with_state<Append>("class AppendIterator extends IteratorIterator").with(append_methods),
+    class_with_state<Append>("class AppendIterator extends IteratorIterator", outer_handlers<Append>)
+        .with(append_methods),
     BuiltinClass("class InfiniteIterator extends IteratorIterator").with(infinite_methods),
 };
 ZOU_BUILTINS("SPL", .classes = classes);

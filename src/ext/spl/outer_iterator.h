@@ -42,6 +42,13 @@ struct Outer {
 /// What `get_iterator` gives, or `traversable` itself if that is null.
 Rc<Object> iterator_from(Object* traversable, Function* get_iterator);
 
+/// A method that the class lacks is looked for in the inner iterator, which may be null.
+Owned call_on_inner(Object* self, Object* inner, String* name, Array* arguments);
+Owned forward_call(Outer& self, String* name, Array* arguments);
+inline constexpr BuiltinFunction forwarding_method = method<forward_call>("__call(string $name, array $arguments)");
+template <class State>
+constexpr ObjectHandlers outer_handlers = handlers_for<State>({.missing_method = &forwarding_method});
+
 /// Methods that several of these classes declare.
 template <StringLiteral name> void construct_as(Outer& self, Object* iterator) { self.construct(iterator, name.bytes); }
 bool outer_valid(Outer& self);

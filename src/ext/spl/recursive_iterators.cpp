@@ -207,6 +207,15 @@ Owned tree_current(Drawing& self) {
     return self.walk.flags & bypass_current ? current(self.walk) : decorated(self, get_entry(self.walk));
 }
 
+Owned forward_to_level(Walk& self, String* name, Array* arguments) {
+    if (self.levels.empty())
+        throw_error("The {} instance wasn't initialized properly", self.object()->klass->display_name());
+    return call_on_inner(self.object(), self.top().object, name, arguments);
+}
+
+constexpr BuiltinFunction missing_method = method<forward_to_level>("__call(string $name, array $arguments)");
+template <class State> constexpr ObjectHandlers handlers = handlers_for<State>({.missing_method = &missing_method});
+
 constexpr BuiltinFunction walk_methods[] = {
     method<construct>(
         "__construct(Traversable $iterator, int $mode = RecursiveIteratorIterator::LEAVES_ONLY, int $flags = 0)"),
@@ -255,10 +264,10 @@ constexpr BuiltinConstant tree_constants[] = {
     constant("PREFIX_RIGHT", Right),
 };
 constexpr BuiltinClass classes[] = {
-    class_with_state<Walk>("class RecursiveIteratorIterator implements OuterIterator")
+    class_with_state<Walk>("class RecursiveIteratorIterator implements OuterIterator", handlers<Walk>)
         .with(walk_methods)
         .with(walk_constants),
-    class_with_state<Drawing>("class RecursiveTreeIterator extends RecursiveIteratorIterator")
+    class_with_state<Drawing>("class RecursiveTreeIterator extends RecursiveIteratorIterator", handlers<Drawing>)
         .with(tree_methods)
         .with(tree_constants),
 };

@@ -1,5 +1,6 @@
 // The last step of building a class: the checks of the whole, and the summaries that hot paths read.
 #include "base/permanent.h"
+#include "runtime/builtin_registry.h"
 #include "runtime/linker/linking.h"
 #include "runtime/objects.h"
 
@@ -23,6 +24,9 @@ void find_special_methods(Class* klass) {
     klass->magic = {find("__construct"_s),  find("__destruct"_s), find("__clone"_s),   find("__get"_s),
                     find("__set"_s),        find("__isset"_s),    find("__unset"_s),   find("__call"_s),
                     find("__callstatic"_s), find("__invoke"_s),   find("__tostring"_s)};
+    if (!klass->magic.call && klass->handlers && klass->handlers->missing_method)
+        klass->magic.call =
+            klass->builtin ? make_builtin_function(*klass->handlers->missing_method, klass) : klass->parent->magic.call;
     ProtocolMethods& methods = klass->protocols;
     if (implements(klass, "ArrayAccess")) {
         methods = {find("offsetget"_s), find("offsetset"_s), find("offsetexists"_s), find("offsetunset"_s)};

@@ -22,7 +22,7 @@ $file->setFlags(SplFileObject::READ_CSV | SplFileObject::READ_AHEAD | SplFileObj
 show($file);
 
 $found = new RegexIterator(new RecursiveIteratorIterator(new RecursiveDirectoryIterator("..")), '~spl/iterators\.php$~');
-foreach ($found as $path => $info) echo "$path {$info->getExtension()} {$info->getType()}\n";
+foreach ($found as $path => $info) echo "$path {$info->getExtension()} {$info->getType()} {$found->getSubPath()}\n";
 try {
     new SplFileObject("missing.txt");
 } catch (RuntimeException $e) {
