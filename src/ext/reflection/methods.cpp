@@ -55,7 +55,10 @@ Rc<Object> create_from_name(Class* klass, std::string_view name) {
 }
 
 Rc<String> as_string(Self& self) { return String::make(describe_function(self)); }
-bool is_own_constructor(Self& self) { return self.seen_from->magic.constructor == self.function; }
+bool is_own_constructor(Self& self) {
+    const Function* method = self.function;
+    return self.seen_from->magic.constructor == method;
+}
 bool is_destructor(Self& self) { return equals_ignoring_case(self.function->name->view(), "__destruct"); }
 int64_t get_modifiers(Self& self) { return self.function->modifiers & shown_modifiers; }
 Rc<Object> get_declaring_class(Self& self) { return reflect_class(self.function->scope); }
