@@ -67,6 +67,7 @@ int64_t strings_equal(const String* a, const String* b) noexcept { return a->equ
 int64_t strings_equal_loosely(const String* a, const String* b) noexcept { return strings_loosely_equal(a, b); }
 int64_t order_strings(const String* a, const String* b) noexcept { return compare_strings_loosely(a, b); }
 int64_t is_true(uint64_t bits, Tag tag) noexcept { return to_bool(Value(tag, bits)); }
+int64_t is_instance(const Object* object, const Class* klass) noexcept { return object->klass->is_a(klass); }
 int64_t type_accepts(const Type* type, const Object* object) noexcept { return accepts_object(*type, object); }
 
 int64_t look_up_case(const Array* table, String* subject) noexcept {

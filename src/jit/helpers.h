@@ -38,6 +38,7 @@ int64_t strings_equal_loosely(const String* a, const String* b) noexcept;
 int64_t order_strings(const String* a, const String* b) noexcept;
 /// For a value that is no float.
 int64_t is_true(uint64_t bits, Tag tag) noexcept;
+int64_t is_instance(const Object* object, const Class* klass) noexcept;
 int64_t type_accepts(const Type* type, const Object* object) noexcept;
 /// The number of the instruction that a jump table gives for a string, or -1.
 int64_t look_up_case(const Array* table, String* subject) noexcept;

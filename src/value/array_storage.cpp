@@ -51,7 +51,9 @@ Array* ArrayStorage::make_map(size_t capacity) {
     map->flags = Array::map_layout;
     const size_t index_size = index_size_for(capacity);
     map->map() = {0, static_cast<uint32_t>(index_size - 1), no_index_yet};
-    std::memset(index_of(map), 0, index_size * sizeof(uint32_t));
+    // A fixed size makes no call.
+    capacity == smallest_grown_map ? std::memset(index_of(map), 0, 2 * smallest_grown_map * sizeof(uint32_t))
+                                   : std::memset(index_of(map), 0, index_size * sizeof(uint32_t));
     return map;
 }
 

@@ -40,7 +40,8 @@ public:
           literals_(make_permanent_array<Value>(def_.literals.size())),
           first_temporary_(def_.variables.size() + 1 + has_variable_table(function)),
           frame_size_(slot_operand(first_temporary_ + layout_.slot_count)), first_callee_(frame_size_),
-          instructions_(make_permanent_array<Instruction>(def_.ops.size())) {}
+          // With one more behind them, the one after any instruction can be looked at.
+          instructions_(make_permanent_array<Instruction>(def_.ops.size() + 1).first(def_.ops.size())) {}
 
     Code* run() {
         for (uint32_t i = 0; i < literals_.size(); ++i) {

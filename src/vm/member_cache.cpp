@@ -41,37 +41,37 @@ Function* find_plain_method(Class* klass, String* name, Class* scope) noexcept {
     return invokes_closure || method->is(modifier::is_static | modifier::trampoline) ? nullptr : method;
 }
 
-const MemberCache* find_member_at_site(const Instruction* at, Class* klass, Class* scope) noexcept {
-    const uint32_t site = address_operand(at);
-    SharedMemberCache::Line& line =
-        SharedMemberCache::lines[SharedMemberCache::index_for(site, address_operand(klass))];
-    if (line.site != site || line.cache.klass != klass) {
-        const Value name = literal_at(at->op2);
-        if (!name.is_string()) return nullptr;
-        if (at->opcode == Opcode::INIT_METHOD_CALL) {
-            Function* method = find_plain_method(klass, name.as_string(), scope);
-            if (!method) return nullptr;
-            line.cache.klass = klass;
-            line.cache.method = method;
-        } else if (!resolve_direct_property(line.cache, klass, name.as_string(), scope, writes_property(at))) {
-            return nullptr;
-        }
-        line.site = site;
+namespace {
+
+const MemberCache* find_in_line(uint32_t key, const Instruction* at, Class* klass, Class* scope, String* name) {
+    SharedMemberCache::Line& line = SharedMemberCache::lines[SharedMemberCache::index_for(key, address_operand(klass))];
+    if (line.site == address_operand(at) && line.cache.klass == klass && line.name == name) [[likely]]
+        return &line.cache;
+    if (at->opcode == Opcode::INIT_METHOD_CALL) {
+        Function* method = find_plain_method(klass, name, scope);
+        if (!method) return nullptr;
+        line.cache.klass = klass;
+        line.cache.method = method;
+    } else if (!resolve_direct_property(line.cache, klass, name, scope, writes_property(at))) {
+        return nullptr;
     }
-    return &(*at->cached<MemberCache>() = line.cache);
+    line.site = address_operand(at);
+    line.name = name;
+    return &line.cache;
 }
 
-const MemberCache* find_named_property(const Instruction* at, Class* klass, Class* scope, String* name) noexcept {
-    if (!name->is_permanent() && !(name = find_interned(name->view()))) return nullptr;
-    const uint32_t site = address_operand(at);
-    SharedMemberCache::Line& line = SharedMemberCache::lines[SharedMemberCache::index_for(
-        site + 4 * address_operand(name), address_operand(klass))];
-    if (line.site != site || line.cache.klass != klass || line.name != name) {
-        if (!resolve_direct_property(line.cache, klass, name, scope, writes_property(at))) return nullptr;
-        line.site = site;
-        line.name = name;
-    }
-    return &line.cache;
+} // namespace
+
+const MemberCache* find_member_at_site(const Instruction* at, Class* klass, Class* scope) noexcept {
+    const Value name = literal_at(at->op2);
+    const MemberCache* found =
+        name.is_string() ? find_in_line(address_operand(at), at, klass, scope, name.as_string()) : nullptr;
+    return found ? &(*at->cached<MemberCache>() = *found) : nullptr;
+}
+
+const MemberCache* find_named_member(const Instruction* at, Class* klass, Class* scope, String* name) noexcept {
+    if (!name->is_permanent()) name = find_interned(name->view());
+    return name ? find_in_line(address_operand(at) + 4 * address_operand(name), at, klass, scope, name) : nullptr;
 }
 
 bool accepts_object(const Type& type, const Object* object) noexcept {

@@ -24,7 +24,7 @@ struct SharedMemberCache {
     struct alignas(32) Line {
         MemberCache cache;
         uint32_t site;
-        LowPointer<const String> name; ///< At a site whose name is not a literal.
+        LowPointer<const String> name;
     };
 
     static uint32_t index_for(uint32_t site, uint32_t klass) { return ((site >> 5) * 31 + (klass >> 3)) & (size - 1); }
@@ -35,12 +35,18 @@ struct SharedMemberCache {
 /// It also becomes the site's own cache. Runs no user code.
 const MemberCache* find_member_at_site(const Instruction* at, Class* klass, Class* scope) noexcept;
 
-/// The same for a property whose name is computed.
-const MemberCache* find_named_property(const Instruction* at, Class* klass, Class* scope, String* name) noexcept;
+/// The same for a name that is computed.
+const MemberCache* find_named_member(const Instruction* at, Class* klass, Class* scope, String* name) noexcept;
 
-ZOU_INLINE const MemberCache* member_at_site(const Frame* frame, const Instruction* at, Class* klass) {
-    const MemberCache* cache = at->cached<MemberCache>();
-    return cache->klass == klass ? cache : find_member_at_site(at, klass, frame->function->scope);
+/// Either of those, for an object that may be null.
+ZOU_INLINE const MemberCache* member_at_site(Frame* frame, const Instruction* at, const Object* object) {
+    if (!object) [[unlikely]]
+        return nullptr;
+    if (at->cached<MemberCache>()->klass == object->klass) [[likely]]
+        return at->cached<MemberCache>();
+    if (at->op2_kind == OperandKind::Const) return find_member_at_site(at, object->klass, frame->function->scope);
+    const Value name = slot_at(frame, at->op2).deref();
+    return name.is_string() ? find_named_member(at, object->klass, frame->function->scope, name.as_string()) : nullptr;
 }
 
 /// The non-static method that `$object->name()` calls without any magic, or null. Raises nothing.

@@ -98,7 +98,7 @@ ZOU_INLINE Value Operation::run() noexcept {
     Body body = bodies[static_cast<size_t>(at->opcode)];
     if (!body) [[unlikely]]
         body = find_body(at->opcode);
-    const bool has_data = describe(at->opcode).has(effect::has_data);
+    const bool has_data = at->data().opcode == Opcode::OP_DATA;
     next_ = at + 1 + has_data;
 
     Value result;

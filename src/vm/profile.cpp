@@ -51,8 +51,7 @@ ZOU_VM_CALL Value record_and_run(Frame* frame, const Instruction* at) {
     if (at->op2_kind == OperandKind::Cv ||
         (is_slot(at->op2_kind) && at->opcode != Opcode::FE_FETCH_R && at->opcode != Opcode::FE_FETCH_RW))
         record_type(feedback.op2, slot_at(frame, at->op2));
-    if (at + 1 != code.instructions.data() + code.instructions.size() && at->data().opcode == Opcode::OP_DATA &&
-        is_slot(at->data().op1_kind))
+    if (at->data().opcode == Opcode::OP_DATA && is_slot(at->data().op1_kind))
         record_type((&feedback)[1].op1, slot_at(frame, at->data().op1));
 
     [[clang::musttail]] return feedback.handler.get()(frame, at);

@@ -19,8 +19,6 @@ std::optional<std::pair<TypeMask, TypeMask>> Builder::operand_types(Opcode opcod
     left &= usable;
     right &= usable;
     if (!left || !right || opcode == POW || opcode == CONCAT) return std::nullopt;
-    // Where both kinds have been seen, the full operation must stand by.
-    if (left == types::number || right == types::number) step_->is_careful |= context_.trusts_profile;
     const auto pick = [](TypeMask own, TypeMask other) {
         return own != types::number ? own : other == types::floating ? other : types::integer;
     };

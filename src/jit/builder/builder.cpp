@@ -329,10 +329,13 @@ bool Builder::translate_common_cases() {
     case ROPE_END: return translate_rope();
     case STRLEN: return translate_size(op1(), types::string);
     case COUNT: return translate_size(op1(), types::array);
+    case GET_CLASS: return op1().is_used() && translate_as_builtin("get_class");
+    case IN_ARRAY: return translate_in_array();
 
     case ASSIGN: return translate_assign();
     case QM_ASSIGN: return translate_move(slot_of(at()->result));
     case FREE: return translate_free();
+    case SEPARATE: return !known(slot_of(at()->op1)).may_be(types::reference);
     case UNSET_CV: return translate_unset();
     case ASSIGN_REF:
     case MAKE_REF: return translate_assign_reference();

@@ -103,11 +103,15 @@ private:
     bool is_in_reference(Input input) const;
     Val read(Input input, TypeMask wanted);
     Val read(Input input) { return read(input, worth_assuming(input)); }
-    bool expects_references() const { return step_->is_careful || feedback().type_failures; }
+    bool expects_references()
+        const { // References come to data in phases, so in a function that has been surprised they are likely anywhere.
+        return step_->is_careful || feedback().type_failures || compilation_.generation > 1;
+    }
     Val dereference(const Val& val);
     Val read_found(Address cell, TypeMask possible, bool may_be_missing);
     TypeMask expected_result() const;
     std::optional<Place> place_of(Input input);
+    Place place_behind(const Val& holder, Address home);
     Val content(const Place& place, TypeMask wanted);
     void consume(Input input);
     /// Consumes the operand, and returns its value with a count.
@@ -186,6 +190,7 @@ private:
     bool translate_element_test(Input container, Input key, bool counts_null);
     bool translate_element_write();
     bool translate_array_literal();
+    bool translate_in_array();
     TypeMask key_type(Input key) const;
     TypeMask old_element_types(const Val& value) const;
     template <class ByInt, class ByString> Ref call_by_key(ByInt by_int, ByString by_string, Ref first, const Val& key);
@@ -228,6 +233,8 @@ private:
     // calls.cpp
     bool translate_init_function();
     bool translate_init_method();
+    Ref look_up_method(Val& object);
+    Ref look_up_named_method(const Val& object);
     bool translate_init_static();
     bool translate_init_closure();
     bool translate_new();
@@ -264,8 +271,9 @@ private:
     void suspend_at_yield();
 
     // intrinsics.cpp
+    bool translate_as_builtin(std::string_view name);
     /// The result of a built-in function that is done inline. It may add requirements, but consumes nothing.
-    std::optional<Val> translate_intrinsic(const Function* function, std::span<const Input> arguments);
+    std::optional<Val> translate_intrinsic(std::string_view name, std::span<const Input> arguments);
 
     BuildContext& context_;
     Body* body_ = nullptr;

@@ -33,6 +33,8 @@ Function* Builder::known_callee() const {
 
 void Builder::start_call(Ref function, const Val& context) {
     set(callee_slot() + Activation::function_slot, typed(types::word, function));
+    if (at()->opcode <= NEW && collects_arguments(at()))
+        set(callee_slot() + Activation::header_slots, literal(Array::empty()));
     if (!context.bits) return;
     Val word = context.held(Hold::Owned);
     word.types = types::word;
@@ -48,32 +50,52 @@ bool Builder::translate_init_function() {
         step_->has_ended = true;
         return true;
     }
-    if (!*slot || collects_arguments(at())) return false;
+    if (!*slot) return false;
     assume(slot, sizeof *slot);
     start_call(pointer(*slot), {});
     return true;
 }
 
 bool Builder::translate_init_method() {
-    if (collects_arguments(at()) || at()->op2_kind != OperandKind::Const || !literal_at(at()->op2).is_string())
-        return false;
+    if (!(expected(op2()) & types::string)) return false;
     std::optional<Val> object = read_object(op1());
     if (!object) return false;
+    const Ref function = op2().is_slot() ? look_up_named_method(*object) : look_up_method(*object);
+    if (!function || constant_of(function) == 0) return false;
+
+    set(callee_slot(), op1().is_used() ? *object : uncounted(types::null));
+    start_call(function, *object);
+    consume(op1());
+    consume(op2());
+    may_have_thrown_ = false; // The holder keeps the object alive.
+    return true;
+}
+
+Ref Builder::look_up_named_method(const Val& object) {
+    if (feedback().slow_runs > feedback().count / 2) return 0;
+    const Ref name = read(op2(), types::string).bits;
+    const Ref found = call(find_named_member, pointer(at()), class_of(object), pointer(scope()), name);
+    require(is_set(found));
+    return load(4, field(found, offsetof(MemberCache, method)));
+}
+
+/// The method with the literal name, or none or zero if that needs the full operation. It may refine `object`.
+Ref Builder::look_up_method(Val& object) {
     String* name = literal_at(at()->op2).as_string();
     const auto method_of = [&](Class* klass) { return find_plain_method(klass, name, scope()); };
     const Feedback& seen = feedback();
 
     Ref function = 0;
     Function* own_method = !op1().is_used() && is_in_method() ? method_of(scope()) : nullptr;
-    if (object->klass) {
-        function = pointer(method_of(object->klass));
+    if (object.klass) {
+        function = pointer(method_of(object.klass));
     } else if (own_method && own_method->is(modifier::is_private | modifier::is_final)) {
         function = pointer(own_method);
     } else if (seen.target_count == 1) {
         function = pointer(method_of(seen.target<Class>(0)));
-        if (constant_of(function) != 0) object = require_class(*object, seen.target<Class>(0));
+        if (constant_of(function) != 0) object = require_class(object, seen.target<Class>(0));
     } else if (seen.target_count > 1 && !seen.is_megamorphic()) {
-        const Ref klass = class_of(*object);
+        const Ref klass = class_of(object);
         Function* common = method_of(seen.target<Class>(0));
         function = constant(0);
         for (uint8_t i = 0; i < seen.target_count; ++i) {
@@ -84,20 +106,14 @@ bool Builder::translate_init_method() {
         require(is_set(function), ExitKind::WrongType);
         if (common) function = pointer(common);
     } else if (seen.slow_runs <= seen.count / 2) {
-        function = load(4, field(look_up_member(*object), offsetof(MemberCache, method)));
+        function = load(4, field(look_up_member(object), offsetof(MemberCache, method)));
     }
-    if (!function || constant_of(function) == 0) return false;
-
-    set(callee_slot(), op1().is_used() ? *object : uncounted(types::null));
-    start_call(function, *object);
-    consume(op1());
-    may_have_thrown_ = false; // The holder keeps the object alive.
-    return true;
+    return function;
 }
 
 bool Builder::translate_init_static() {
     const MemberCache& cache = *at()->cached<MemberCache>();
-    if (collects_arguments(at()) || !cache.klass || cache.klass != known_class(at()->op1_kind, at()->op1)) return false;
+    if (!cache.klass || cache.klass != known_class(at()->op1_kind, at()->op1)) return false;
     Val context;
     if (!cache.method->is(modifier::is_static)) {
         if (!is_in_method() || !scope()->is_a(cache.klass)) return false;
@@ -115,7 +131,7 @@ bool Builder::translate_init_static() {
 }
 
 bool Builder::translate_init_closure() {
-    if (collects_arguments(at()) || !(expected(op2()) & types::object)) return false;
+    if (!(expected(op2()) & types::object)) return false;
     const Val closure = require_class(read(op2(), types::object), builtin_class<"Closure">());
     constexpr ptrdiff_t state = -ptrdiff_t{sizeof(Closure)};
     Ref function = load(8, field(closure.bits, state + ptrdiff_t{offsetof(Closure, function)}));
@@ -135,9 +151,7 @@ bool Builder::translate_init_closure() {
 bool Builder::translate_new() {
     const MemberCache& cache = *at()->cached<MemberCache>();
     Class* klass = cache.klass;
-    if (collects_arguments(at()) || !klass || klass != known_class(at()->op1_kind, at()->op1) ||
-        !*klass->is_initialized)
-        return false;
+    if (!klass || klass != known_class(at()->op1_kind, at()->op1) || !*klass->is_initialized) return false;
     Val object = typed(types::object, 0);
     object.klass = klass;
     if (klass->handlers) {
@@ -169,6 +183,7 @@ Condition Builder::sends_reference() {
 bool Builder::translate_send() {
     const Opcode opcode = at()->opcode;
     if (at()->op2_kind != OperandKind::Unused || (opcode != CHECK_FUNC_ARG && collects_arguments(at()))) return false;
+    if (opcode == CHECK_FUNC_ARG) sends_by_value_[callee_slot()] = false;
     const Condition by_reference = opcode == SEND_VAL || opcode == SEND_VAR ? always(false)
                                    : opcode == SEND_REF                     ? always(true)
                                                                             : sends_reference();
@@ -264,7 +279,7 @@ void Builder::call_known(Function* function) {
     } else if (function->builtin && !function->scope) {
         std::vector<Input> arguments;
         for (uint32_t i = 0; i < count; ++i) arguments.push_back({OperandKind::Tmp, at()->callee + slot_operand(i), 0});
-        result = translate_intrinsic(function, arguments);
+        result = translate_intrinsic(function->name->view(), arguments);
     }
     if (result) {
         set_result(*result);
@@ -317,7 +332,7 @@ bool Builder::translate_frameless_call() {
     Function* function = at()->cached<Function>();
     const auto count = static_cast<uint32_t>(at()->opcode) - static_cast<uint32_t>(FRAMELESS_ICALL_0);
     const Input inputs[] = {op1(), op2(), count == 3 ? data() : Input{}};
-    if (const std::optional<Val> result = translate_intrinsic(function, {inputs, count})) {
+    if (const std::optional<Val> result = translate_intrinsic(function->name->view(), {inputs, count})) {
         set_result(*result);
         for (const Input& input : inputs) consume(input);
         return true;

@@ -80,8 +80,8 @@ bool Builder::translate_identity() {
 
 bool Builder::translate_type_check() {
     const TypeMask mask = at()->extended;
-    if (mask == types::resource) return false;
-    const Val val = read(op1());
+    // A closed resource is none.
+    const Val val = read(op1(), worth_assuming(op1(), mask == types::resource ? types::mixed & ~mask : types::mixed));
     const Condition by_tag = has_type(tag_of(val), val.types, mask & types::mixed);
     if (!(mask & (types::only_false | types::only_true)) || !val.may_be(types::boolean)) return finish(by_tag);
     const Condition by_value = mask & types::only_true ? is_set(val.bits) : !is_set(val.bits);
@@ -114,10 +114,13 @@ Condition Builder::is_a(Ref klass, const Class* other) {
 
 bool Builder::translate_instanceof() {
     if (at()->op2_kind == OperandKind::Const && !find_class(class_operand_at(at()->op2).name.as_string()->view())) {
-        // No object is of a class that has not been declared.
-        read(op1());
-        require(compare(Test::Equal, load(8, absolute(class_operand_at(at()->op2).slot)), 0));
-        return finish(always(false));
+        // No object is of a class that has not been declared, but it may be later.
+        const Val val = read(op1());
+        const Ref declared = load(8, absolute(class_operand_at(at()->op2).slot));
+        Join outcome(*this);
+        outcome.arrive_if(!is_set(declared), {constant(0)});
+        outcome.arrive_if(has_type(tag_of(val), val.types, ~types::object), {constant(0)});
+        return finish(is_set(outcome.finish({call(helpers::is_instance, word_of(val), declared)})));
     }
     const Class* other = known_class(at()->op2_kind, at()->op2);
     if (!other) return false;

@@ -124,6 +124,13 @@ bool Builder::translate_element_test(Input container, Input key, bool counts_nul
     return finish(presence_of(narrow(found, types::mixed | types::undef, ExitKind::WrongGuess)));
 }
 
+bool Builder::translate_in_array() {
+    if (!(expected(op1()) & types::string)) return false;
+    const Ref cell =
+        call(helpers::find_by_name, pointer(literal_at(at()->op2).as_array()), read(op1(), types::string).bits);
+    return finish({Test::NotEqual, cell, pointer(&helpers::missing)});
+}
+
 /// Separates the array in `place`, and gives the cell of an element, or of a new last one if there is no key.
 /// The cell is undef if the element is missing and is not added.
 Address Builder::element_for_write(const Place& place, SeenTypes layouts, const std::optional<Val>& key, bool adds) {

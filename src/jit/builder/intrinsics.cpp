@@ -21,8 +21,13 @@ TypeMask types_tested_by(std::string_view name) {
 
 } // namespace
 
-std::optional<Val> Builder::translate_intrinsic(const Function* function, std::span<const Input> arguments) {
-    const std::string_view name = function->name->view();
+bool Builder::translate_as_builtin(std::string_view name) {
+    const Input argument = op1();
+    const std::optional<Val> result = translate_intrinsic(name, {&argument, 1});
+    return result && finish(*result);
+}
+
+std::optional<Val> Builder::translate_intrinsic(std::string_view name, std::span<const Input> arguments) {
     const auto integer = [](Ref bits) { return typed(types::integer, bits); };
     const auto all_are = [&](TypeMask type) {
         for (const Input& argument : arguments)
@@ -45,6 +50,9 @@ std::optional<Val> Builder::translate_intrinsic(const Function* function, std::s
     }
     if (name == "count" && all_are(types::array))
         return integer(load(4, field(read(argument, types::array).bits, Layout::array_size)));
+    if (name == "get_class" && all_are(types::object))
+        return typed(types::string, load(8, field(class_of(read(argument, types::object)), offsetof(Class, name))),
+                     Hold::Immortal);
     if (name == "strlen" && all_are(types::string)) return integer(string_size(read(argument, types::string).bits));
     if (name == "ord" && all_are(types::string)) {
         const Ref string = read(argument, types::string).bits;

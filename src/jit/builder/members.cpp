@@ -117,7 +117,7 @@ std::optional<Builder::PropertySlot> Builder::find_property(Val object, bool for
     if (op2().is_slot()) {
         if (is_mostly_indirect) return std::nullopt;
         const Ref computed = read(op2(), types::string).bits;
-        const Ref found = call(find_named_property, pointer(at()), class_of(object), pointer(scope()), computed);
+        const Ref found = call(find_named_member, pointer(at()), class_of(object), pointer(scope()), computed);
         require(is_set(found));
         return slot_in_cache(found);
     }
@@ -150,7 +150,15 @@ std::optional<Builder::PropertySlot> Builder::find_property(Val object, bool for
 
 bool Builder::translate_property_read() {
     const Opcode opcode = at()->opcode;
-    if (opcode == FETCH_THIS) return is_in_method() && finish(self());
+    if (opcode == FETCH_THIS) {
+        if (!is_in_method() && !activation_->function->is(modifier::closure)) return false;
+        const Val object = self();
+        if (!is_in_method() && !object.klass) {
+            require(is_set(object.bits));
+            require(compare(Test::NoBits, object.bits, Context::class_bit));
+        }
+        return finish(object);
+    }
     if (opcode == FETCH_OBJ_FUNC_ARG && !sends_by_value_[callee_slot()]) return false;
     const std::optional<Val> object = read_object(op1());
     const std::optional<PropertySlot> slot = object ? find_property(*object, false) : std::nullopt;
@@ -205,8 +213,9 @@ bool Builder::change_property(const PropertySlot& slot, Opcode opcode, Opcode fi
         const TypeMask replaceable = (accepted & may_initialize ? types::undef : 0) |
                                      (!slot.property || (accepted & may_overwrite) ? possible : 0);
         if (!replaceable) return false;
-        assign(place, narrow(load_cell(slot.cell), replaceable, ExitKind::WrongGuess), data(),
-               read(data(), value.types));
+        const bool may_follow = expects_references() && (replaceable & types::mixed);
+        const Place target = may_follow ? place_behind(load_cell(slot.cell), slot.cell) : place;
+        assign(target, narrow(load_cell(target.cell), replaceable, ExitKind::WrongGuess), data(), value);
         return true;
     }
     require_permission(may_overwrite);
@@ -236,9 +245,11 @@ bool Builder::change_property(const PropertySlot& slot, Opcode opcode, Opcode fi
 }
 
 bool Builder::translate_property_write() {
-    // The address of a property must not outlive a temporary object.
-    if (at()->op1_kind == OperandKind::Tmp && at()->result_kind == OperandKind::Var) return false;
-    if (at()->op1_kind == OperandKind::Var && !known(slot_of(at()->op1)).may_be(types::indirect)) return false;
+    // The address of a property must not outlive an object that only a temporary holds.
+    const Val holder = op1().is_slot() ? known(slot_of(at()->op1)) : Val();
+    if (is_temporary(at()->op1_kind) && at()->result_kind == OperandKind::Var && !holder.may_be(types::indirect) &&
+        holder.hold == Hold::Owned)
+        return false;
     const std::optional<Val> object = read_object(op1());
     const std::optional<PropertySlot> slot = object ? find_property(*object, true) : std::nullopt;
     if (!slot || !change_property(*slot, at()->opcode, PRE_INC_OBJ)) return false;

@@ -84,6 +84,8 @@ TypeMask Builder::worth_assuming(Input input, TypeMask allowed) const {
 Val Builder::read(Input input, TypeMask wanted) {
     if (!input.is_slot()) return narrow(literal(literal_at(input.operand)), wanted);
     const uint32_t index = slot_of(input.operand);
+    // Where other types have been seen too, the full operation must stand by.
+    if (expected(input) & input.seen & ~wanted) step_->is_careful = true;
     if (!is_in_reference(input)) {
         narrow_slot(index, wanted);
         return peek(index);
@@ -126,10 +128,9 @@ TypeMask Builder::expected_result() const {
 /// The value of an element or a property, which is borrowed. One that is missing is null if that is allowed.
 Val Builder::read_found(Address cell, TypeMask possible, bool may_be_missing) {
     Val val = refine(load_cell(cell), possible | types::undef | types::reference);
+    if (expects_references()) val = refine(dereference(val), possible | types::undef);
     const TypeMask probable = expected_result() & val.types;
     if (types::is_single(probable) && !(may_be_missing && probable == types::null)) return narrow(val, probable);
-
-    if (expects_references()) val = refine(dereference(val), possible | types::undef);
     val = narrow(val, types::mixed | (may_be_missing ? types::undef : 0), ExitKind::WrongGuess);
     if (!val.may_be(types::undef)) return val;
     if (val.is(types::undef | types::null)) return uncounted(types::null);
@@ -169,6 +170,11 @@ std::optional<Builder::Place> Builder::place_of(Input input) {
             state_.cells.clear();
         }
     }
+    return place_behind(holder, home);
+}
+
+/// The cell inside `holder` if that is a reference, which must have no type to keep to; else `home`, where it is.
+Builder::Place Builder::place_behind(const Val& holder, Address home) {
     const Condition is_reference = has_type(tag_of(holder), holder.types, types::reference);
     const Ref sources = select(is_reference, address_of(field(word_of(holder), offsetof(Reference, type_sources))),
                                pointer(&zero_word));

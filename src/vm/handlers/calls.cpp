@@ -25,10 +25,14 @@ ZOU_HANDLER(init_function_call) {
 
 template <Kind a> ZOU_HANDLER(init_method_call) {
     Object* object = load_object<a>(frame, at->op1);
-    const MemberCache* cache = object ? member_at_site(frame, at, object->klass) : nullptr;
+    const MemberCache* cache = member_at_site(frame, at, object);
     if (!cache) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
+    if (at->op2_kind == Tmp) [[unlikely]]
+        release(slot_at(frame, at->op2).as_string());
     Frame* callee = frame_at(frame, at->callee);
+    if (at->extended & call_flag::collects_arguments) [[unlikely]]
+        callee->slots()[0] = retained(Array::empty());
     callee->holder = a == Unused ? Value::null() : own<a>(object);
     callee->function = cache->method;
     callee->raw_context = object;
@@ -170,7 +174,8 @@ ZOU_HANDLER(jump_unless_shadowed) { ZOU_GO_TO(*at->cached<Function*>() ? at + 1 
 
 Handler for_call(const Instruction* at, bool in_generator) {
     const bool is_part_of_call = at->opcode >= INIT_FCALL && at->opcode <= DO_FCALL_BY_NAME;
-    if (is_part_of_call && (at->extended & call_flag::collects_arguments)) return nullptr;
+    if (is_part_of_call && at->opcode != INIT_METHOD_CALL && (at->extended & call_flag::collects_arguments))
+        return nullptr;
     if (is_call(at->opcode)) {
         if (at->extended & call_flag::has_holder) return in_generator ? call<true, true> : call<true, false>;
         return in_generator ? call<false, true> : call<false, false>;
@@ -180,7 +185,7 @@ Handler for_call(const Instruction* at, bool in_generator) {
     case INIT_FCALL_BY_NAME:
     case INIT_NS_FCALL_BY_NAME: return init_function_call;
     case INIT_METHOD_CALL:
-        if (at->op2_kind != Const) return nullptr;
+        if (at->op2_kind == Var) return nullptr;
         return by_object_kind(at->op1_kind, [](auto a) -> Handler { return init_method_call<a()>; });
     case INIT_STATIC_METHOD_CALL: return init_static_method_call;
     case INIT_DYNAMIC_CALL:

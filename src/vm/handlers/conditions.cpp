@@ -176,7 +176,7 @@ template <bool is_key_test> struct ElementPresence {
 
 template <Kind a> ZOU_INLINE Outcome property_presence(Frame* frame, const Instruction* at) {
     Object* object = load_object<a>(frame, at->op1);
-    const MemberCache* cache = object ? member_at_site(frame, at, object->klass) : nullptr;
+    const MemberCache* cache = member_at_site(frame, at, object);
     if (!cache || cache->slot_in(object).is_undef()) return std::nullopt;
     const Outcome outcome = presence(at, cache->slot_in(object).deref());
     if (outcome) drop<a>(frame, at, object);
@@ -268,7 +268,7 @@ Handler for_condition(const Instruction* at) {
     case ISSET_ISEMPTY_DIM_OBJ: return fuse_binary<ElementPresence<false>>(at);
     case ARRAY_KEY_EXISTS: return fuse_binary<ElementPresence<true>>(at);
     case ISSET_ISEMPTY_PROP_OBJ:
-        if (at->op2_kind != Const) return nullptr;
+        if (is_temporary(at->op2_kind)) return nullptr;
         return by_object_kind(at->op1_kind, [at](auto a) { return fuse < property_presence<a()>, a() == Tmp > (at); });
     case JMP: return at->jump_target() <= at ? jump_back : jump;
     case JMPZ: return at->jump_target() <= at ? nullptr : specialise<Branch<false, false, false>>(at->op1_kind);

@@ -10,23 +10,11 @@ namespace {
 
 using enum Opcode;
 
-/// The name is a literal or a variable.
-ZOU_INLINE const MemberCache* property_at_site(Frame* frame, const Instruction* at, Object* object) {
-    if (!object) [[unlikely]]
-        return nullptr;
-    if (at->cached<MemberCache>()->klass == object->klass) [[likely]]
-        return at->cached<MemberCache>();
-    if (at->op2_kind == Const) return find_member_at_site(at, object->klass, frame->function->scope);
-    const Value name = load<Cv>(frame, at->op2);
-    return name.is_string() ? find_named_property(at, object->klass, frame->function->scope, name.as_string())
-                            : nullptr;
-}
-
 bool has_simple_name(const Instruction* at) { return at->op2_kind == Const || at->op2_kind == Cv; }
 
 template <Kind a> ZOU_HANDLER(read) {
     Object* object = load_object<a>(frame, at->op1);
-    const MemberCache* cache = property_at_site(frame, at, object);
+    const MemberCache* cache = member_at_site(frame, at, object);
     if (!cache || cache->slot_in(object).is_undef()) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
     slot_at(frame, at->result) = retained(cache->slot_in(object).deref());
@@ -46,16 +34,22 @@ struct Slot {
     const MemberCache* cache = nullptr;
 };
 
-/// The slot of a property of an object that the instruction need not release.
+/// Consumes the operand of `find_slot`.
+template <Kind a> ZOU_INLINE void drop_holder(Frame* frame, const Instruction* at) {
+    if (const Value& holder = slot_at(frame, at->op1); a == Var && holder.is_object()) --holder.as_object()->refcount;
+}
+
+/// The slot of a property of an object that will outlive the operand.
 template <Kind a> ZOU_INLINE Slot find_slot(Frame* frame, const Instruction* at) {
     Object* object = nullptr;
     if constexpr (a == Var) {
         const Value& place = slot_at(frame, at->op1);
         if (place.is_indirect() && place.as_indirect()->is_object()) object = place.as_indirect()->as_object();
+        if (place.is_object() && place.as_object()->is_shared()) object = place.as_object();
     } else {
         object = load_object<a>(frame, at->op1);
     }
-    const MemberCache* cache = property_at_site(frame, at, object);
+    const MemberCache* cache = member_at_site(frame, at, object);
     return cache ? Slot{&cache->slot_in(object), cache} : Slot{};
 }
 
@@ -66,6 +60,7 @@ template <Kind a, Kind c> ZOU_HANDLER(write) {
         !(cache->accepted & (cell->is_undef() ? may_initialize : may_overwrite)) ||
         (!(cache->accepted & type_mask::of(value.tag)) && !cache->property->type.accepts(value))) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
+    drop_holder<a>(frame, at);
     store(frame, at, *cell, own<c>(value));
     ZOU_NEXT_UNLESS_THROWN(2);
 }
@@ -75,6 +70,7 @@ template <Kind a> ZOU_HANDLER(fetch_container) {
     const auto [cell, cache] = find_slot<a>(frame, at);
     if (!cell || !(cache->accepted & may_overwrite) || (!cell->is_array() && !cell->is_object())) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
+    drop_holder<a>(frame, at);
     slot_at(frame, at->result) = Value::indirect(cell);
     ZOU_NEXT();
 }
@@ -83,6 +79,7 @@ template <Kind a> ZOU_HANDLER(fetch_to_reference) {
     const auto [cell, cache] = find_slot<a>(frame, at);
     if (!cell || !(cache->accepted & may_reference) || cell->is_undef()) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
+    drop_holder<a>(frame, at);
     slot_at(frame, at->result) = Value::indirect(cell);
     ZOU_NEXT();
 }
@@ -98,6 +95,7 @@ template <Kind a> ZOU_HANDLER(update) {
     if (!try_update(updated, static_cast<Opcode>(at->extended), operand) ||
         !(cache->accepted & type_mask::of(updated.tag))) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
+    drop_holder<a>(frame, at);
     *cell = updated;
     if (at->has_result()) [[unlikely]]
         slot_at(frame, at->result) = retained(updated);
@@ -112,6 +110,7 @@ template <Kind a> ZOU_HANDLER(step) {
     if (!cell || !cell->is_int() || !(cache->accepted & may_overwrite) ||
         __builtin_add_overflow(cell->as_int(), change, &stepped)) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
+    drop_holder<a>(frame, at);
     if (at->has_result()) slot_at(frame, at->result) = at->opcode >= POST_INC_OBJ ? cell->as_int() : stepped;
     cell->bits = static_cast<uint64_t>(stepped);
     ZOU_NEXT();
@@ -135,7 +134,7 @@ ZOU_HANDLER(read_constant) {
 }
 
 template <class Choose> Handler by_holder_kind(const Instruction* at, Choose choose) {
-    return has_simple_name(at) ? among<Unused, Var, Cv>(at->op1_kind, choose) : nullptr;
+    return has_simple_name(at) ? among<Unused, Var, Cv>(at->op1_kind == Tmp ? Var : at->op1_kind, choose) : nullptr;
 }
 
 } // namespace

@@ -68,8 +68,19 @@ Key next_key(const Operation& op, Key source_key, std::string_view during) {
     return arguments->size();
 }
 
+bool is_plain_list(const Array* array) {
+    for (auto [key, element] : *array)
+        if (element.is_reference()) return false;
+    return array->has_list_layout();
+}
+
 void unpack_array(Operation& op, Value& place) {
     const Function* function = op.callee()->function;
+
+    if (!function->reference_mask && collected(op)->is_empty() && is_plain_list(place.as_array())) {
+        collected(op) = place.as_array();
+        return;
+    }
     if (!function->reference_mask || op.at->op1_kind == OperandKind::Const) {
         for (auto [source_key, element] : *ArrayRc(place.as_array())) {
             const Key key = next_key(op, source_key, " during unpacking");
