@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace zou::jit {
 
@@ -49,10 +50,19 @@ Ref Emitter::add_node(const Node& node) {
 
 Ref Emitter::append(const Node& node) {
     const Ref ref = add_node(node);
+    if (node.is_call()) first_available_ = ref;
     Block& block = graph_.blocks[current_];
     if (!block.first) graph_.order.push_back(current_);
     (block.first ? graph_[block.last].next : block.first) = ref;
     return block.last = ref;
+}
+
+Ref Emitter::append_pure(const Node& node) {
+    Ref& cached =
+        pure_nodes_[(node.inputs[0] * 7 + node.inputs[1] * 3 + static_cast<uint32_t>(node.op)) % pure_nodes_.size()];
+    const Node& known = graph_[cached];
+    if (cached < first_available_ || known.op != node.op || known.inputs != node.inputs) cached = append(node);
+    return cached;
 }
 
 Ref Emitter::intern_constant(int64_t bits, Rep rep) {
@@ -76,7 +86,7 @@ Ref Emitter::binary(Ir op, Ref a, Ref b) {
     if (x && y)
         if (const std::optional<int64_t> folded = fold(op, *x, *y)) return constant(*folded);
     if (y == 0 && op <= Ir::ShiftRightUnsigned && op != Ir::Multiply && op != Ir::And) return a;
-    return append({.op = op, .rep = graph_[a].rep, .inputs = {a, b}});
+    return append_pure({.op = op, .rep = graph_[a].rep, .inputs = {a, b}});
 }
 
 Ref Emitter::unary(Ir op, Ref a) {
@@ -223,7 +233,7 @@ BlockId Emitter::branch_off(Condition condition, bool is_unlikely) {
     } else {
         end_block({.op = Ir::Branch, .test = condition.test, .inputs = {condition.a, condition.b}}, successors);
     }
-    switch_to(successors[1]);
+    current_ = successors[1];
     return successors[0];
 }
 
@@ -240,10 +250,9 @@ void Emitter::Join::arrive(std::initializer_list<Ref> results) {
 void Emitter::Join::arrive_if(Condition condition, std::initializer_list<Ref> results) {
     if (emitter_.outcome_of(condition) == false) return;
     const BlockId taken = emitter_.branch_off(condition, emitter_.graph_.blocks[block_].weight == 0);
-    const BlockId rest = emitter_.current();
-    emitter_.switch_to(taken);
+    const BlockId rest = std::exchange(emitter_.current_, taken);
     arrive(results);
-    emitter_.switch_to(rest);
+    emitter_.current_ = rest;
 }
 
 Ref Emitter::Join::finish(std::initializer_list<Ref> results) {

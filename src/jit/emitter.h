@@ -78,7 +78,10 @@ public:
     uint32_t weight() const { return graph_.blocks[current_].weight; }
     bool is_cold() const { return weight() == 0; }
     BlockId new_block(uint32_t weight);
-    void switch_to(BlockId block) { current_ = block; }
+    void switch_to(BlockId block) {
+        current_ = block;
+        first_available_ = static_cast<Ref>(graph_.nodes.size());
+    }
     void jump(BlockId target);
     void add_move(Ref phi, Ref value) { graph_.blocks[current_].moves.push_back({phi, value}); }
     void end_block(const Node& terminator, std::span<const BlockId> successors);
@@ -109,10 +112,15 @@ public:
 private:
     Ref intern_constant(int64_t bits, Rep rep);
     Ref add_node(const Node& node);
+    /// Appends a node that depends only on its inputs, unless an equal one is at hand.
+    Ref append_pure(const Node& node);
     Node addressed(Ir op, Rep rep, Address address);
 
     Graph& graph_;
     BlockId current_ = 0;
+    /// The nodes from here on were computed on the way to the current point, with no call between.
+    Ref first_available_ = 0;
+    std::array<Ref, 64> pure_nodes_{}; ///< A direct-mapped cache.
     std::array<Ref, 512> constants_{}; ///< A direct-mapped cache.
 };
 

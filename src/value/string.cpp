@@ -116,8 +116,15 @@ void String::resize(String*& string, size_t size) {
 
 void String::append(String*& string, std::string_view tail) {
     const size_t old_size = string->size();
+    const size_t size = old_size + tail.size();
+    if (!string->is_shared() && size <= string->capacity()) [[likely]] {
+        string->flags = 0;
+        string->hash_ = 0;
+        copy_bytes(string->mutable_data() + old_size, tail);
+        return string->truncate(size);
+    }
     const bool appends_itself = tail.data() == string->data();
-    resize(string, old_size + tail.size());
+    resize(string, size);
     copy_bytes(string->mutable_data() + old_size,
                appends_itself ? std::string_view(string->data(), tail.size()) : tail);
 }

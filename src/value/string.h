@@ -47,7 +47,14 @@ public:
     }
 
     bool equals(const String* other) const {
-        return this == other || (size_ == other->size_ && std::memcmp(data(), other->data(), size_) == 0);
+        if (this == other) return true;
+        if (size_ != other->size_) return false;
+        if (size_ > sizeof(uint64_t)) return std::memcmp(data(), other->data(), size_) == 0;
+        // Every string has room for one word; what follows its end is shifted out.
+        uint64_t mine = 0, theirs = 0;
+        std::memcpy(&mine, data(), sizeof mine);
+        std::memcpy(&theirs, other->data(), sizeof theirs);
+        return size_ == 0 || (mine ^ theirs) << (64 - 8 * size_) == 0;
     }
 
 private:

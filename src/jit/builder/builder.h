@@ -238,6 +238,7 @@ private:
     bool translate_init_static();
     bool translate_init_closure();
     bool translate_new();
+    Ref new_plain_object(Class* klass);
     bool translate_send();
     bool translate_call();
     bool translate_frameless_call();

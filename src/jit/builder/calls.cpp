@@ -3,6 +3,7 @@
 
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
+#include "runtime/object_store.h"
 #include "runtime/objects.h"
 #include "runtime/symbols.h"
 #include "vm/member_cache.h"
@@ -148,6 +149,38 @@ bool Builder::translate_init_closure() {
     return true;
 }
 
+/// Takes the memory and the id from their free lists inline, where the defaults are few and known.
+Ref Builder::new_plain_object(Class* klass) {
+    const size_t slot_count = klass->slot_properties.size();
+    if (!klass->has_literal_defaults || slot_count > most_known_defaults || is_cold())
+        return call(instantiate_plain, pointer(klass));
+    const Address free_list = absolute(&heap::free_lists[klass->object_size_class]),
+                  free_id = absolute(&object_store.first_free);
+    const Ref object = load(8, free_list), id = load(4, free_id);
+    Join made(*this), exhausted(*this, 0);
+    exhausted.arrive_if(!is_set(object));
+    exhausted.arrive_if(!is_set(id));
+    store(8, free_list, load(8, {object}));
+    const Address entry{load(8, absolute(&object_store.entries)), 0, id, 3};
+    store(4, free_id, binary_imm(Ir::ShiftRightUnsigned, load(8, entry), 1));
+    store(8, entry, object);
+
+    store_imm(8, {object},
+              std::bit_cast<int64_t>(Counted{1, static_cast<uint8_t>(Tag::Object), klass->object_size_class, 0}));
+    store(4, field(object, offsetof(Object, klass)), pointer(klass));
+    store(4, field(object, offsetof(Object, id)), id);
+    store_imm(8, field(object, offsetof(Object, dynamic_properties)), 0);
+    for (size_t i = 0; i < slot_count; ++i) {
+        const Value& initial = klass->slot_defaults[i];
+        const Address slot = field(object, sizeof(Object)) + i * sizeof(Value);
+        if (!initial.is_null_or_undef()) store(8, slot, owned(literal(initial)).bits);
+        store_imm(8, slot + offsetof(Value, tag), static_cast<int64_t>(initial.tag) | int64_t{initial.spare} << 32);
+    }
+    made.arrive({object});
+    exhausted.resume();
+    return made.finish({call(instantiate_plain, pointer(klass))});
+}
+
 bool Builder::translate_new() {
     const MemberCache& cache = *at()->cached<MemberCache>();
     Class* klass = cache.klass;
@@ -161,7 +194,7 @@ bool Builder::translate_new() {
         object.bits = peek(slot_of(at()->result)).bits;
     } else {
         assume(klass->is_initialized, sizeof(bool));
-        object.bits = call(instantiate_plain, pointer(klass));
+        object.bits = new_plain_object(klass);
         set_result(object);
         for (uint32_t i = 0;
              klass->has_literal_defaults && i < std::min<size_t>(klass->slot_properties.size(), most_known_defaults);

@@ -208,8 +208,9 @@ bool Builder::translate_element_write() {
         guard({Test::NotEqual, cell.base, pointer(&helpers::missing)}, is_full);
     }
     if (opcode == ASSIGN_DIM) {
-        const Val old =
-            appends ? uncounted(types::null) : narrow(load_cell(cell), old_element_types(value), ExitKind::WrongGuess);
+        const Val old = appends ? uncounted(types::null)
+                                : narrow(refine(load_cell(cell), types::mixed | types::reference),
+                                         old_element_types(value), ExitKind::WrongGuess);
         assign({.cell = cell}, old, data(), value);
     } else if (opcode == ASSIGN_DIM_OP) {
         // Mostly the element is like the operand.

@@ -31,6 +31,11 @@ void CodeGenerator::emit_multiply(Ref ref) {
 
 void CodeGenerator::emit_shift(Ref ref, Inst::Id instruction) {
     const Node& node = graph_[ref];
+    if (node.op == Ir::ShiftLeft && graph_.is_constant(node.inputs[1]) && graph_[node.inputs[1]].imm == 1) {
+        const Gp doubled = word(node.inputs[0], rax);
+        a_.lea(word_target(ref), ptr(doubled, doubled));
+        return set(ref, word_target(ref));
+    }
     if (graph_.is_constant(node.inputs[1])) {
         load_word(word_target(ref), node.inputs[0]);
         a_.emit(instruction, word_target(ref), graph_[node.inputs[1]].imm & 63);
