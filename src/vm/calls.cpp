@@ -120,6 +120,10 @@ Owned reference_from_value(const Function* function, Key key, Value value) {
 uint32_t place_collected_arguments(Frame* callee, const Array* collected) {
     if (collected->size() > 1024) reserve_memory(collected->size() * sizeof(Value));
     uint32_t count = 0;
+    if (collected->has_list_layout()) {
+        for (auto [key, argument] : *collected) callee->slots()[count++] = retained(argument);
+        return count;
+    }
     ArrayRc extras;
     for (auto [key, argument] : *collected) {
         const std::optional<uint32_t> position =

@@ -95,6 +95,9 @@ private:
     Operand class_operand(uint32_t literal) {
         const Value name = literals_[literal];
         Class** slot = name.is_string() ? class_slot(name.as_string()->view()) : nullptr;
+        // Objects of a built-in class can exist before its name is bound. So for `instanceof` an empty slot means no.
+        if (slot && def_.ops[index_].opcode == INSTANCEOF)
+            if (Class* builtin = builtin_class(name.as_string()->view())) slot = make_permanent<Class*>(builtin);
         return address_operand(make_permanent<ClassOperand>(name, slot));
     }
 

@@ -27,10 +27,7 @@ String* Operation::variable_name(Operand operand) const {
     return intern(function()->def->variables[slot_index(operand)]);
 }
 
-Value Operation::read(OperandKind kind, Operand operand, Value& held) {
-    if (kind == OperandKind::Const) return literal_at(operand);
-    if (kind == OperandKind::Tmp) return slot(operand);
-    if (kind == OperandKind::Unused) return Value::undef();
+Value Operation::read_variable(OperandKind kind, Operand operand, Value& held) {
     const Value value = place(kind, operand).deref();
     if (value.is_undef()) [[unlikely]] {
         if (kind == OperandKind::Cv && slot_index(operand) < function()->def->variables.size()) warn_undefined(operand);

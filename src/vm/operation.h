@@ -62,7 +62,12 @@ private:
     friend Value run_return_operation(Frame*, const Instruction*) noexcept;
 
     Value run() noexcept;
-    Value read(OperandKind kind, Operand operand, Value& held);
+    ZOU_INLINE Value read(OperandKind kind, Operand operand, Value& held) {
+        if (kind == OperandKind::Const || kind == OperandKind::Tmp)
+            return {cell_of(frame, kind, operand).tag, cell_of(frame, kind, operand).bits};
+        return kind == OperandKind::Unused ? Value::undef() : read_variable(kind, operand, held);
+    }
+    Value read_variable(OperandKind kind, Operand operand, Value& held);
     Value& place(OperandKind kind, Operand operand);
     void warn_undefined(Operand operand) const;
 

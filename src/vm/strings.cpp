@@ -1,6 +1,7 @@
 #include "vm/strings.h"
 
 #include "runtime/errors.h"
+#include "runtime/output.h"
 #include "value/upcalls.h"
 
 #include <charconv>
@@ -39,6 +40,15 @@ String* append_int(String* head, int64_t tail) noexcept {
 String* concatenate(String* head, String* tail) noexcept {
     if (head->size() == 0 || tail->size() == 0) return Rc<String>(head->size() == 0 ? tail : head).leak();
     return String::concat(head->view(), tail->view()).leak();
+}
+
+void echo_string(String* text, Frame* frame) noexcept {
+    request.frame = frame;
+    try {
+        write_output(Rc<String>::adopt(text)->view());
+    } catch (Unwind) {
+        // It stays pending.
+    }
 }
 
 String* join_rope(Value* parts, uint32_t count) noexcept {

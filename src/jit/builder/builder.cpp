@@ -327,6 +327,7 @@ bool Builder::translate_common_cases() {
     case ROPE_INIT:
     case ROPE_ADD:
     case ROPE_END: return translate_rope();
+    case ECHO: return translate_echo();
     case STRLEN: return translate_size(op1(), types::string);
     case COUNT: return translate_size(op1(), types::array);
     case GET_CLASS: return op1().is_used() && translate_as_builtin("get_class");

@@ -161,6 +161,7 @@ private:
     // strings.cpp
     bool translate_concat();
     bool translate_rope();
+    bool translate_echo();
     bool translate_size(Input input, TypeMask type);
     Ref string_size(Ref string);
     Val byte_string(Ref byte);

@@ -276,7 +276,7 @@ void Builder::call_frame(uint32_t callee, Function* function, uint32_t call_info
     const Address header = address_of_slot(callee);
     store(8, header + offsetof(Frame, caller), frame_address(activation_->base));
     store_imm(4, header + offsetof(Frame, call_info), call_info);
-    store(4, address_of_slot(activation_->base) + offsetof(Frame, at), pointer(at()));
+    note_position();
     const Ref frame = address_of(header);
     const Ref entry = function && function->builtin ? pointer(reinterpret_cast<void*>(function->entry))
                                                     : load(8, field(target, offsetof(Function, entry)));

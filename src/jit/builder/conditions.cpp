@@ -2,7 +2,6 @@
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
 #include "jit/layout.h"
-#include "runtime/symbols.h"
 
 #include <algorithm>
 
@@ -113,7 +112,7 @@ Condition Builder::is_a(Ref klass, const Class* other) {
 }
 
 bool Builder::translate_instanceof() {
-    if (at()->op2_kind == OperandKind::Const && !find_class(class_operand_at(at()->op2).name.as_string()->view())) {
+    if (at()->op2_kind == OperandKind::Const && !*class_operand_at(at()->op2).slot) {
         // No object is of a class that has not been declared, but it may be later.
         const Val val = read(op1());
         const Ref declared = load(8, absolute(class_operand_at(at()->op2).slot));

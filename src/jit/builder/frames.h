@@ -86,6 +86,10 @@ protected:
     void before_call();
     void after_call();
     void link_frames();
+    /// Tells the current frame which instruction it is at.
+    void note_position() {
+        store(4, address_of_slot(activation_->base) + offsetof(Frame, at), pointer(activation_->at));
+    }
     SnapshotId snapshot(ExitKind kind);
     void exit(ExitKind kind);
     /// Leaves the machine code if a release since the last check has run a destructor that threw.

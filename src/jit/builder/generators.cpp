@@ -31,7 +31,7 @@ void Builder::suspend(BlockId resumption, const Val& result) {
 
 bool Builder::translate_generator_create() {
     flush_everything();
-    store(4, field(frame_pointer(), offsetof(Frame, at)), pointer(at()));
+    note_position();
     const BlockId resumption = new_block(weight());
     const Ref resume = append({.op = Ir::ResumeAddress, .rep = Rep::Word, .imm = resumption});
     suspend(resumption, typed(types::object, call(Generator::create, frame_pointer(), resume)));
@@ -43,7 +43,7 @@ void Builder::suspend_at_yield() {
     const bool is_plain = at()->opcode == Opcode::YIELD;
     flush_everything();
     const BlockId resumption = new_block(weight());
-    store(4, field(frame_pointer(), offsetof(Frame, at)), pointer(at()));
+    note_position();
     store(8, generator_field(offsetof(Generator, resume)),
           append({.op = Ir::ResumeAddress, .rep = Rep::Word, .imm = resumption}));
     if (is_plain)
@@ -165,7 +165,7 @@ bool Builder::translate_generator_method(const Function* method) {
     const Address header = address_of_slot(callee);
     store(8, header + offsetof(Frame, caller), frame_address(activation_->base));
     store_imm(4, header + offsetof(Frame, call_info), count);
-    store(4, address_of_slot(activation_->base) + offsetof(Frame, at), pointer(at()));
+    note_position();
     const Ref leaf =
         resume_generator(object, address_of(header), address_of(header + slot_operand(2)), constant(1), sent);
     after_call();

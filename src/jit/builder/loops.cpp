@@ -89,7 +89,7 @@ void Builder::fetch_from_generator() {
     // With this position, the interpreter takes the value that is current, should a guard below fail.
     set(subject + 1, literal(0));
     before_call();
-    store(4, address_of_slot(activation_->base) + offsetof(Frame, at), pointer(at()));
+    note_position();
     const Ref leaf = resume_generator(object, frame_address(activation_->base), frame_address(activation_->end()),
                                       has_begun, std::nullopt);
     after_call();

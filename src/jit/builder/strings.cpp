@@ -92,11 +92,23 @@ bool Builder::translate_rope() {
     const uint32_t first = slot_of(at()->op1), count = at()->extended + 1;
     for (uint32_t index = first; index < first + count; ++index) surrender(index);
     link_frames();
-    store(4, address_of_slot(activation_->base) + offsetof(Frame, at), pointer(at()));
+    note_position();
     const Ref joined = call(helpers::join_parts, address_of(address_of_slot(first)), constant(count),
                             frame_address(activation_->base));
     for (uint32_t index = first; index < first + count; ++index) set_in_memory(index, 0);
     set_result(typed(types::string, joined));
+    may_have_thrown_ = true;
+    return true;
+}
+
+bool Builder::translate_echo() {
+    if (!(expected(op1()) & types::string)) return false;
+    const Val text = take(op1(), read(op1(), types::string));
+    before_call();
+    makes_calls_ = true;
+    note_position();
+    call(echo_string, text.bits, frame_address(activation_->base));
+    after_call();
     may_have_thrown_ = true;
     return true;
 }

@@ -139,11 +139,21 @@ struct InstanceOf {
     template <Kind a> ZOU_INLINE static Outcome run(Frame* frame, const Instruction* at) {
         const Value value = load<a>(frame, at->op1);
         const Class* klass = load_class(frame, at->op2_kind, at->op2);
-        if (value.is_undef() || (value.is_object() && !klass)) [[unlikely]]
+        if (value.is_undef() || (!klass && at->op2_kind != Const)) [[unlikely]]
             return std::nullopt;
-        const bool is = value.is_object() && value.as_object()->klass->is_a(klass);
+        const bool is = klass && value.is_object() && value.as_object()->klass->is_a(klass);
         drop<a>(frame, at, value);
         return is;
+    }
+};
+
+struct InArray {
+    template <Kind a> ZOU_INLINE static Outcome run(Frame* frame, const Instruction* at) {
+        const Value needle = load<a>(frame, at->op1);
+        if (!needle.is_string()) return std::nullopt;
+        const bool is_there = literal_at(at->op2).as_array()->contains(Key::verbatim(needle.as_string()));
+        drop<a>(frame, at, needle);
+        return is_there;
     }
 };
 
@@ -164,6 +174,9 @@ template <bool is_key_test> struct ElementPresence {
     template <Kind a, Kind b> ZOU_INLINE static Outcome run(Frame* frame, const Instruction* at) {
         const Value first = load<a>(frame, at->op1), second = load<b>(frame, at->op2);
         const Value container = is_key_test ? second : first, key = is_key_test ? first : second;
+        if (!is_key_test && a != Tmp && container.is_string() && key.is_int() && key.as_int() >= 0 &&
+            !(at->extended & op_flag::is_empty))
+            return key.bits < container.as_string()->size();
         if (!container.is_array() || (!key.is_int() && !key.is_string())) return std::nullopt;
         const Value found = container.as_array()->get(key.is_int() ? Key(key.as_int()) : Key(key.as_string()));
         const Outcome outcome = is_key_test ? !found.is_undef() : presence(at, found);
@@ -262,6 +275,7 @@ Handler for_condition(const Instruction* at) {
     case IS_NOT_IDENTICAL: return fuse_binary<Identity<false>>(at);
     case BOOL: return fuse_unary<Truth<true>>(at);
     case BOOL_NOT: return fuse_unary<Truth<false>>(at);
+    case IN_ARRAY: return fuse_unary<InArray>(at);
     case TYPE_CHECK: return fuse_unary<TypeCheck>(at);
     case INSTANCEOF: return fuse_unary<InstanceOf>(at);
     case ISSET_ISEMPTY_CV: return fuse<variable_presence, false>(at);

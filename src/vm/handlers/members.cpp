@@ -125,6 +125,22 @@ ZOU_HANDLER(read_static) {
     ZOU_NEXT();
 }
 
+struct WriteStatic {
+    template <Kind c> static ZOU_HANDLER(run) {
+        const MemberCache& cache = *at->cached<MemberCache>();
+        if (!cache.klass || cache.klass != load_class(frame, at->op2_kind, at->op2)) [[unlikely]]
+            ZOU_PASS_TO(run_in_full);
+        const Type& type = cache.property->type;
+        Value& cell = *cache.property->static_cell;
+        const Value value = load<c>(frame, at->data().op1);
+        if (cell.is_undef() || cell.is_reference() || value.is_undef() ||
+            (type.is_present() && !(type.mask & type_mask::of(value.tag))))
+            ZOU_PASS_TO(run_in_full);
+        store(frame, at, cell, own<c>(value));
+        ZOU_NEXT_UNLESS_THROWN(2);
+    }
+};
+
 ZOU_HANDLER(read_constant) {
     const MemberCache& cache = *at->cached<MemberCache>();
     if (!cache.klass || cache.klass != load_class(frame, at->op1_kind, at->op1) || cache.cell->is_undef()) [[unlikely]]
@@ -164,6 +180,7 @@ Handler for_member(const Instruction* at) {
     case POST_DEC_OBJ: return by_holder_kind(at, [](auto a) -> Handler { return step<a()>; });
     case FETCH_STATIC_PROP_R:
     case FETCH_STATIC_PROP_IS: return read_static;
+    case ASSIGN_STATIC_PROP: return specialise<WriteStatic>(at->data().op1_kind);
     case FETCH_CLASS_CONSTANT: return read_constant;
     default: return nullptr;
     }

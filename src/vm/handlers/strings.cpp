@@ -63,6 +63,24 @@ template <Tag tag> struct Size {
     }
 };
 
+ZOU_HANDLER(get_class) {
+    const Value value = load<Cv>(frame, at->op1);
+    if (!value.is_object()) [[unlikely]]
+        ZOU_PASS_TO(run_in_full);
+    slot_at(frame, at->result) = retained(value.as_object()->klass->name);
+    ZOU_NEXT();
+}
+
+struct Echo {
+    template <Kind kind> static ZOU_HANDLER(run) {
+        const Value text = load<kind>(frame, at->op1);
+        if (!text.is_string()) ZOU_PASS_TO(run_in_full);
+        frame->at = at;
+        echo_string(own<kind>(text).as_string(), frame);
+        ZOU_NEXT_UNLESS_THROWN(1);
+    }
+};
+
 struct Cast {
     template <Kind kind> static ZOU_HANDLER(run) {
         const Value value = load<kind>(frame, at->op1);
@@ -92,6 +110,8 @@ Handler for_string(const Instruction* at) {
     case ROPE_END: return specialise<RopeEnd>(at->op2_kind);
     case STRLEN: return specialise<Size<Tag::String>>(at->op1_kind);
     case COUNT: return specialise<Size<Tag::Array>>(at->op1_kind);
+    case GET_CLASS: return at->op1_kind == Cv ? get_class : nullptr;
+    case ECHO: return specialise<Echo>(at->op1_kind);
     case CAST: return specialise<Cast>(at->op1_kind);
     default: return nullptr;
     }
