@@ -74,6 +74,7 @@ std::string name_of(const Function* function) {
 }
 
 Entry compile(Function* function, const Instruction* start) {
+    // Constant expressions run too seldom, and allow less than the same opcodes do elsewhere.
     if (function->is(modifier::initializer)) return nullptr;
     const Code& code = *function->code;
     if (code.instructions.size() > most_instructions || code.frame_size / sizeof(Value) > most_slots) return nullptr;

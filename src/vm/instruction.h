@@ -55,7 +55,7 @@ struct Instruction {
     uint32_t callee;
     union {
         uint32_t cache;            ///< The address of a `MemberCache`, a request slot or a function.
-        mutable int32_t countdown; ///< On a backward jump: turns until the next look at interrupts and heat.
+        mutable int32_t countdown; ///< On a backward jump: turns until the next look at its heat.
     };
     Opcode opcode;
     OperandKind op1_kind, op2_kind, result_kind;

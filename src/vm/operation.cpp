@@ -6,7 +6,15 @@
 
 namespace zou {
 
+constinit Counted* owner_of_fetched_cell = nullptr;
+
 namespace {
+
+bool follows_fetch_of_cell(Frame* frame, const Instruction* at) {
+    if (at->op1_kind != OperandKind::Var || !slot_at(frame, at->op1).is_indirect()) return false;
+    const Instruction& fetch = at[-1];
+    return fetch.opcode >= Opcode::FETCH_DIM_W && fetch.opcode <= Opcode::FETCH_OBJ_UNSET && fetch.result == at->op1;
+}
 
 constinit std::array<Operation::Body, 256> bodies{};
 
@@ -98,6 +106,9 @@ ZOU_INLINE Value Operation::run() noexcept {
     const bool has_data = at->data().opcode == Opcode::OP_DATA;
     next_ = at + 1 + has_data;
 
+    Counted* const owner = follows_fetch_of_cell(frame, at) ? owner_of_fetched_cell : nullptr;
+    if (owner) retain(owner);
+
     Value result;
     try {
         result = body(*this).leak();
@@ -105,6 +116,10 @@ ZOU_INLINE Value Operation::run() noexcept {
         request.frame = frame;
     }
 
+    if (owner) {
+        if (result.is_indirect() && !owner->is_shared()) result = retained(*result.as_indirect());
+        release(owner);
+    }
     for (Value& held : held_) release(held);
     if (!keeps_operands_) {
         if (has_data && is_temporary(at->data().op1_kind)) release(slot(at->data().op1));

@@ -12,6 +12,10 @@ const Instruction* run_operation(Frame* frame, const Instruction* at) noexcept;
 /// For the opcodes that return: the value, which the caller then owns, or undef with an exception pending.
 Value run_return_operation(Frame* frame, const Instruction* at) noexcept;
 
+/// The array or object with the cell whose address a write fetch has just given. The next operation holds it, so that
+/// an error handler cannot free the cell before it is written.
+extern constinit Counted* owner_of_fetched_cell;
+
 /// What the body of an operation sees. It borrows its operands and returns its result, and may unwind.
 class Operation {
 public:

@@ -2,6 +2,7 @@
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
 #include "jit/layout.h"
+#include "vm/operation.h"
 
 namespace zou::jit {
 
@@ -180,6 +181,7 @@ Address Builder::element_for_write(const Place& place, SeenTypes layouts, const 
         set_in_memory(place.slot, types::array);
         state_.slots[place.slot].val.bits = found[1];
     }
+    if (at()->result_kind == OperandKind::Var) store(8, absolute(&owner_of_fetched_cell), found[1]);
     return {found[0]};
 }
 

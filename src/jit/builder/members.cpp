@@ -2,6 +2,7 @@
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
 #include "vm/member_cache.h"
+#include "vm/operation.h"
 
 #include <algorithm>
 
@@ -240,6 +241,7 @@ bool Builder::change_property(const PropertySlot& slot, Opcode opcode, Opcode fi
                             : expected_result() == types::array ? types::array
                                                                 : types::array | types::object;
     narrow(load_cell(slot.cell), usable, ExitKind::WrongGuess);
+    if (slot.cell.base) store(8, absolute(&owner_of_fetched_cell), slot.cell.base);
     set_result(typed(types::indirect, address_of(slot.cell)));
     return true;
 }

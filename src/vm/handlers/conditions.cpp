@@ -29,7 +29,7 @@ template <auto test, Then then, bool may_throw> ZOU_HANDLER(condition) {
     }
     if (*outcome == (then == Then::JumpIfFalse)) ZOU_GO_TO(at + 2);
     ++at;
-    if (then == Then::LoopIfTrue && --at->countdown <= 0) [[unlikely]]
+    if (then == Then::LoopIfTrue && is_time_to_tick(at)) [[unlikely]]
         ZOU_PASS_TO(tick_loop);
     ZOU_GO_TO(instruction_at(at->op2));
 }
@@ -199,7 +199,7 @@ template <Kind a> ZOU_INLINE Outcome property_presence(Frame* frame, const Instr
 ZOU_HANDLER(jump) { ZOU_GO_TO(instruction_at(at->op1)); }
 
 ZOU_HANDLER(jump_back) {
-    if (--at->countdown <= 0) [[unlikely]]
+    if (is_time_to_tick(at)) [[unlikely]]
         ZOU_PASS_TO(tick_loop);
     ZOU_GO_TO(instruction_at(at->op1));
 }
@@ -217,7 +217,7 @@ template <bool jumps_on, bool has_result, bool is_backward> struct Branch {
         }
         if (has_result) slot_at(frame, at->result) = *truth;
         if (*truth != jumps_on) ZOU_NEXT();
-        if (is_backward && --at->countdown <= 0) [[unlikely]]
+        if (is_backward && is_time_to_tick(at)) [[unlikely]]
             ZOU_PASS_TO(tick_loop);
         ZOU_GO_TO(instruction_at(at->op2));
     }

@@ -50,7 +50,7 @@ ZOU_HANDLER(run_in_full) {
     const Instruction* next = run_operation(frame, at);
     if (!next) [[unlikely]]
         ZOU_PASS_TO(handle_exception);
-    if (next <= at && at->opcode >= Opcode::JMP && at->opcode <= Opcode::JMPNZ && --at->countdown <= 0)
+    if (next <= at && at->opcode >= Opcode::JMP && at->opcode <= Opcode::JMPNZ && is_time_to_tick(at))
         ZOU_PASS_TO(tick_loop);
     ZOU_GO_TO(next);
 }

@@ -78,6 +78,7 @@ template <bool adds> struct Fetch {
         if (!cell) [[unlikely]]
             ZOU_PASS_TO(run_in_full);
         drop_key<b>(frame, at);
+        owner_of_fetched_cell = writable<a>(frame, at->op1)->as_counted();
         slot_at(frame, at->result) = Value::indirect(cell);
         ZOU_NEXT();
     }

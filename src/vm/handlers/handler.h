@@ -4,6 +4,7 @@
 
 #include "runtime/request.h"
 #include "value/array.h"
+#include "value/interrupt.h"
 #include "vm/handlers.h"
 #include "vm/unwind.h"
 
@@ -24,7 +25,9 @@ using Kind = OperandKind;
 using enum OperandKind;
 
 ZOU_HANDLER(run_in_full);
-/// Takes the backward jump `at`, whose countdown has run out.
+/// Counts a turn of the backward jump `at`.
+ZOU_INLINE bool is_time_to_tick(const Instruction* at) { return --at->countdown <= 0 || interrupts.pending; }
+/// Takes that jump when it is time.
 ZOU_HANDLER(tick_loop);
 
 // Each family gives the handler for an instruction of its own, or null.

@@ -34,6 +34,10 @@ struct Slot {
     const MemberCache* cache = nullptr;
 };
 
+ZOU_INLINE Object* object_with(Value* slot, const MemberCache& cache) {
+    return reinterpret_cast<Object*>(reinterpret_cast<std::byte*>(slot) - cache.offset);
+}
+
 /// Consumes the operand of `find_slot`.
 template <Kind a> ZOU_INLINE void drop_holder(Frame* frame, const Instruction* at) {
     if (const Value& holder = slot_at(frame, at->op1); a == Var && holder.is_object()) --holder.as_object()->refcount;
@@ -71,6 +75,7 @@ template <Kind a> ZOU_HANDLER(fetch_container) {
     if (!cell || !(cache->accepted & may_overwrite) || (!cell->is_array() && !cell->is_object())) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
     drop_holder<a>(frame, at);
+    owner_of_fetched_cell = object_with(cell, *cache);
     slot_at(frame, at->result) = Value::indirect(cell);
     ZOU_NEXT();
 }
@@ -80,6 +85,7 @@ template <Kind a> ZOU_HANDLER(fetch_to_reference) {
     if (!cell || !(cache->accepted & may_reference) || cell->is_undef()) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
     drop_holder<a>(frame, at);
+    owner_of_fetched_cell = object_with(cell, *cache);
     slot_at(frame, at->result) = Value::indirect(cell);
     ZOU_NEXT();
 }

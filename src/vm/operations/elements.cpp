@@ -20,7 +20,10 @@ Owned read(Operation& op) {
 Owned fetch(Operation& op, Access access) {
     if (access != Access::Write) op.check_op1_is_defined();
     const Value key = op.op2();
-    return fetch_element_for_write(op.place1(), key, access, static_cast<DimPurpose>(op.at->extended));
+    Owned found = fetch_element_for_write(op.place1(), key, access, static_cast<DimPurpose>(op.at->extended));
+    const Value container = op.place1().deref();
+    owner_of_fetched_cell = container.is_counted() ? container.as_counted() : nullptr;
+    return found;
 }
 
 Owned fetch_for_argument(Operation& op) {

@@ -49,7 +49,9 @@ Owned read(Operation& op) {
 Owned fetch(Operation& op, Access access) {
     if (access == Access::Unset && !container_of(op, false).is_object()) return {};
     const Target target(op, "modify", access == Access::Write);
-    return fetch_property_for_write(target.object, target.name, op.scope(), access, op.at->extended);
+    Owned found = fetch_property_for_write(target.object, target.name, op.scope(), access, op.at->extended);
+    owner_of_fetched_cell = target.object;
+    return found;
 }
 
 Owned fetch_for_argument(Operation& op) {
