@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Run zou's own tests on a build: unit tests, golden opcode dumps, and PHP programs with the JIT off, on and stressed."""
+"""Run zou's own tests on a build: unit tests, golden opcode dumps, and written and generated PHP programs with the JIT
+off, on and stressed."""
 
 import argparse
 import difflib
@@ -76,6 +77,12 @@ def program_tests(build: Path) -> Iterator[Test]:
             yield Test(f"{source.relative_to(TESTS)} ({mode})", command, source.parent, source.with_suffix(".out"))
 
 
+def generated_tests(build: Path) -> Iterator[Test]:
+    for first in range(0, 200, 50):
+        command = [sys.executable, str(TESTS / "fuzz" / "differential.py"), str(build / "zou"), str(first), str(first + 50)]
+        yield Test(f"fuzz/seeds {first} to {first + 49}", command)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder that holds zou and unit_tests")
@@ -90,7 +97,7 @@ def main() -> int:
             test.expected.write_bytes(test.execute().stderr)
         return 0
 
-    tests = [test for kind in (unit_tests, golden_tests, program_tests) for test in kind(build)
+    tests = [test for kind in (unit_tests, golden_tests, program_tests, generated_tests) for test in kind(build)
              if any(name in test.name for name in args.names or [""])]
     if not tests:
         parser.error("no test has such a name")

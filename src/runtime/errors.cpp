@@ -66,7 +66,11 @@ void fatal_error_at(ErrorLevel level, SourcePosition position, std::string_view 
 void fail_out_of_memory(size_t limit, size_t wanted) {
     // Reporting the error and shutting down need some more.
     constexpr size_t allowance = size_t{64} << 20;
-    if (heap::limit() != SIZE_MAX) heap::set_limit(heap::reserved_bytes() + std::max(limit, allowance));
+    const bool is_limited = heap::limit() != SIZE_MAX;
+    heap::set_limit(SIZE_MAX);
+    const ScopeExit limit_again([=] {
+        if (is_limited) heap::set_limit(heap::reserved_bytes() + std::max(limit, allowance));
+    });
     fatal_error("Allowed memory size of {} bytes exhausted (tried to allocate {} bytes)", limit, wanted);
 }
 

@@ -88,6 +88,7 @@ Owned Fiber::switch_in() {
     if (jit_hooks.publish_frames) jit_hooks.publish_frames();
     const Rc<Object> held = Object::of_native(*this);
     Frame* caller = request.frame;
+    Stack::current()->account(stack_top_above(caller)); // What it no longer uses is free for the fiber.
     *stack->first_frame() = {Value(), &bottom_function, caller, {}, nullptr, 0};
     previous = std::exchange(running, this);
     state = State::Running;

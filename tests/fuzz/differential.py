@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Check that generated programs print the same with the JIT as without it.
 
-    differential.py build/zou            the quick batch of the test suite
+    differential.py build/zou            a quick batch
     differential.py build/zou 1000 5000  the seeds from 1000 up to 5000
 """
 

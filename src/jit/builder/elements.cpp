@@ -181,7 +181,7 @@ Address Builder::element_for_write(const Place& place, SeenTypes layouts, const 
         set_in_memory(place.slot, types::array);
         state_.slots[place.slot].val.bits = found[1];
     }
-    if (at()->result_kind == OperandKind::Var) store(8, absolute(&owner_of_fetched_cell), found[1]);
+
     return {found[0]};
 }
 
@@ -224,6 +224,7 @@ bool Builder::translate_element_write() {
         if (!update({.cell = cell}, current, binary_operator, data(), types::mixed)) return false;
     } else {
         if (!adds) narrow(load_cell(cell), ~types::undef & types::variable, ExitKind::WrongGuess);
+        store(8, absolute(&owner_of_fetched_cell), place->slot ? peek(place->slot).bits : load(8, place->cell));
         set_result(typed(types::indirect, cell.base));
     }
     consume(op1());

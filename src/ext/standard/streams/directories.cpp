@@ -65,7 +65,7 @@ Rc<Object> dir(Path path, Resource* context) {
     if (!handle) return nullptr;
     Class* klass = builtin_class<"Directory">();
     initialize_class(klass);
-    Object* object = allocate_object(klass, 2);
+    Object* object = instantiate_plain(klass);
     object->slots()[0] = String::make(path).leak();
     object->slots()[1] = retained(handle);
     return Rc<Object>::adopt(object);
