@@ -45,6 +45,8 @@ Value* existing_by_string(Value* container, String* key) noexcept {
 }
 Value* append(Value* container) noexcept { return or_missing(ArrayRc::in(*container).append_cell()); }
 
+Value* add_by_string(Value* container, String* key) noexcept { return &ArrayRc::in(*container).add(key); }
+
 Array* new_list(int64_t capacity) noexcept { return ArrayRc::list(static_cast<size_t>(capacity)).leak(); }
 Array* new_map(int64_t capacity) noexcept { return ArrayRc::map(static_cast<size_t>(capacity)).leak(); }
 

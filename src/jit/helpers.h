@@ -22,6 +22,8 @@ Value* cell_by_string(Value* container, String* key) noexcept;
 Value* existing_by_int(Value* container, int64_t index) noexcept;
 Value* existing_by_string(Value* container, String* key) noexcept;
 Value* append(Value* container) noexcept;
+/// For a key that the array is known to lack.
+Value* add_by_string(Value* container, String* key) noexcept;
 
 Array* new_list(int64_t capacity) noexcept;
 Array* new_map(int64_t capacity) noexcept;

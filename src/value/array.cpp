@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/permanent.h"
+#include "value/short_text.h"
 
 #include <algorithm>
 #include <charconv>
@@ -78,7 +79,8 @@ Value* Array::find_in_map(const String* name) const {
         const uint32_t entry = entries[probe & map().index_mask];
         if (entry == ArrayStorage::no_bucket) return nullptr;
         Bucket& bucket = buckets()[entry - 1];
-        if (bucket.value.spare == hash && name->equals(bucket.string)) return &bucket.value;
+        if (bucket.value.spare == hash && (bucket.string == name || have_same_text(name, bucket.string)))
+            return &bucket.value;
     }
 }
 

@@ -9,7 +9,10 @@ namespace {
 constexpr size_t smallest_grown_list = 4;
 constexpr size_t smallest_grown_map = 8;
 
-size_t index_size_for(size_t capacity) { return std::bit_ceil(2 * std::max<size_t>(capacity, 1)); }
+/// A larger map has a sparser index: it is more likely to be searched for keys that it lacks.
+size_t index_size_for(size_t capacity) {
+    return std::bit_ceil((capacity < 32 ? 2 : 4) * std::max<size_t>(capacity, 1));
+}
 
 /// The copy of an element of `source`. A reference to the array itself stays one, or the copy would be endless.
 ZOU_INLINE void retain_element(Value& cell, const Array* source) {

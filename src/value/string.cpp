@@ -2,6 +2,7 @@
 
 #include "base/low_pointer.h"
 #include "base/permanent.h"
+#include "value/short_text.h"
 #include "value/upcalls.h"
 
 #include <algorithm>
@@ -17,6 +18,14 @@ namespace {
 
 constexpr size_t overhead = sizeof(String) + 1;
 constexpr size_t longest_int = 20;
+
+uint32_t as_hash(uint64_t bits) { return static_cast<uint32_t>(bits) | 0x8000'0000; }
+
+/// Always of sixteen bytes, so that it takes no branch.
+ZOU_INLINE uint32_t hash_of(ShortText text, size_t size) {
+    text.words[1] |= uint64_t{size} << 56;
+    return as_hash(XXH3_64bits(text.words, sizeof text.words));
+}
 
 /// Open addressing over permanent strings.
 class InternTable {
@@ -60,10 +69,15 @@ constexpr std::array<ShortString, ShortString::count> make_short_strings() {
 constinit std::array<ShortString, ShortString::count> short_strings = make_short_strings();
 
 uint32_t hash_bytes(std::string_view bytes) {
-    return static_cast<uint32_t>(XXH3_64bits(bytes.data(), bytes.size())) | 0x8000'0000;
+    if (bytes.size() > ShortText::longest) return as_hash(XXH3_64bits(bytes.data(), bytes.size()));
+    ShortText text{};
+    copy_bytes(reinterpret_cast<char*>(text.words), bytes);
+    return hash_of(text, bytes.size());
 }
 
-uint32_t String::compute_hash() const { return hash_ = hash_bytes(view()); }
+uint32_t String::compute_hash() const {
+    return hash_ = size_ > ShortText::longest ? hash_bytes(view()) : hash_of(ShortText::of(this), size_);
+}
 
 size_t String::capacity() const {
     return (size_class == heap::large_class ? heap::size_of_large(this) : heap::size_of_class(size_class)) - overhead;
@@ -127,6 +141,18 @@ void String::append(String*& string, std::string_view tail) {
     resize(string, size);
     copy_bytes(string->mutable_data() + old_size,
                appends_itself ? std::string_view(string->data(), tail.size()) : tail);
+}
+
+String* append_text(String* head, const String* tail) {
+    const size_t old_size = head->size(), size = old_size + tail->size();
+    if (head->is_shared() || head->size_class == heap::large_class || tail->size() > ShortText::longest ||
+        sizeof(String) + old_size + sizeof(ShortText) > heap::size_of_class(head->size_class)) {
+        String::append(head, tail->view());
+        return head;
+    }
+    ShortText::of(tail).store(head->mutable_data() + old_size);
+    [[clang::always_inline]] String::resize(head, size);
+    return head;
 }
 
 String* find_interned(std::string_view text) {

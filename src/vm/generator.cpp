@@ -14,6 +14,10 @@ namespace {
 
 using State = Generator::State;
 
+ZOU_INLINE bool is_generator(const Value& value) {
+    return value.is_object() && value.as_object()->klass->handlers == &Generator::handlers;
+}
+
 ZOU_VM_CALL Value resume_with_exception(Frame* frame, const Instruction*) {
     [[clang::musttail]] return handle_exception(frame, frame->at);
 }
@@ -87,6 +91,7 @@ void Generator::release_frame() {
 
 void Generator::finish(Value result) noexcept {
     state = State::Finished;
+    object()->set_flag(Object::destructor_ran); // Nothing is left to close.
     replace(sent, Owned::adopt(result));
     request.frame = frame();
     frame()->at = &leaving_frame;
@@ -95,12 +100,12 @@ void Generator::finish(Value result) noexcept {
 
 void Generator::delegate_to(Value source) {
     if (is_being_closed) throw_error("Cannot use \"yield from\" in a force-closed generator");
-    if (instance_of(source, klass())) {
+    if (is_generator(source)) {
         Generator& inner = of(source.as_object());
         if (inner.state == State::Finished && inner.sent.is_undef())
             throw_error("Generator passed to yield from was aborted without proper return and is unable to continue");
         Generator* innermost = &inner;
-        while (innermost->state == State::Delegating && instance_of(innermost->delegate, klass()))
+        while (innermost->state == State::Delegating && is_generator(innermost->delegate))
             innermost = &of(innermost->delegate.as_object());
         if (innermost == this) throw_error("Impossible to yield from the Generator being currently run");
     } else if (instance_of(source, builtin_class<"Traversable">())) {
@@ -119,12 +124,12 @@ void Generator::delegate_to(Value source) {
 void Generator::end_delegation(Value result) {
     state = State::Suspended;
     if (iterator) delete std::exchange(iterator, nullptr);
-    if (instance_of(delegate, klass())) {
+    if (is_generator(delegate)) {
         // Those that this one led to are out of its root's reach from now on.
         Generator* const owner = root ? root : this;
         for (Generator* inner = &of(delegate.as_object()); inner->root == owner;) {
             inner->root = nullptr;
-            if (inner->state != State::Delegating || !instance_of(inner->delegate, klass())) break;
+            if (inner->state != State::Delegating || !is_generator(inner->delegate)) break;
             inner = &of(inner->delegate.as_object());
         }
     }
@@ -182,7 +187,7 @@ void Generator::step_delegate(Generator& generator) {
 }
 
 /// Hands the outcome of the finished leaf to the generator that delegated to it, which becomes the leaf.
-void Generator::take_result_of_leaf() {
+ZOU_INLINE void Generator::take_result_of_leaf() {
     Generator& finished = *leaf;
     leaf = finished.outer;
     if (finished.sent.is_undef() && !request.exception) {
@@ -190,12 +195,14 @@ void Generator::take_result_of_leaf() {
             throw_as("ClosedGeneratorException", "Generator yielded from aborted, no return value available");
         });
     }
-    leaf->end_delegation(finished.sent.is_undef() ? Value::null() : finished.sent);
+    finished.root = nullptr;
+    leaf->state = State::Suspended;
+    replace(leaf->delegate, finished.sent.is_undef() ? Value::null() : finished.sent);
 }
 
-Generator& Generator::find_leaf() {
+ZOU_INLINE Generator& Generator::find_leaf() {
     if (Generator* other = std::exchange(root, nullptr)) other->leaf = other;
-    while (leaf->state == State::Delegating && instance_of(leaf->delegate, klass())) {
+    while (leaf->state == State::Delegating && is_generator(leaf->delegate)) {
         Generator& inner = of(leaf->delegate.as_object());
         if (inner.root && inner.root != this) inner.root->leaf = inner.root;
         inner.leaf = &inner;

@@ -2,6 +2,8 @@
 
 #include "runtime/errors.h"
 #include "runtime/output.h"
+
+#include "value/short_text.h"
 #include "value/upcalls.h"
 
 #include <charconv>
@@ -27,14 +29,20 @@ bool try_append(Value& cell, Value tail) noexcept {
     return true;
 }
 
-String* append_string(String* head, const String* tail) noexcept {
-    String::append(head, tail->view());
-    return head;
-}
+String* append_string(String* head, const String* tail) noexcept { return append_text(head, tail); }
 
 String* append_int(String* head, int64_t tail) noexcept {
     String::append(head, Digits(tail).text);
     return head;
+}
+
+String* start_chain(String* head, String* tail) noexcept {
+    if (head->size() > ShortText::longest || tail->size() > ShortText::longest) return concatenate(head, tail);
+    String* joined = String::allocate(3 * sizeof(ShortText) - 1).leak();
+    ShortText::of(head).store(joined->mutable_data());
+    ShortText::of(tail).store(joined->mutable_data() + head->size());
+    joined->truncate(head->size() + tail->size());
+    return joined;
 }
 
 String* concatenate(String* head, String* tail) noexcept {

@@ -20,6 +20,8 @@ String* append_string(String* head, const String* tail) noexcept;
 String* append_int(String* head, int64_t tail) noexcept;
 /// This borrows both.
 String* concatenate(String* head, String* tail) noexcept;
+/// The same, with room for what is about to be appended.
+String* start_chain(String* head, String* tail) noexcept;
 
 /// Prints and consumes `text` for `frame`. This one may run an output handler, whose exception stays pending.
 void echo_string(String* text, Frame* frame) noexcept;

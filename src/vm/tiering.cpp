@@ -12,8 +12,8 @@ constinit JitHooks jit_hooks;
 namespace {
 
 // In calls. A tick of a loop counts as several.
-constexpr int32_t cold_heat = 30;
-constexpr int32_t profiled_heat = 150;
+constexpr int32_t cold_heat = 60;
+constexpr int32_t profiled_heat = 60;
 constexpr int32_t never = INT32_MAX;
 
 int32_t calls_until_hot() { return jit_hooks.threshold ? jit_hooks.threshold : profiled_heat; }

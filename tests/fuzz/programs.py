@@ -140,6 +140,8 @@ class Generator:
             lambda: f"$s = small($s . {self.pick('$i', '$s', '1')});",
             lambda: f"if (count($list) < 12) $list[] = {self.value(1)};",
             lambda: f"note({self.value()});",
+            lambda: f"if (isset($map[$s])) $map[$s]++; else $map[$s] = {self.value(0)};",
+            lambda: f"$map[$s] = small($map[$s] ?? {self.value(1)});",
             lambda: f"{self.value()};",
             lambda: f"unset({self.pick(self.variable, '$list[1]', '$map[$i % 3]', '$o->item')});",
             lambda: f"if ($i == {self.random.randrange(60)}) {self.variable()} = &{self.place()};",

@@ -422,6 +422,7 @@ bool Builder::translate_common_cases() {
     case GENERATOR_RETURN: return translate_return();
     case GENERATOR_CREATE: return translate_generator_create();
     case YIELD: return translate_yield();
+    case YIELD_FROM: return translate_yield_from();
     default: return false;
     }
 }

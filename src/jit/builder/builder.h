@@ -197,6 +197,7 @@ private:
     template <class ByInt, class ByString> Ref call_by_key(ByInt by_int, ByString by_string, Ref first, const Val& key);
     Condition is_list(const Val& array);
     void probe_map(Ref map, Ref key, Join& missed, FunctionRef<void(Ref cell)> on_found);
+    Ref earlier_look_up(Ref array, const Val& key) const;
     Address find_element(Val array, SeenTypes layouts, const Val& key, bool may_be_missing);
     Address element_for_write(const Place& place, SeenTypes layouts, const std::optional<Val>& key, bool adds);
 
@@ -265,6 +266,7 @@ private:
     // generators.cpp
     bool translate_generator_create();
     bool translate_yield();
+    bool translate_yield_from();
     bool translate_generator_method(const Function* method);
     Address generator_field(size_t offset);
     Ref resume_generator(Ref object, Ref caller, Ref top, Ref advances, const std::optional<Val>& sent);

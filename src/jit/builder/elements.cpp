@@ -4,6 +4,8 @@
 #include "jit/layout.h"
 #include "vm/operation.h"
 
+#include <algorithm>
+
 namespace zou::jit {
 
 namespace {
@@ -14,7 +16,16 @@ constexpr uint8_t value_shift = std::countr_zero(sizeof(Value));
 
 Address list_element(Ref list, Ref index) { return {list, Layout::list_elements, index, value_shift}; }
 
+/// Stands among the known cells for the result of a look-up, which holds until something is stored.
+Address look_up_of(Ref array, Ref key) { return {array, 0, key, UINT8_MAX}; }
+
 } // namespace
+
+/// The cell that the same look-up has given before, or none.
+Ref Builder::earlier_look_up(Ref array, const Val& key) const {
+    const auto found = std::ranges::find(state_.cells, look_up_of(array, key.bits), &KnownCell::address);
+    return key.is(types::string) && found != state_.cells.end() ? found->val.bits : 0;
+}
 
 /// Int, string, both, or nothing if the key is neither.
 TypeMask Builder::key_type(Input key) const { return expected(key) & (types::integer | types::string); }
@@ -57,6 +68,7 @@ void Builder::probe_map(Ref map, Ref key, Join& missed, FunctionRef<void(Ref cel
 
 /// The element's cell, or one that is undef.
 Address Builder::find_element(Val array, SeenTypes layouts, const Val& key, bool may_be_missing) {
+    if (const Ref earlier = earlier_look_up(array.bits, key)) return {earlier};
     Join cell(*this);
     if (key.is(types::integer) && ((layouts & seen::list) || !(layouts & seen::map))) {
         if (!(layouts & seen::map) && !step_->is_careful) {
@@ -80,9 +92,12 @@ Address Builder::find_element(Val array, SeenTypes layouts, const Val& key, bool
         missed.resume();
     }
     const auto* name = key.is(types::string) ? reinterpret_cast<String*>(constant_of(key.bits).value_or(0)) : nullptr;
-    if (name && !parse_canonical_int(name->view()))
-        return {cell.finish({call(helpers::find_by_name, array.bits, key.bits)})};
-    return {cell.finish({call_by_key(helpers::find_by_int, helpers::find_by_string, array.bits, key)})};
+    const bool is_name = name && !parse_canonical_int(name->view());
+    const Ref found =
+        cell.finish({is_name ? call(helpers::find_by_name, array.bits, key.bits)
+                             : call_by_key(helpers::find_by_int, helpers::find_by_string, array.bits, key)});
+    if (key.is(types::string)) remember_cell(look_up_of(array.bits, key.bits), typed(types::word, found));
+    return {found};
 }
 
 bool Builder::translate_element_read() {
@@ -143,7 +158,16 @@ Address Builder::element_for_write(const Place& place, SeenTypes layouts, const 
 
     Join found(*this);
     const bool is_mostly_list = !(layouts & seen::map);
-    if ((!key || key->is(types::integer)) && (is_mostly_list || (layouts & seen::list))) {
+    if (const Ref earlier = key ? earlier_look_up(array.bits, *key) : 0) {
+        const BlockId is_missing = branch_off({Test::Equal, earlier, pointer(&helpers::missing)}, false);
+        found.arrive_if(compare(Test::Equal, load(4, field(array.bits, offsetof(Counted, refcount))), 1),
+                        {earlier, array.bits});
+        const BlockId is_shared = current();
+        switch_to(is_missing);
+        const Ref added = adds ? call(helpers::add_by_string, address_of(home), key->bits) : earlier;
+        found.arrive({added, load(8, home)});
+        switch_to(is_shared);
+    } else if ((!key || key->is(types::integer)) && (is_mostly_list || (layouts & seen::list))) {
         Join unusual(*this, is_mostly_list ? 0 : weight());
         unusual.arrive_if(compare(Test::NotEqual, load(4, field(array.bits, offsetof(Counted, refcount))), 1));
         unusual.arrive_if(!is_list(array));

@@ -93,6 +93,21 @@ bool Builder::translate_yield() {
     return true;
 }
 
+/// Delegating to a generator that has not started can neither fail nor make a ring.
+bool Builder::translate_yield_from() {
+    if (feedback().target_count != 1 || feedback().target<Class>(0) != Generator::klass() ||
+        !activation_->function->def->try_regions.empty())
+        return false;
+    const Val inner = require_class(read(op1(), types::object), Generator::klass());
+    require(compare(Test::Equal, load(1, state_field(inner.bits, offsetof(Generator, state))),
+                    static_cast<int>(GeneratorState::Fresh)));
+    initialize_cell(generator_field(offsetof(Generator, delegate)), take(op1(), inner));
+    may_have_thrown_ = false; // The generator is kept.
+    store_imm(1, generator_field(offsetof(Generator, state)), static_cast<int>(GeneratorState::Delegating));
+    suspend_at_yield();
+    return true;
+}
+
 /// Advances a generator if `advances` is set, and otherwise only starts it. `caller` runs it, and `top` is free.
 /// Gives the generator that has the current value, or zero after an exception.
 Ref Builder::resume_generator(Ref object, Ref caller, Ref top, Ref advances, const std::optional<Val>& sent) {

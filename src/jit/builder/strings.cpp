@@ -15,6 +15,10 @@ using enum Opcode;
 constexpr int short_string_shift = std::countr_zero(sizeof(ShortString));
 constexpr size_t longest_inline_comparison = 15;
 
+bool is_joined_next(const Instruction* at) {
+    return at[1].opcode == CONCAT && at[1].op1_kind == OperandKind::Tmp && at[1].op1 == at->result;
+}
+
 TypeMask joinable_type(TypeMask probable) {
     return probable & types::string ? types::string : probable & types::integer;
 }
@@ -66,7 +70,8 @@ bool Builder::translate_concat() {
 
     const bool owns_left = is_temporary(at()->op1_kind) && known(slot_of(at()->op1)).hold == Hold::Owned;
     if (left.is(types::string) && right.is(types::string) && !owns_left)
-        return finish(typed(types::string, call(concatenate, left.bits, right.bits)));
+        return finish(
+            typed(types::string, call(is_joined_next(at()) ? start_chain : concatenate, left.bits, right.bits)));
     own_borrowed(types::string);
     Ref head = 0;
     if (left.is(types::integer)) {

@@ -107,4 +107,6 @@ ZOU_BUILTINS("standard", .functions = functions);
 
 } // namespace
 
+Resource* default_stream_context() { return default_context->resource; }
+
 } // namespace zou

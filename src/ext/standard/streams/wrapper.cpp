@@ -68,7 +68,7 @@ StreamWrapper& wrapper_for(std::string& url, bool is_quiet) {
 
 Rc<Resource> open_stream(OpenRequest request) {
     if (request.url.empty()) throw_value_error("Path must not be empty");
-    context_argument(request.context);
+    Resource* const given_context = std::exchange(request.context, context_argument(request.context));
     const std::string written = request.url;
     if (request.uses_include_path && scheme_of(written).empty())
         request.url = resolve_include_path(written).value_or(written);
@@ -79,7 +79,7 @@ Rc<Resource> open_stream(OpenRequest request) {
     if (!stream) return warn_about(written, "Failed to open stream: " + error), nullptr;
     stream->uri = uri;
     stream->wrapper_name = wrapper.name;
-    stream->context = request.context;
+    stream->context = given_context;
     return make_stream_resource(std::move(stream));
 }
 
@@ -107,7 +107,7 @@ void throw_invalid_resource(std::string_view type_name) {
 
 Resource* context_argument(Resource* context) {
     if (context && !dynamic_cast<StreamContext*>(context->data)) throw_invalid_resource("Stream-Context");
-    return context;
+    return context ? context : default_stream_context();
 }
 
 bool is_url(std::string_view name) { return !scheme_of(name).empty() && find_wrapper(scheme_of(name)); }

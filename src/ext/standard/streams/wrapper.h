@@ -87,8 +87,9 @@ template <class Data> Data& resource_as(Resource* resource) {
     return *data;
 }
 
-/// Throws unless `context` is null or a context.
+/// The given context, or the default one for null. Throws for any other resource.
 Resource* context_argument(Resource* context);
+Resource* default_stream_context();
 
 /// Null after a warning.
 std::shared_ptr<StreamFilter> make_filter(std::string_view name, Value parameters);
