@@ -129,9 +129,9 @@ Edge Frames::open_loop(std::span<const LoopUse> uses, uint32_t weight) {
         if (use.needs_count) slot.val.hold = Hold::Owned;
         if (use.loses_facts) slot.val.klass = nullptr, slot.val.facts = 0;
         slot.stored_tag = Slot::unknown_tag;
- if (use.changes) slot.version = ++versions_;
+        if (use.changes) slot.version = ++versions_;
 
- const bool is_constant = graph().is_constant(slot.val.bits) && types::is_single(slot.val.types);
+        const bool is_constant = graph().is_constant(slot.val.bits) && types::is_single(slot.val.types);
         if (!use.changes && is_constant) {
             slot.is_dirty &= !use.is_flushed;
             continue;
