@@ -141,6 +141,10 @@ private:
             out.extended = type.is_present() ? accepted_tags(type) : type_mask::mixed;
             break;
         }
+        case FAST_RET: // Its cache is the start of its block, where the FAST_CALLs that it returns to jump.
+            for (const TryRegion& region : def_.try_regions)
+                if (region.finally_end == index_) out.cache = address_operand(&instructions_[region.finally_start]);
+            break;
         case VERIFY_RETURN_TYPE: out.extended = accepted_tags(function_->return_type); break;
         case FRAMELESS_ICALL_0:
         case FRAMELESS_ICALL_1:

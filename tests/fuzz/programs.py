@@ -33,6 +33,9 @@ class Box implements Shape {
     public function put($item) { $this->item = $item; return $this; }
     public function push($item) { if (count($this->items) < 9) $this->items[] = $item; return ++$this->count; }
     public static function make($item) { return new static($item); }
+    public static function tally($by = 1) { return static::$shared = small(self::$shared . $by); }
+    public function wrapper() { return function ($item) { $this->items['key'] = $item; return $this->get(); }; }
+    public function fluent(?Shape $other = null): static { $this->item = $other?->get(); return $this; }
 }
 class Crate extends Box { public $label = 'c'; public function get() { return $this->label; } }
 class Loud extends Box {
@@ -40,6 +43,10 @@ class Loud extends Box {
 }
 final class Jar extends Box { public function get() { return [$this->item]; } }
 class Tin extends Crate { public function put($item) { $this->label = $item; return $this; } }
+class Hooked extends Box { public $item { get => $this->item ?? 'none'; set => is_int($value) ? $value + 1 : $value; } }
+function rest($first, ...$others) { return $others ?: func_get_args(); }
+function settle($value) { try { if ($value) return [$value]; } finally { note($value); } return 0; }
+function pause($value) { return Fiber::getCurrent() ? Fiber::suspend($value) : $value; }
 function same($value) { return $value; }
 function first($a, $b = 7) { return $a ?: $b; }
 function typed(int $number): int { return $number % 1000; }
@@ -83,7 +90,8 @@ class Generator:
 
     def place(self) -> str:
         return self.pick(self.variable, self.variable, lambda: f"$list[{self.key()}]", lambda: f"$map[{self.key()}]",
-                         lambda: f"$grid[$i & 1][{self.key()}]", "$o->item", lambda: f"$o->items[{self.key()}]", "Box::$shared")
+                         lambda: f"$grid[$i & 1][{self.key()}]", "$o->item", lambda: f"$o->items[{self.key()}]", "Box::$shared",
+                         "$o->$name")
 
     def value(self, depth: int = 2) -> str:
         if depth == 0:
@@ -107,7 +115,11 @@ class Generator:
             lambda: f"({self.place()} = {inner()})",
             lambda: f"first({inner()}, {inner()})",
             lambda: f"match ({self.pick('$i % 6', '$s', inner)}) {{ 0, 'a' => {inner()}, 1, 2, 4 => 9, default => {inner()} }}",
-            "$o->get()", "$s[$i % 3]", '"<$s{$i}>"', "fail_on($i % 17 == 16)",
+            lambda: f"{self.pick('rest', 'settle', 'pause', 'Tin::tally', '$o->wrapper()', '$o->$method')}({inner()})",
+            lambda: f"{self.pick('rest', 'first', 'same')}({inner()}, ...{self.pick('$list', '[$n]')})",
+            lambda: f"($s[$i % 2] {self.pick('===', '==', '<', '>=')} {self.pick(self.variable, '$s', '$s[0]', repr('b'))})",
+            lambda: f"in_array({inner()}, ['a', 'key'], true)",
+            "$o->fluent($i & 1 ? $o : null)", "$o->get()", "$s[$i % 3]", '"<$s{$i}>"', "fail_on($i % 17 == 16)",
         ]
         if self.functions:
             choices.append(lambda: f"($i % 8 ? 0 : f{self.random.randrange(self.functions)}({inner()}, {inner()}, 3))")
@@ -123,6 +135,7 @@ class Generator:
         counter = f"$k{depth}"
         head = self.pick(f"for ({counter} = 0; {counter} < 3; {counter}++)",
                          lambda: f"foreach ({self.pick('$list', '$map', '$o->items')} as {counter} => {self.variable()})",
+                         lambda: f"foreach ($grid[1] as &{self.variable()})",
                          lambda: f"foreach ({self.pick('each_of', 'nested')}({self.value(0)}, 2) as {self.variable()})")
         text = f"{head} {self.block(depth)}"
         self.loops -= 1
@@ -145,7 +158,7 @@ class Generator:
             lambda: f"{self.value()};",
             lambda: f"unset({self.pick(self.variable, '$list[1]', '$map[$i % 3]', '$o->item')});",
             lambda: f"if ($i == {self.random.randrange(60)}) {self.variable()} = &{self.place()};",
-            lambda: f"$o = {self.pick('new Box', 'new Crate', 'new Loud', 'new Tin', 'new Jar')}({self.value(0)});",
+            lambda: f"$o = new {self.pick('Box', 'Crate', 'Loud', 'Tin', 'Jar', 'Hooked')}({self.value(0)});",
             lambda: f"$f = {self.pick('fn($v) => [$v, $a]', 'function ($v) use (&$b) { return $b = $v; }', 'same(...)')};",
             lambda: f"[{self.variable()}, {self.variable()}] = [{self.value(0)}, {self.value(0)}];",
             lambda: f"$g = nested({self.value(0)}, $i); note($g->current()); note($g->send($n)); $g->next(); note($g->key());",
@@ -155,6 +168,8 @@ class Generator:
             return self.pick(*simple)
         return self.pick(lambda: f"if ({self.value(1)}) {self.block(depth)} else {self.block(depth)}",
                          lambda: self.loop(depth),
+                         lambda: f"switch ({self.pick('$i % 7', '$s', '$a')}) {{\ncase 0: {self.statement(0)}\ncase 1: case 2: "
+                                 f"note(1); break;\ncase 3: case 5: $n++;\ndefault: {self.variable()} = {self.value(1)};\n}}",
                          lambda: f"try {self.block(depth)} catch (Throwable $e) {{ note($e->getMessage() . $e->getLine()); }}",
                          lambda: f"try {self.block(depth)} finally {{ note({self.value(0)}); }}")
 
@@ -163,7 +178,7 @@ class Generator:
                              if self.random.random() < 0.7 else self.statement(2) + "\n"
                              for _ in range(self.random.randint(2, 7)))
         return ("$c = 2; $d = 'd'; $n = 1; $x = 1.5; $s = 'abc'; $list = [1, 2, 3]; $map = ['key' => 0]; $grid = [[0], [1]];\n"
-                "$o = new Box(4); $f = fn($v) => $v;\n"
+                "$o = new Box(4); $f = fn($v) => $v; $name = 'item'; $method = 'put';\n"
                 f"for ($i = 0; $i < $turns; $i++) {{\n{statements}}}\n"
                 "note([$a ?? 0, $b ?? 0, $c ?? 0, $d ?? 0]); note([$n, $x, $s]); note($list); note($map); note($grid);\n")
 
@@ -182,6 +197,8 @@ class Generator:
             arguments = "1, 2" if round_number < 6 else f"{self.pick(*LITERALS)}, {self.pick(*LITERALS)}"
             text += (f"try {{ note(f{round_number % 3}({arguments}, 60)); }} catch (Throwable $e) {{ note($e->getMessage()); }}\n"
                      "$e = null; echo note(0), \"\\n\";\n")
+        text += ("$fiber = new Fiber(f2(...));\n"
+                 "try { for ($v = $fiber->start(1, 2, 60); $fiber->isSuspended();) $v = $fiber->resume($v); } catch (Throwable) {}\n")
         return text + "$a = 1; $b = 2; $turns = 60;\ntry {\n" + self.body() + "} catch (Throwable $e) {}\necho note(0), \"\\n\";\n"
 
 

@@ -10,7 +10,7 @@ std::vector<const Instruction*> jump_targets(const Code& code, const Instruction
     std::vector<const Instruction*> targets;
     if (at->opcode == Opcode::FAST_RET) {
         for (const Instruction& call : code.instructions)
-            if (call.opcode == Opcode::FAST_CALL && call.result == at->op1) targets.push_back(&call + 1);
+            if (call.opcode == Opcode::FAST_CALL && call.op1 == at->cache) targets.push_back(&call + 1);
         return targets;
     }
     const Instruction* target = at->jump_target();
