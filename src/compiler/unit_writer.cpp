@@ -1,5 +1,6 @@
 #include "compiler/unit_writer.h"
 
+#include "base/out_of_memory.h"
 #include "base/permanent.h"
 #include "syntax/diagnostics.h"
 #include "value/array.h"
@@ -19,7 +20,7 @@ char* scratch_memory() {
     if (!memory)
         memory =
             mmap(nullptr, largest_unit, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED) throw std::bad_alloc();
+    if (memory == MAP_FAILED) die_out_of_memory();
     return static_cast<char*>(memory);
 }
 

@@ -1,4 +1,5 @@
 // The `zou` command.
+#include "base/out_of_memory.h"
 #include "inspect/opcode_dump.h"
 #include "jit/jit.h"
 #include "runtime/builtin_registry.h"
@@ -135,5 +136,6 @@ int run(const CommandLine& line) {
 
 int main(int count, char** words) {
     std::signal(SIGPIPE, SIG_IGN);
+    std::set_new_handler(zou::die_out_of_memory);
     return zou::sapi::run(zou::sapi::parse_command_line({words, static_cast<size_t>(count)}));
 }

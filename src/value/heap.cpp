@@ -1,9 +1,9 @@
 #include "value/heap.h"
 
+#include "base/out_of_memory.h"
 #include "value/interrupt.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <malloc.h>
@@ -42,12 +42,6 @@ size_t memory_limit = size_t{128} << 20;
 size_t collection_threshold = SIZE_MAX;
 size_t failed_size = 0;
 
-[[noreturn]] void die_out_of_memory(size_t bytes) {
-    std::fprintf(stderr, "PHP Fatal error:  Out of memory (allocated %zu bytes) (tried to allocate %zu bytes)\n",
-                 reserved, bytes);
-    std::exit(255);
-}
-
 /// The rest of the newest chunk does not count, so that a heap full of garbage grows by a page, not a chunk.
 size_t carved_bytes() { return reserved - static_cast<size_t>(chunk_end - uncarved); }
 
@@ -67,7 +61,7 @@ void account(size_t bytes, size_t requested) {
 
 void add_chunk(size_t requested) {
     void* mapping = mmap(nullptr, chunk_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) die_out_of_memory(requested);
+    if (mapping == MAP_FAILED) die_out_of_memory();
     // A short script touches a few pages; one that needs a second chunk gains from huge ones.
     if (!chunks.empty()) madvise(mapping, chunk_size, MADV_HUGEPAGE);
     uncarved = static_cast<std::byte*>(mapping);
@@ -77,7 +71,7 @@ void add_chunk(size_t requested) {
 }
 
 void* link_large(LargeHeader* header, size_t bytes) {
-    if (!header) die_out_of_memory(bytes);
+    if (!header) die_out_of_memory();
     *header = {&large_blocks, large_blocks.next, bytes, 0};
     header->next->previous = header;
     large_blocks.next = header;

@@ -1,5 +1,6 @@
 #include "vm/stack.h"
 
+#include "base/out_of_memory.h"
 #include "runtime/executor.h"
 #include "runtime/objects.h"
 #include "runtime/settings.h"
@@ -41,6 +42,7 @@ std::byte* reserve_stack() {
     }
     void* range =
         mmap(nullptr, 2 * half_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (range == MAP_FAILED && !Stack::current()) die_out_of_memory();
     if (range == MAP_FAILED)
         throw_as("Exception", "Fiber stack allocate failed: mmap failed: {}", std::strerror(errno));
     // Off a page-table boundary, so that both directions share one table.
