@@ -54,15 +54,25 @@ Owned call_with_collected(Function* function, Context context, Value holder, con
         const Key key = given_key.is_int() ? Key(collected->size()) : given_key;
         if (key.is_string()) check_named_argument(function, collected, key.as_string());
         has_names = key.is_string();
-        collected.set(key, !takes_reference(function, key) ? Owned(argument.deref())
-                           : argument.is_reference()       ? Owned(argument)
-                                                           : reference_from_value(function, key, argument));
+        collected.set(key, argument_for_callback(function, key, argument));
     }
     check_stack();
     Frame* frame = start_frame(function, context, holder);
     frame->call_info = place_collected_arguments(frame, collected) | Frame::is_dynamic_call;
     collected = {};
     return run_frame(frame);
+}
+
+/// Moves the frame's arguments from number `first` on, and its named extras, into an array.
+ZOU_INLINE ArrayRc take_arguments(Frame* frame, uint32_t first) {
+    const uint32_t count = frame->argument_count();
+    ArrayRc array = count > first ? ArrayRc::list(count - first) : ArrayRc();
+    for (uint32_t i = first; i < count; ++i) array.append(Owned::adopt(frame->slots()[i]));
+    if (frame->call_info & Frame::has_named_extras) {
+        const Owned named = Owned::adopt(frame->slots()[count]);
+        for (auto [name, argument] : *named.as_array()) array.set(name, argument);
+    }
+    return array;
 }
 
 ZOU_COLD Owned try_unusual_call(Function* function, Context context, Value holder, std::span<const Value> arguments) {
@@ -110,8 +120,13 @@ std::string describe_argument(const Function* function, Key key) {
     return fmt::format("#{} (${})", position + 1, function->parameters[position].name->view());
 }
 
-Owned reference_from_value(const Function* function, Key key, Value value) {
-    if (function->parameter_for(position_of_argument(function, key))->is(modifier::prefers_reference)) return value;
+bool accepts_value_too(const Function* function, Key key) {
+    return function->parameter_for(position_of_argument(function, key))->is(modifier::prefers_reference);
+}
+
+Owned argument_for_callback(const Function* function, Key key, Value value) {
+    if (!takes_reference(function, key)) return value.deref();
+    if (value.is_reference() || accepts_value_too(function, key)) return value;
     warning("{}(): Argument {} must be passed by reference, value given", function->qualified_name(),
             describe_argument(function, key));
     return Reference::make(value);
@@ -147,13 +162,7 @@ void normalize_arguments(Frame* frame) noexcept {
     Value extras = Value::undef();
     if (count > fixed || (frame->call_info & Frame::has_named_extras)) {
         code.has_seen_extra_arguments = true;
-        ArrayRc array = ArrayRc::list(count > fixed ? count - fixed : 0);
-        for (uint32_t i = fixed; i < count; ++i) array.append(Owned::adopt(frame->slots()[i]));
-        if (frame->call_info & Frame::has_named_extras) {
-            const Owned named = Owned::adopt(frame->slots()[count]);
-            for (auto [name, argument] : *named.as_array()) array.set(name, argument);
-        }
-        extras = array.leak();
+        extras = take_arguments(frame, fixed).leak();
     }
     for (uint32_t i = count; i < fixed; ++i) frame->slots()[i] = Value::undef();
     slot_at(frame, code.extra_arguments_slot()) = extras;
@@ -166,16 +175,7 @@ ZOU_VM_CALL Value enter_for_first_time(Frame* frame, const Instruction* at) {
 }
 
 ZOU_VM_CALL Value enter_trampoline(Frame* frame, const Instruction*) {
-    const uint32_t count = frame->argument_count();
-    Array* arguments = [frame, count] {
-        ArrayRc array = count ? ArrayRc::list(count) : ArrayRc();
-        for (Value& argument : std::span(frame->slots(), count)) array.append(Owned::adopt(argument));
-        if (frame->call_info & Frame::has_named_extras) {
-            const Owned named = Owned::adopt(frame->slots()[count]);
-            for (auto [name, argument] : *named.as_array()) array.set(name, argument);
-        }
-        return array.leak();
-    }();
+    Array* arguments = take_arguments(frame, 0).leak();
     const Value holder = frame->holder;
     const MagicMethods& magic = frame->function->scope->magic;
     // The frame becomes that of the magic method.

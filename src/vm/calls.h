@@ -16,8 +16,10 @@ void check_named_argument(const Function* function, const Array* collected, Stri
 /// Whether the argument with this key goes by reference.
 uint32_t position_of_argument(const Function* function, Key key);
 bool takes_reference(const Function* function, Key key);
-/// A by-reference parameter got a value: warns as `call_user_func` does, and makes a reference of it.
-Owned reference_from_value(const Function* function, Key key, Value value);
+/// Whether that by-reference parameter is a built-in's that takes values as well.
+bool accepts_value_too(const Function* function, Key key);
+/// What `call_user_func` and its kin pass for `value`. Where a reference is wanted and it is none, that warns.
+Owned argument_for_callback(const Function* function, Key key, Value value);
 /// "#2 ($name)", or "#2" where the parameter has no name of its own.
 std::string describe_argument(const Function* function, Key key);
 /// Puts collected arguments in the slots of `callee`, which is on top of the stack, and returns its `call_info`.

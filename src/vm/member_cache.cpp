@@ -4,6 +4,7 @@
 #include "runtime/callables.h"
 #include "runtime/properties.h"
 #include "runtime/symbols.h"
+#include "runtime/visibility.h"
 
 #include <algorithm>
 
@@ -33,8 +34,7 @@ Function* find_plain_method(Class* klass, String* name, Class* scope) noexcept {
     const Function* declared = klass->find_method(name);
     if (!declared) return nullptr;
     const bool is_visible = declared->is(modifier::is_public) || declared->scope == scope ||
-                            (declared->is(modifier::is_protected) && scope &&
-                             (scope->is_a(declared->scope) || declared->scope->is_a(scope)));
+                            (declared->is(modifier::is_protected) && is_related(declared->scope, scope));
     if (!is_visible) return nullptr;
     Function* method = resolve_method(klass, name, scope);
     const bool invokes_closure = method == builtin_class<"Closure">()->magic.invoke;

@@ -110,6 +110,14 @@ bool Builder::update(const Place& place, TypeMask current, Opcode opcode, Input 
     return true;
 }
 
+/// The profile does not see the element or property that `op=` changes, but mostly it is like the operand.
+/// Once that guess has failed, the instruction is translated carefully.
+TypeMask Builder::guess_updated_type() {
+    step_->is_careful |= feedback().type_failures > 0;
+    if (static_cast<Opcode>(at()->extended) == CONCAT) return types::string;
+    return expected(data()) & types::floating ? types::floating : types::integer;
+}
+
 bool Builder::step(const Place& place, TypeMask current, bool up, bool gives_old_value) {
     if (!(current & types::number)) return false;
     const Val old = content(place, current & types::integer ? types::integer : types::floating);

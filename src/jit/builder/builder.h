@@ -24,6 +24,9 @@ struct BuildContext {
 /// False if it must be tried again, with what `context` has learnt.
 bool build_graph(Graph& graph, Compilation& compilation, BuildContext& context);
 
+/// What a load reads in the place of a field that is not there.
+inline constexpr uint64_t zero_word = 0;
+
 /// The types that a value can have once `type` has accepted it.
 TypeMask possible_types(const Type& type);
 
@@ -139,6 +142,7 @@ private:
     }
     /// `$place op= $operand`, where the new value must have one of the `accepted` types.
     bool update(const Place& place, TypeMask current, Opcode opcode, Input operand, TypeMask accepted);
+    TypeMask guess_updated_type();
     bool step(const Place& place, TypeMask current, bool up, bool gives_old_value);
 
     // conditions.cpp

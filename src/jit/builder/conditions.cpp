@@ -7,13 +7,7 @@
 
 namespace zou::jit {
 
-namespace {
-
 using enum Opcode;
-
-constexpr uint64_t zero_word = 0;
-
-} // namespace
 
 bool Builder::translate_comparison() {
     const Opcode opcode = at()->opcode == CASE ? IS_EQUAL : at()->opcode;

@@ -239,12 +239,8 @@ bool Builder::translate_element_write() {
                                          old_element_types(value), ExitKind::WrongGuess);
         assign({.cell = cell}, old, data(), value);
     } else if (opcode == ASSIGN_DIM_OP) {
-        // Mostly the element is like the operand.
         const auto binary_operator = static_cast<Opcode>(at()->extended);
-        const TypeMask current = binary_operator == CONCAT            ? types::string
-                                 : expected(data()) & types::floating ? types::floating
-                                                                      : types::integer;
-        step_->is_careful |= feedback().type_failures > 0;
+        const TypeMask current = guess_updated_type();
         if (!update({.cell = cell}, current, binary_operator, data(), types::mixed)) return false;
     } else {
         if (!adds) narrow(load_cell(cell), ~types::undef & types::variable, ExitKind::WrongGuess);

@@ -222,10 +222,7 @@ bool Builder::change_property(const PropertySlot& slot, Opcode opcode, Opcode fi
     require_permission(may_overwrite);
     if (opcode == ASSIGN_OBJ_OP || opcode == ASSIGN_STATIC_PROP_OP) {
         const auto binary_operator = static_cast<Opcode>(at()->extended);
-        const TypeMask like_operand = binary_operator == CONCAT            ? types::string
-                                      : expected(data()) & types::floating ? types::floating
-                                                                           : types::integer;
-        step_->is_careful |= feedback().type_failures > 0;
+        const TypeMask like_operand = guess_updated_type();
         if (!slot.property) require_permission(like_operand);
         return update(place, types::is_single(possible) ? possible : like_operand, binary_operator, data(),
                       slot.property ? accepted & types::mixed : like_operand);

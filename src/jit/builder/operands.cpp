@@ -7,8 +7,6 @@ namespace zou::jit {
 
 namespace {
 
-constexpr uint64_t zero_word = 0;
-
 Address inside(Ref reference) { return field(reference, offsetof(Reference, value)); }
 
 } // namespace

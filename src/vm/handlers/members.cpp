@@ -69,20 +69,11 @@ template <Kind a, Kind c> ZOU_HANDLER(write) {
     ZOU_NEXT_UNLESS_THROWN(2);
 }
 
-/// An array or an object that is about to be written into.
-template <Kind a> ZOU_HANDLER(fetch_container) {
+/// A property that is about to be made a reference, or else an array or an object that is about to be written into.
+template <Kind a, bool for_reference> ZOU_HANDLER(fetch) {
     const auto [cell, cache] = find_slot<a>(frame, at);
-    if (!cell || !(cache->accepted & may_overwrite) || (!cell->is_array() && !cell->is_object())) [[unlikely]]
-        ZOU_PASS_TO(run_in_full);
-    drop_holder<a>(frame, at);
-    owner_of_fetched_cell = object_with(cell, *cache);
-    slot_at(frame, at->result) = Value::indirect(cell);
-    ZOU_NEXT();
-}
-
-template <Kind a> ZOU_HANDLER(fetch_to_reference) {
-    const auto [cell, cache] = find_slot<a>(frame, at);
-    if (!cell || !(cache->accepted & may_reference) || cell->is_undef()) [[unlikely]]
+    if (!cell || !(cache->accepted & (for_reference ? may_reference : may_overwrite)) ||
+        (for_reference ? cell->is_undef() : !cell->is_array() && !cell->is_object())) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
     drop_holder<a>(frame, at);
     owner_of_fetched_cell = object_with(cell, *cache);
@@ -122,22 +113,27 @@ template <Kind a> ZOU_HANDLER(step) {
     ZOU_NEXT();
 }
 
-ZOU_HANDLER(read_static) {
+/// The static property that the site has resolved for its class, or null.
+ZOU_INLINE const Property* cached_static_property(Frame* frame, const Instruction* at) {
     const MemberCache& cache = *at->cached<MemberCache>();
-    if (!cache.klass || cache.klass != load_class(frame, at->op2_kind, at->op2) ||
-        cache.property->static_cell->is_undef()) [[unlikely]]
+    return cache.klass && cache.klass == load_class(frame, at->op2_kind, at->op2) ? cache.property.get() : nullptr;
+}
+
+ZOU_HANDLER(read_static) {
+    const Property* property = cached_static_property(frame, at);
+    if (!property || property->static_cell->is_undef()) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
-    slot_at(frame, at->result) = retained(cache.property->static_cell->deref());
+    slot_at(frame, at->result) = retained(property->static_cell->deref());
     ZOU_NEXT();
 }
 
 struct WriteStatic {
     template <Kind c> static ZOU_HANDLER(run) {
-        const MemberCache& cache = *at->cached<MemberCache>();
-        if (!cache.klass || cache.klass != load_class(frame, at->op2_kind, at->op2)) [[unlikely]]
+        const Property* property = cached_static_property(frame, at);
+        if (!property) [[unlikely]]
             ZOU_PASS_TO(run_in_full);
-        const Type& type = cache.property->type;
-        Value& cell = *cache.property->static_cell;
+        const Type& type = property->type;
+        Value& cell = *property->static_cell;
         const Value value = load<c>(frame, at->data().op1);
         if (cell.is_undef() || cell.is_reference() || value.is_undef() ||
             (type.is_present() && !(type.mask & type_mask::of(value.tag))))
@@ -172,8 +168,8 @@ Handler for_member(const Instruction* at) {
     case FETCH_OBJ_RW:
     case FETCH_OBJ_UNSET:
         if (at->extended & op_flag::by_reference)
-            return by_holder_kind(at, [](auto a) -> Handler { return fetch_to_reference<a()>; });
-        return by_holder_kind(at, [](auto a) -> Handler { return fetch_container<a()>; });
+            return by_holder_kind(at, [](auto a) -> Handler { return fetch<a(), true>; });
+        return by_holder_kind(at, [](auto a) -> Handler { return fetch<a(), false>; });
     case ASSIGN_OBJ:
         return by_holder_kind(at, [at](auto a) {
             return by_value_kind(at->data().op1_kind, [](auto c) -> Handler { return write<decltype(a)::value, c()>; });

@@ -18,10 +18,6 @@ Key key_of_argument(const Operation& op) {
                                                  : Key(op.at->op2 - 1);
 }
 
-bool accepts_value_too(const Function* function, Key key) {
-    return function->parameter_for(position_of_argument(function, key))->is(modifier::prefers_reference);
-}
-
 Owned argument_to_send(Operation& op, const Function* function, Key key) {
     const Opcode opcode = op.at->opcode;
     if (opcode == SEND_VAR || !takes_reference(function, key)) return op.op1();
@@ -31,7 +27,7 @@ Owned argument_to_send(Operation& op, const Function* function, Key key) {
         if (accepts_value_too(function, key)) return op.op1();
         throw_error("{}(): Argument {} could not be passed by reference", function->qualified_name(),
                     describe_argument(function, key));
-    case SEND_USER: return reference_from_value(function, key, op.op1());
+    case SEND_USER: return argument_for_callback(function, key, op.op1());
     case SEND_VAR_NO_REF:
     case SEND_VAR_NO_REF_EX:
         if (op.place1().is_reference() || accepts_value_too(function, key)) return op.place1();
@@ -69,9 +65,10 @@ Key next_key(const Operation& op, Key source_key, std::string_view during) {
 }
 
 bool is_plain_list(const Array* array) {
+    if (!array->has_list_layout()) return false;
     for (auto [key, element] : *array)
         if (element.is_reference()) return false;
-    return array->has_list_layout();
+    return true;
 }
 
 void unpack_array(Operation& op, Value& place) {
@@ -138,9 +135,7 @@ Owned send_array(Operation& op) {
         if (skipped-- > 0) continue;
         if (remaining-- <= 0) break;
         const Key key = next_key(op, source_key, "");
-        collected(op).set(key, !takes_reference(function, key) ? Owned(element.deref())
-                               : element.is_reference()        ? Owned(element)
-                                                               : reference_from_value(function, key, element));
+        collected(op).set(key, argument_for_callback(function, key, element));
     }
     return {};
 }
