@@ -24,22 +24,37 @@ constexpr std::string_view usage = R"(Usage: zou [options] [-f] <file> [--] [arg
 
   --ini            Show configuration file names
 
+  --dump=<stage>     Show what a stage makes of <file>: tokens, ast or opcodes
+  --function=<name>  Show only this function or Class::method
+  --format=<format>  Write the dump as text or json
+
 )";
 
 namespace {
 
 using Action = CommandLine::Action;
 
-constexpr int ini_option = 256;
+/// Those that have no letter.
+enum LongOption : int { ini_option = 256, dump_option, function_option, format_option };
 
 constexpr option long_options[] = {
-    {"php-ini", required_argument, nullptr, 'c'}, {"no-php-ini", no_argument, nullptr, 'n'},
-    {"define", required_argument, nullptr, 'd'},  {"file", required_argument, nullptr, 'f'},
-    {"help", no_argument, nullptr, 'h'},          {"usage", no_argument, nullptr, 'h'},
-    {"syntax-check", no_argument, nullptr, 'l'},  {"modules", no_argument, nullptr, 'm'},
-    {"run", required_argument, nullptr, 'r'},     {"version", no_argument, nullptr, 'v'},
-    {"no-header", no_argument, nullptr, 'q'},     {"no-chdir", no_argument, nullptr, 'C'},
-    {"ini", no_argument, nullptr, ini_option},    {},
+    {"php-ini", required_argument, nullptr, 'c'},
+    {"no-php-ini", no_argument, nullptr, 'n'},
+    {"define", required_argument, nullptr, 'd'},
+    {"file", required_argument, nullptr, 'f'},
+    {"help", no_argument, nullptr, 'h'},
+    {"usage", no_argument, nullptr, 'h'},
+    {"syntax-check", no_argument, nullptr, 'l'},
+    {"modules", no_argument, nullptr, 'm'},
+    {"run", required_argument, nullptr, 'r'},
+    {"version", no_argument, nullptr, 'v'},
+    {"no-header", no_argument, nullptr, 'q'},
+    {"no-chdir", no_argument, nullptr, 'C'},
+    {"ini", no_argument, nullptr, ini_option},
+    {"dump", required_argument, nullptr, dump_option},
+    {"function", required_argument, nullptr, function_option},
+    {"format", required_argument, nullptr, format_option},
+    {},
 };
 
 std::string describe_bad_option(std::span<char* const> words, int index, bool lacks_argument) {
@@ -54,6 +69,7 @@ std::string describe_bad_option(std::span<char* const> words, int index, bool la
 
 CommandLine parse_command_line(std::span<char* const> words) {
     CommandLine line;
+    std::optional<Action> inspection;
     const auto count = static_cast<int>(words.size());
     while (true) {
         const int index = optind;
@@ -79,6 +95,12 @@ CommandLine parse_command_line(std::span<char* const> words) {
         case 'v': line.action = Action::ShowVersion; return line;
         case 'm': line.action = Action::ShowModules; return line;
         case ini_option: line.action = Action::ShowIniFiles; break;
+        case dump_option:
+            line.stage = optarg;
+            inspection = Action::Dump;
+            break;
+        case function_option: line.function = optarg; break;
+        case format_option: line.format = optarg; break;
         case 'q':
         case 'C': break; // They matter only to CGI.
         default:
@@ -93,6 +115,10 @@ CommandLine parse_command_line(std::span<char* const> words) {
         line.script = line.arguments[0];
         line.arguments = line.arguments.subspan(1);
     }
+    if (inspection && line.action != Action::RunFile) line.error = "Only a file or standard input can be inspected.";
+    if (inspection) line.action = *inspection;
+    if (line.action != Action::Dump && (line.function || line.format))
+        line.error = "--function and --format need --dump.";
     return line;
 }
 

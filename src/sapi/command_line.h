@@ -1,4 +1,4 @@
-// The options of the `zou` command, which are PHP's.
+// The options of the `zou` command: PHP's, and those that show what zou does with a script.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 namespace zou::sapi {
 
 struct CommandLine {
-    enum class Action : uint8_t { RunFile, RunCode, Lint, ShowVersion, ShowModules, ShowHelp, ShowIniFiles };
+    enum class Action : uint8_t { RunFile, RunCode, Lint, Dump, ShowVersion, ShowModules, ShowHelp, ShowIniFiles };
 
     Action action = Action::RunFile;
     std::optional<std::string_view> script; ///< The file, or with `RunCode` the code. Standard input if absent.
@@ -17,6 +17,9 @@ struct CommandLine {
     std::vector<std::string_view> definitions;
     std::optional<std::string_view> ini_path;
     bool ignores_ini_files = false;
+
+    std::string_view stage; ///< Of `Dump`.
+    std::optional<std::string_view> function, format;
 
     /// What is wrong with the options, if anything. An unknown one asks for the help too.
     std::string error;

@@ -3,19 +3,18 @@
 #include "inspect/opcode_dump.h"
 #include "jit/jit.h"
 #include "runtime/builtin_registry.h"
-#include "runtime/executor.h"
-#include "runtime/include_path.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
 #include "sapi/configuration.h"
+#include "sapi/inspection.h"
+#include "sapi/script.h"
 #include "sapi/superglobals.h"
 #include "vm/request.h"
 
 #include <algorithm>
-#include <climits>
 #include <csignal>
-#include <unistd.h>
+#include <fmt/core.h>
 
 namespace zou::sapi {
 
@@ -23,7 +22,6 @@ namespace {
 
 using Action = CommandLine::Action;
 
-constexpr std::string_view standard_input_name = "Standard input code";
 constexpr int64_t dump_before_optimizer = 0x10000;
 
 void print(std::string_view text) {
@@ -31,39 +29,11 @@ void print(std::string_view text) {
     flush_output();
 }
 
-std::string read_standard_input() {
-    std::string text;
-    char block[1 << 16];
-    for (ssize_t size; (size = read(STDIN_FILENO, block, sizeof block)) > 0;)
-        text.append(block, static_cast<size_t>(size));
-    return text;
-}
-
-/// Says so if it cannot be read.
-std::optional<std::string> read_script(std::optional<std::string_view> file) {
-    if (!file) return read_standard_input();
-    std::optional<std::string> source = read_file(std::string(*file));
-    if (!source) write_standard_error(fmt::format("Could not open input file: {}\n", *file));
-    return source;
-}
-
-void include_configured_file(std::string_view setting) {
-    if (const std::string_view path = setting_text(setting); !path.empty()) include_file(String::make(path), false);
-}
-
 int run_file(const CommandLine& line) {
     const std::optional<std::string> source = read_script(line.script);
     if (!source) return 1;
-    const std::string_view name = line.script.value_or(standard_input_name);
-    char resolved[PATH_MAX];
-    const std::string_view path = line.script && realpath(line.script->data(), resolved) ? resolved : name;
-    return run_request([&] {
-        report_deprecated_settings();
-        set_superglobals(name, line.script.value_or(""), line.arguments);
-        include_configured_file("auto_prepend_file");
-        run_main_unit(compile_source(*source, path, SourceKind::MainFile));
-        include_configured_file("auto_append_file");
-    });
+    const std::string path = running_path(line.script);
+    return run_script(line, [&]() -> const Unit& { return compile_source(*source, path, SourceKind::MainFile); });
 }
 
 int run_code(const CommandLine& line) {
@@ -120,6 +90,7 @@ int run(const CommandLine& line) {
     case Action::RunFile: return run_file(line);
     case Action::RunCode: return run_code(line);
     case Action::Lint: return lint(line);
+    case Action::Dump: return inspect_script(line);
     case Action::ShowVersion: print(version_text()); break;
     case Action::ShowModules: print(modules_text()); break;
     case Action::ShowHelp: print(usage); break;

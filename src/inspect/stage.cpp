@@ -1,0 +1,21 @@
+#include "inspect/stage.h"
+
+namespace zou::inspect {
+
+namespace {
+
+constexpr Stage table[] = {
+    {.name = "tokens", .build = token_stage},
+    {.name = "ast", .title = "AST", .build = ast_stage},
+    {.name = "opcodes", .title = "Opcodes", .build = opcode_stage},
+};
+
+} // namespace
+
+std::span<const Stage> stages() { return table; }
+
+Section section_for(const NamedFunction& function) {
+    return {.function = function.name, .line_start = function.def->line_start, .line_end = function.def->line_end};
+}
+
+} // namespace zou::inspect

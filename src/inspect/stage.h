@@ -1,0 +1,46 @@
+// The stages between source and machine code that `--dump` and `--explore` can show.
+#pragma once
+
+#include "inspect/document.h"
+#include "inspect/functions.h"
+#include "syntax/lexer.h"
+
+#include <span>
+
+namespace zou::inspect {
+
+/// The file that is inspected. It compiles.
+struct Subject {
+    std::string_view source; ///< A NUL follows it.
+    syntax::SourceOptions source_options;
+    const Unit& unit;
+    std::vector<NamedFunction> functions; ///< Those to show.
+    bool is_whole_file = true;            ///< False if `--function` chose them.
+};
+
+struct Stage {
+    std::string_view name;
+    std::string_view title; ///< Of its pane in the explorer, which has none for a stage without a title.
+    /// Runs in a request of its own.
+    Document (*build)(const Subject& subject);
+    bool has_graphs = false;
+    /// If set, the script runs between this and `build`, which may then show functions of any file. `--function`
+    /// chooses among its sections afterwards. Several stages may share it; it is called once for each.
+    void (*before_run)() = nullptr;
+};
+
+std::span<const Stage> stages();
+
+/// An empty section about a function.
+Section section_for(const NamedFunction& function);
+
+Document token_stage(const Subject& subject);
+Document ast_stage(const Subject& subject);
+Document opcode_stage(const Subject& subject);
+
+/// Thrown with a message for the user, when what was asked for cannot be shown.
+struct InspectionError {
+    std::string message;
+};
+
+} // namespace zou::inspect

@@ -1,0 +1,117 @@
+#include "inspect/stages/node_kinds.h"
+
+#include <algorithm>
+
+namespace zou::inspect {
+
+namespace {
+
+using syntax::Kind;
+
+constexpr NodeKindInfo::PartNames function_parts = {"parameters", "uses", "body", "type", "attributes", "doc"};
+
+constexpr NodeKindInfo table[] = {
+    {Kind::Variable, "Variable"},
+    {Kind::VariableVariable, "VariableVariable"},
+    {Kind::Dim, "Dim", {"container", "key"}},
+    {Kind::Property, "Property", {"object", "name"}},
+    {Kind::NullsafeProperty, "NullsafeProperty", {"object", "name"}},
+    {Kind::StaticProperty, "StaticProperty", {"class", "name"}},
+    {Kind::Call, "Call", {"callee", "arguments"}},
+    {Kind::MethodCall, "MethodCall", {"object", "name", "arguments"}},
+    {Kind::NullsafeMethodCall, "NullsafeMethodCall", {"object", "name", "arguments"}},
+    {Kind::StaticCall, "StaticCall", {"class", "name", "arguments"}},
+    {Kind::Pipe, "Pipe", {"argument", "callable"}},
+    {Kind::Literal, "Literal"},
+    {Kind::Constant, "Constant"},
+    {Kind::MagicConstant, "MagicConstant"},
+    {Kind::ClassConstant, "ClassConstant", {"class", "name"}},
+    {Kind::ClassName, "ClassName"},
+    {Kind::Array, "Array"},
+    {Kind::Interpolation, "Interpolation"},
+    {Kind::ShellExec, "ShellExec"},
+    {Kind::New, "New", {"class", "arguments"}},
+    {Kind::Assign, "Assign", {"target", "value"}},
+    {Kind::AssignRef, "AssignRef", {"target", "source"}},
+    {Kind::AssignOp, "AssignOp", {"target", "value"}},
+    {Kind::AssignCoalesce, "AssignCoalesce", {"target", "value"}},
+    {Kind::PreStep, "PreStep"},
+    {Kind::PostStep, "PostStep"},
+    {Kind::Binary, "Binary"},
+    {Kind::And, "And"},
+    {Kind::Or, "Or"},
+    {Kind::Coalesce, "Coalesce"},
+    {Kind::Instanceof, "Instanceof", {"object", "class"}},
+    {Kind::Unary, "Unary"},
+    {Kind::Silence, "Silence"},
+    {Kind::Cast, "Cast"},
+    {Kind::Conditional, "Conditional", {"condition", "then", "else"}},
+    {Kind::Match, "Match", {"subject", "arms"}},
+    {Kind::Isset, "Isset"},
+    {Kind::Empty, "Empty"},
+    {Kind::Include, "Include"},
+    {Kind::Print, "Print"},
+    {Kind::Throw, "Throw"},
+    {Kind::Yield, "Yield", {"value", "key"}},
+    {Kind::YieldFrom, "YieldFrom"},
+    {Kind::Piped, "Piped"},
+    {Kind::Closure, "Closure", function_parts},
+    {Kind::ArrowFunction, "ArrowFunction", function_parts},
+    {Kind::Block, "Block"},
+    {Kind::Echo, "Echo"},
+    {Kind::If, "If"},
+    {Kind::While, "While", {"condition", "body"}},
+    {Kind::DoWhile, "DoWhile", {"body", "condition"}},
+    {Kind::For, "For", {"init", "condition", "step", "body"}},
+    {Kind::Foreach, "Foreach", {"subject", "value", "key", "body"}},
+    {Kind::Switch, "Switch", {"subject", "cases"}},
+    {Kind::Jump, "Jump", {"depth"}},
+    {Kind::Return, "Return"},
+    {Kind::Goto, "Goto"},
+    {Kind::Label, "Label"},
+    {Kind::Global, "Global"},
+    {Kind::Static, "Static"},
+    {Kind::Unset, "Unset"},
+    {Kind::Try, "Try", {"body", "catches", "finally"}},
+    {Kind::Declare, "Declare", {"directives", "body"}},
+    {Kind::Namespace, "Namespace"},
+    {Kind::Use, "Use"},
+    {Kind::HaltCompiler, "HaltCompiler"},
+    {Kind::Constants, "Constants", {"constants", "type", "attributes"}},
+    {Kind::Function, "Function", function_parts},
+    {Kind::Class, "Class", {"parent", "interfaces", "members", "type", "attributes", "doc"}},
+    {Kind::Method, "Method", function_parts},
+    {Kind::Hook, "Hook", function_parts},
+    {Kind::Properties, "Properties", {"properties", "type", "attributes"}},
+    {Kind::EnumCase, "EnumCase", {"value", "attributes", "doc"}},
+    {Kind::TraitUse, "TraitUse", {"traits", "adaptations"}},
+    {Kind::TraitAlias, "TraitAlias", {"trait", "method", "alias"}},
+    {Kind::TraitPrecedence, "TraitPrecedence", {"trait", "method", "insteadof"}},
+    {Kind::List, "List"},
+    {Kind::Name, "Name"},
+    {Kind::Identifier, "Identifier"},
+    {Kind::DocComment, "DocComment"},
+    {Kind::Binding, "Binding", {"value", "doc", "hooks"}},
+    {Kind::Import, "Import", {"alias"}},
+    {Kind::Parameter, "Parameter", {"type", "default", "attributes", "doc", "hooks"}},
+    {Kind::Attribute, "Attribute", {"name", "arguments"}},
+    {Kind::NamedArgument, "NamedArgument"},
+    {Kind::Unpack, "Unpack"},
+    {Kind::CallableMarker, "CallableMarker"},
+    {Kind::ArrayItem, "ArrayItem", {"value", "key"}},
+    {Kind::Branch, "Branch", {"condition", "body"}},
+    {Kind::Arm, "Arm", {"conditions", "value"}},
+    {Kind::Catch, "Catch", {"types", "variable", "body"}},
+    {Kind::NullableType, "NullableType"},
+    {Kind::UnionType, "UnionType"},
+    {Kind::IntersectionType, "IntersectionType"},
+};
+
+static_assert(std::all_of(std::begin(table), std::end(table),
+                          [](const NodeKindInfo& info) { return &info - table == static_cast<int>(info.kind); }));
+
+} // namespace
+
+const NodeKindInfo& describe(Kind kind) { return table[static_cast<size_t>(kind)]; }
+
+} // namespace zou::inspect

@@ -1,0 +1,21 @@
+// Reading and running the script that the command line names.
+#pragma once
+
+#include "base/function_ref.h"
+#include "bytecode/unit.h"
+#include "sapi/command_line.h"
+
+namespace zou::sapi {
+
+constexpr std::string_view standard_input_name = "Standard input code";
+
+/// Standard input if there is no file. Says so if it cannot be read.
+std::optional<std::string> read_script(std::optional<std::string_view> file);
+
+/// The path that a script has while it runs.
+std::string running_path(std::optional<std::string_view> file);
+
+/// Runs a request for the script that `compile` gives, and returns the exit status.
+int run_script(const CommandLine& line, FunctionRef<const Unit&()> compile);
+
+} // namespace zou::sapi
