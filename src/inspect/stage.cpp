@@ -8,6 +8,9 @@ constexpr Stage table[] = {
     {.name = "tokens", .build = token_stage},
     {.name = "ast", .title = "AST", .build = ast_stage},
     {.name = "opcodes", .title = "Opcodes", .build = opcode_stage},
+    {.name = "handlers", .build = handler_stage},
+    {.name = "ir", .build = ir_stage, .before_run = keep_machine_code},
+    {.name = "asm", .title = "Machine code", .build = assembly_stage, .before_run = keep_machine_code},
 };
 
 } // namespace

@@ -37,6 +37,10 @@ Section section_for(const NamedFunction& function);
 Document token_stage(const Subject& subject);
 Document ast_stage(const Subject& subject);
 Document opcode_stage(const Subject& subject);
+Document handler_stage(const Subject& subject);
+void keep_machine_code();
+Document ir_stage(const Subject& subject);
+Document assembly_stage(const Subject& subject);
 
 /// Thrown with a message for the user, when what was asked for cannot be shown.
 struct InspectionError {

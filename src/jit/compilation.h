@@ -63,6 +63,14 @@ struct Exit {
     }
 };
 
+/// While failures are explained, a guard that fails says so here.
+struct FailedGuard {
+    const Expectation* expectation;
+    uint64_t witness;
+};
+extern FailedGuard failed_guard;
+bool explains_failures();
+
 /// Counts down in stressed code; at zero a guard fails.
 extern int32_t stress_countdown;
 

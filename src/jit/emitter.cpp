@@ -40,6 +40,8 @@ Emitter::Emitter(Graph& graph) : graph_(graph) {
     graph.snapshots.assign(1, {});
     graph.snapshot_frames.clear();
     graph.snapshot_values.clear();
+    graph.notes.origins.assign(1, {});
+    graph.notes.expectations.clear();
     graph.blocks[new_block(1)].is_entered_from_outside = true;
 }
 
@@ -55,6 +57,12 @@ Ref Emitter::append(const Node& node) {
     if (!block.first) graph_.order.push_back(current_);
     (block.first ? graph_[block.last].next : block.first) = ref;
     return block.last = ref;
+}
+
+Ref Emitter::append_guard(const Node& node, const Expectation& expectation) {
+    const Ref ref = append(node);
+    if (graph_.notes.are_kept && expectation.is_stated()) graph_.notes.expectations.emplace_back(ref, expectation);
+    return ref;
 }
 
 Ref Emitter::append_pure(const Node& node) {
@@ -112,7 +120,7 @@ Ref Emitter::checked(Ir op, Ref a, Ref b, SnapshotId on_overflow) {
                                                            : __builtin_mul_overflow(*x, *y, &result);
         if (!overflows) return constant(result);
     }
-    return append({.op = op, .rep = Rep::Word, .inputs = {a, b}, .snapshot = on_overflow});
+    return append_guard({.op = op, .rep = Rep::Word, .inputs = {a, b}, .snapshot = on_overflow}, fitting_int);
 }
 
 Ref Emitter::divide(Ref a, Ref b) {
@@ -209,9 +217,10 @@ Ref Emitter::select(Condition condition, Ref if_true, Ref if_false) {
                    .inputs = {condition.a, condition.b, if_true, if_false}});
 }
 
-void Emitter::guard(Condition condition, SnapshotId otherwise) {
+void Emitter::guard(Condition condition, SnapshotId otherwise, const Expectation& expectation) {
     if (outcome_of(condition) == true) return;
-    append({.op = Ir::Guard, .test = condition.test, .inputs = {condition.a, condition.b}, .snapshot = otherwise});
+    append_guard({.op = Ir::Guard, .test = condition.test, .inputs = {condition.a, condition.b}, .snapshot = otherwise},
+                 expectation);
 }
 
 BlockId Emitter::new_block(uint32_t weight) {

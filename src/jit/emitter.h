@@ -63,7 +63,7 @@ public:
     std::optional<bool> outcome_of(Condition condition) const;
     Ref boolean(Condition condition);
     Ref select(Condition condition, Ref if_true, Ref if_false);
-    void guard(Condition condition, SnapshotId otherwise);
+    void guard(Condition condition, SnapshotId otherwise, const Expectation& expectation = {});
 
     template <class Result, class... Args, class... Refs>
     Ref call(Result (*function)(Args...) noexcept, Refs... inputs) {
@@ -112,6 +112,7 @@ public:
 private:
     Ref intern_constant(int64_t bits, Rep rep);
     Ref add_node(const Node& node);
+    Ref append_guard(const Node& node, const Expectation& expectation);
     /// Appends a node that depends only on its inputs, unless an equal one is at hand.
     Ref append_pure(const Node& node);
     Node addressed(Ir op, Rep rep, Address address);

@@ -1,5 +1,5 @@
 // Leaving machine code: rebuilding the interpreter's frames from a snapshot, and learning from the failed guess.
-#include "jit/compilation.h"
+#include "jit/probes.h"
 #include "runtime/request.h"
 #include "vm/generator.h"
 #include "vm/handlers.h"
@@ -13,6 +13,7 @@
 namespace zou::jit {
 
 int32_t stress_countdown = 3;
+FailedGuard failed_guard;
 
 namespace {
 
@@ -68,7 +69,15 @@ void publish_pending() {
     publish(unpublished.root, *unpublished.exit, unpublished.saved);
 }
 
+std::string reason_for(ExitKind kind, FailedGuard guard) {
+    if (kind == ExitKind::Unprofiled) return "reached code that had not run before it was compiled";
+    if (!guard.expectation) return "a guess was wrong";
+    const std::string met = guard.expectation->text_of_witness(guard.witness);
+    return "expected " + guard.expectation->text() + (met.empty() ? "" : ", met " + met);
+}
+
 void learn_from(Exit& exit, Frame* innermost) {
+    const FailedGuard guard = std::exchange(failed_guard, {});
     if (stress_countdown <= 0) {
         static uint32_t seed = 2463534242;
         seed = seed * 1664525 + 1013904223;
@@ -76,19 +85,21 @@ void learn_from(Exit& exit, Frame* innermost) {
         return;
     }
     if (exit.kind == ExitKind::Expected || exit.kind > ExitKind::WrongArguments) return;
+    if (probes.on_failure) probes.on_failure({innermost->function, innermost->at, reason_for(exit.kind, guard)});
     if (!exit.has_been_taken) {
         exit.has_been_taken = true;
         const Code& code = *innermost->function->code;
         Feedback& feedback = code.profile->feedback[code.index_of(innermost->at)];
         uint8_t& failures = exit.kind == ExitKind::WrongType ? feedback.type_failures : feedback.failures;
         failures += exit.kind != ExitKind::Unprofiled && failures != UINT8_MAX;
-        constexpr const char* reasons[] = {"exit: type", "exit: guess", "exit: new path", "", "exit: arguments"};
-        if (is_logging()) log_event(innermost->function, innermost->at, reasons[static_cast<size_t>(exit.kind)]);
+        if (is_logging()) log_event(innermost->function, innermost->at, "exit: " + reason_for(exit.kind, guard));
     }
     Compilation& compilation = *exit.compilation;
     if (++compilation.failures >= first_failure_limit << std::min(compilation.generation, 6u) &&
-        compilation.generation == compilation.function->code->profile->discards)
+        compilation.generation == compilation.function->code->profile->discards) {
+        if (probes.on_discarded) probes.on_discarded(compilation);
         discard_machine_code(compilation.function);
+    }
 }
 
 Entry way_on(const Exit& exit, const Instruction* at) {

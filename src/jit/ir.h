@@ -4,14 +4,12 @@
 // is a float node. So unboxing is no step of its own, and every node fits one register.
 #pragma once
 
+#include "jit/notes.h"
+
 #include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
-
-namespace zou {
-struct Instruction;
-}
 
 namespace zou::jit {
 
@@ -182,6 +180,7 @@ struct Graph {
     std::vector<Snapshot> snapshots;
     std::vector<SnapshotFrame> snapshot_frames;
     std::vector<SnapshotValue> snapshot_values;
+    Notes notes;
 
     Node& operator[](Ref ref) { return nodes[ref]; }
     const Node& operator[](Ref ref) const { return nodes[ref]; }

@@ -4,6 +4,7 @@
 #include "base/permanent.h"
 #include "jit/backend.h"
 #include "jit/builder/builder.h"
+#include "jit/probes.h"
 #include "runtime/errors.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
@@ -13,6 +14,8 @@
 #include <algorithm>
 
 namespace zou::jit {
+
+constinit Probes probes;
 
 namespace {
 
@@ -82,6 +85,7 @@ Entry compile(Function* function, const Instruction* start) {
     compilation->generation = code.profile->discards;
 
     [[clang::no_destroy]] static Graph graph; // Kept, so that its memory is too.
+    graph.notes.are_kept = probes.on_compiled || explains_failures();
     BuildContext context{.is_stressed = is_stressed, .trusts_profile = jit_hooks.threshold != 1};
     int attempts = 1;
     while (!build_graph(graph, *compilation, context))
@@ -101,6 +105,7 @@ Entry compile(Function* function, const Instruction* start) {
 } // namespace
 
 bool is_logging() { return logs; }
+bool explains_failures() { return logs || probes.on_failure; }
 
 void log_event(const Function* function, const Instruction* at, std::string_view what) {
     std::string place;

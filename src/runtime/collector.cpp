@@ -238,7 +238,8 @@ void start_collector() {
     object_store.collection_threshold = least_object_threshold;
 }
 
-int64_t collect_cycles() noexcept {
+// The profiler knows it by its address.
+[[gnu::noinline]] int64_t collect_cycles() noexcept {
     CollectorStatus& status = collector_status;
     if (status.is_running) return 0;
     status.is_running = true;

@@ -24,9 +24,13 @@ constexpr std::string_view usage = R"(Usage: zou [options] [-f] <file> [--] [arg
 
   --ini            Show configuration file names
 
-  --dump=<stage>     Show what a stage makes of <file>: tokens, ast or opcodes
+  --dump=<stage>     Show what a stage makes of <file>: tokens, ast, opcodes,
+                     handlers, or after running it ir or asm
   --function=<name>  Show only this function or Class::method
   --format=<format>  Write the dump as text or json
+  --trace            Print each instruction as it runs, with its operands' values
+  --profile[=<out>]  Print the hottest functions and lines, and failed guards;
+                     <out> gets a flame graph (.svg) or collapsed stacks
 
 )";
 
@@ -35,7 +39,7 @@ namespace {
 using Action = CommandLine::Action;
 
 /// Those that have no letter.
-enum LongOption : int { ini_option = 256, dump_option, function_option, format_option };
+enum LongOption : int { ini_option = 256, dump_option, function_option, format_option, trace_option, profile_option };
 
 constexpr option long_options[] = {
     {"php-ini", required_argument, nullptr, 'c'},
@@ -54,6 +58,8 @@ constexpr option long_options[] = {
     {"dump", required_argument, nullptr, dump_option},
     {"function", required_argument, nullptr, function_option},
     {"format", required_argument, nullptr, format_option},
+    {"trace", no_argument, nullptr, trace_option},
+    {"profile", optional_argument, nullptr, profile_option},
     {},
 };
 
@@ -101,6 +107,8 @@ CommandLine parse_command_line(std::span<char* const> words) {
             break;
         case function_option: line.function = optarg; break;
         case format_option: line.format = optarg; break;
+        case trace_option: line.traces = true; break;
+        case profile_option: line.profile = optarg ? optarg : ""; break;
         case 'q':
         case 'C': break; // They matter only to CGI.
         default:
@@ -119,6 +127,9 @@ CommandLine parse_command_line(std::span<char* const> words) {
     if (inspection) line.action = *inspection;
     if (line.action != Action::Dump && (line.function || line.format))
         line.error = "--function and --format need --dump.";
+    const bool only_runs = line.action == Action::RunFile || line.action == Action::RunCode;
+    if ((line.traces || line.profile) && (!only_runs || (line.traces && line.profile)))
+        line.error = "Use --trace or --profile alone, with a script to run.";
     return line;
 }
 

@@ -20,6 +20,8 @@ struct CommandLine {
 
     std::string_view stage; ///< Of `Dump`.
     std::optional<std::string_view> function, format;
+    bool traces = false;
+    std::optional<std::string_view> profile; ///< The file for the stacks, or empty for none.
 
     /// What is wrong with the options, if anything. An unknown one asks for the help too.
     std::string error;

@@ -1,6 +1,7 @@
 // The `zou` command.
 #include "base/out_of_memory.h"
 #include "inspect/opcode_dump.h"
+#include "inspect/trace.h"
 #include "jit/jit.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/output.h"
@@ -8,6 +9,7 @@
 #include "runtime/symbols.h"
 #include "sapi/configuration.h"
 #include "sapi/inspection.h"
+#include "sapi/profiling.h"
 #include "sapi/script.h"
 #include "sapi/superglobals.h"
 #include "vm/request.h"
@@ -29,19 +31,30 @@ void print(std::string_view text) {
     flush_output();
 }
 
-int run_file(const CommandLine& line) {
+RunResult run_file(const CommandLine& line) {
     const std::optional<std::string> source = read_script(line.script);
-    if (!source) return 1;
+    if (!source) return {1, false};
     const std::string path = running_path(line.script);
-    return run_script(line, [&]() -> const Unit& { return compile_source(*source, path, SourceKind::MainFile); });
+    const Unit* unit = nullptr;
+    const int status = run_script(
+        line, [&]() -> const Unit& { return *(unit = &compile_source(*source, path, SourceKind::MainFile)); });
+    return {status, unit != nullptr};
 }
 
-int run_code(const CommandLine& line) {
-    return run_request([&] {
+RunResult run_code(const CommandLine& line) {
+    const Unit* unit = nullptr;
+    const int status = run_request([&] {
         report_deprecated_settings();
         set_superglobals(standard_input_name, {}, line.arguments);
-        run_main_unit(compile_source(*line.script, "Command line code", SourceKind::Code));
+        unit = &compile_source(*line.script, command_line_name, SourceKind::Code);
+        run_main_unit(*unit);
     });
+    return {status, unit != nullptr};
+}
+
+int run_program(const CommandLine& line) {
+    const auto run = [&] { return line.action == Action::RunCode ? run_code(line) : run_file(line); };
+    return line.profile ? profile_script(line, run) : run().status;
 }
 
 int lint_file(std::optional<std::string_view> file) {
@@ -84,11 +97,11 @@ int run(const CommandLine& line) {
     configure(line);
     if (setting_number("opcache.opt_debug_level") & dump_before_optimizer)
         on_unit_compiled = [](const Unit& unit) { write_standard_error(inspect::dump_opcodes(unit)); };
-    jit::install();
+    line.traces ? inspect::start_tracing() : jit::install();
 
     switch (line.action) {
-    case Action::RunFile: return run_file(line);
-    case Action::RunCode: return run_code(line);
+    case Action::RunFile:
+    case Action::RunCode: return run_program(line);
     case Action::Lint: return lint(line);
     case Action::Dump: return inspect_script(line);
     case Action::ShowVersion: print(version_text()); break;

@@ -7,7 +7,7 @@
 
 namespace zou::sapi {
 
-constexpr std::string_view standard_input_name = "Standard input code";
+constexpr std::string_view standard_input_name = "Standard input code", command_line_name = "Command line code";
 
 /// Standard input if there is no file. Says so if it cannot be read.
 std::optional<std::string> read_script(std::optional<std::string_view> file);

@@ -9,6 +9,9 @@
         [[clang::musttail]] return next_instruction->handler.get()(frame, next_instruction);                           \
     } while (false)
 
+/// Marks a function that takes a frame and its instruction. They lie together, so that a profiler can tell them.
+#define ZOU_INTERPRETS ZOU_VM_CALL __attribute__((section("zou_handlers")))
+
 namespace zou {
 
 /// The `Entry` of a function that has been lowered but has no machine code.
@@ -22,5 +25,9 @@ ZOU_VM_CALL Value continue_at(Frame* frame, const Instruction* at);
 ZOU_VM_CALL Value drop_result_and_unwind(Frame* frame, const Instruction* at);
 
 void choose_handlers(std::span<Instruction> instructions, const Function* function);
+/// If set before anything is lowered, this is the handler of every instruction.
+extern constinit Handler handler_of_all;
+/// A handler for it to pass on to, which runs `at` and no other instruction with it.
+Handler single_step_handler(const Instruction* at, const Function* function);
 
 } // namespace zou

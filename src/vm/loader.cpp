@@ -95,7 +95,8 @@ Owned fail_to_open(std::string_view name, Inclusion inclusion, int error) {
 
 } // namespace
 
-const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind) {
+// The profiler knows it by its address.
+[[gnu::noinline]] const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind) {
     const CompileSettings options{kind == SourceKind::Code, kind != SourceKind::Code, setting_flag("short_open_tag"),
                                   settings.assertions >= 0};
     const Unit*& cached = UnitCache::entry(source, path, options);

@@ -2,6 +2,7 @@
 
 #include "base/permanent.h"
 #include "value/array.h"
+#include "vm/handlers.h"
 #include "vm/temporaries.h"
 
 #include <algorithm>
@@ -31,7 +32,7 @@ ZOU_INLINE void record_target(Feedback& feedback, const void* target) {
 
 bool is_slot(OperandKind kind) { return kind >= OperandKind::Tmp; }
 
-ZOU_VM_CALL Value record_and_run(Frame* frame, const Instruction* at) {
+ZOU_INTERPRETS Value record_and_run(Frame* frame, const Instruction* at) {
     const Code& code = *frame->function->code;
     Feedback& feedback = code.profile->feedback[code.index_of(at)];
     feedback.count += feedback.count != UINT16_MAX;

@@ -29,13 +29,13 @@ Ref Builder::without_overflow(Ir op, Ref a, Ref b) {
     if (!step_->is_careful) return checked(op, a, b, snapshot(ExitKind::WrongGuess));
     if (op == Ir::CheckedMultiply) {
         const Ref product = binary(Ir::Multiply, a, b);
-        require({Test::Equal, binary(Ir::MultiplyHigh, a, b), binary_imm(Ir::ShiftRight, product, 63)});
+        require({Test::Equal, binary(Ir::MultiplyHigh, a, b), binary_imm(Ir::ShiftRight, product, 63)}, fitting_int);
         return product;
     }
     const Ref result = binary(op == Ir::CheckedAdd ? Ir::Add : Ir::Subtract, a, b);
     const Ref signs =
         binary(Ir::And, binary(Ir::Xor, a, result), binary(Ir::Xor, b, op == Ir::CheckedAdd ? result : a));
-    require(compare(Test::GreaterOrEqual, signs, 0));
+    require(compare(Test::GreaterOrEqual, signs, 0), fitting_int);
     return result;
 }
 
@@ -44,7 +44,7 @@ Val Builder::calculate(Opcode opcode, const Val& left, const Val& right) {
         constexpr Ir operators[] = {Ir::FloatAdd, Ir::FloatSubtract, Ir::FloatMultiply, Ir::FloatDivide};
         const Ref a = as_float(left), b = as_float(right);
         if (opcode == DIV && !(constant_of(b).value_or(0) & INT64_MAX))
-            require({Test::FloatNotEqual, b, float_constant(0)});
+            require({Test::FloatNotEqual, b, float_constant(0)}, "a divisor other than zero");
         return typed(types::floating, binary(operators[static_cast<int>(opcode) - static_cast<int>(ADD)], a, b));
     }
     const Ref a = left.bits, b = right.bits;
@@ -59,11 +59,11 @@ Val Builder::calculate(Opcode opcode, const Val& left, const Val& right) {
     case SPACESHIP: return integer(binary(Ir::Subtract, boolean({Test::Greater, a, b}), boolean({Test::Less, a, b})));
     case SL:
     case SR:
-        require(compare(Test::Below, b, 64));
+        require(compare(Test::Below, b, 64), {"a shift by 0 to 63 bits", Witness::Number});
         return integer(binary(opcode == SL ? Ir::ShiftLeft : Ir::ShiftRight, a, b));
     default: break;
     }
-    require(compare(Test::Greater, b, 0));
+    require(compare(Test::Greater, b, 0), {"a positive divisor", Witness::Number});
     if (opcode == MOD) return integer(remainder(a, b));
 
     // Dividing ints gives an int only if nothing is left over.
@@ -156,7 +156,7 @@ bool Builder::translate_cast() {
         return finish(typed(target, call(helpers::int_to_string, read(op1(), source).bits)));
     if (source != types::floating || target != types::integer) return false;
     const Ref truncated = unary(Ir::FloatToInt, read(op1(), source).bits);
-    require(compare(Test::NotEqual, truncated, INT64_MIN));
+    require(compare(Test::NotEqual, truncated, INT64_MIN), "a float that fits an int");
     return finish(typed(target, truncated));
 }
 

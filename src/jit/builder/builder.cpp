@@ -44,6 +44,7 @@ bool Builder::run() {
 
     Step start;
     step_ = &start;
+    move_to(root.at);
     compilation_.start ? start_in_middle() : start_function();
     translate_body(code.index_of(root.at), 0);
     // Without calls the stack cannot grow, and loops poll for themselves.
@@ -80,7 +81,7 @@ void Builder::start_function() {
         const uint32_t required = function->required_parameters;
         guard(compare(required == fixed ? Test::Equal : Test::BelowOrEqual, binary_imm(Ir::Subtract, count, required),
                       fixed - required),
-              snapshot(ExitKind::WrongArguments));
+              snapshot(ExitKind::WrongArguments), "no more or fewer arguments than parameters");
         Join complete(*this);
         for (uint32_t index = fixed; index > required; --index) {
             complete.arrive_if(compare(Test::AboveOrEqual, count, index));
@@ -141,11 +142,21 @@ Builder::Body Builder::translate_body(uint32_t entry, uint64_t path) {
     return body;
 }
 
+void Builder::move_to(const Instruction* instruction) {
+    activation_->at = instruction;
+    Notes& notes = graph().notes;
+    if (!notes.are_kept) return;
+    activation_->origin = static_cast<uint32_t>(notes.origins.size());
+    notes.origins.push_back({static_cast<Ref>(graph().nodes.size()),
+                             activation_->caller ? activation_->caller->origin : 0, activation_->function,
+                             instruction});
+}
+
 void Builder::translate_block(uint32_t number) {
     const Flow::Block& block = body_->flow.blocks[number];
     const Instruction* const first = &activation_->code.instructions[block.first];
     const Instruction* const end = first + (block.end - block.first);
-    activation_->at = first;
+    move_to(first);
 
     std::vector<Edge> edges = std::move(body_->incoming[number]);
     uint32_t weight = body_->weight;
@@ -155,7 +166,7 @@ void Builder::translate_block(uint32_t number) {
     if (block.is_loop_header && !is_rare) enter_loop(number, weight);
 
     for (const Instruction* instruction = first; instruction < end; instruction = next_of(instruction)) {
-        activation_->at = instruction;
+        move_to(instruction);
         if (has_never_run(instruction) && activation_->code.profile->discards < patience &&
             compilation_.generation < patience)
             return exit(ExitKind::Unprofiled);
@@ -204,14 +215,15 @@ void Builder::enter_loop(uint32_t number, uint32_t weight) {
         const LoopUse& use = uses[index];
         if (use.entry_types && known(index).may_be(use.entry_types) && !use.assigned.types) {
             const SnapshotId failed = snapshot(ExitKind::WrongGuess);
-            guard(has_type(load_tag(index), known(index).types, use.entry_types), failed);
+            guard(has_type(load_tag(index), known(index).types, use.entry_types), failed,
+                  type_in_slot(index, use.entry_types));
             refine_slot(index, use.entry_types);
         }
         if (use.entry_class && !use.changes && !known(index).klass && known(index).types &&
             known(index).is(types::object | types::word)) {
             const Val object = peek(index);
             const SnapshotId failed = snapshot(ExitKind::WrongGuess);
-            guard({Test::Equal, class_of(object), pointer(use.entry_class)}, failed);
+            guard({Test::Equal, class_of(object), pointer(use.entry_class)}, failed, use.entry_class.get());
             refine(object, object.types, use.entry_class);
         }
     }

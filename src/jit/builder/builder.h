@@ -31,6 +31,8 @@ inline constexpr uint64_t zero_word = 0;
 TypeMask possible_types(const Type& type);
 
 class Builder : Frames {
+    using Witness = Expectation::Witness;
+
 public:
     Builder(Graph& graph, Compilation& compilation, BuildContext& context)
         : Frames(graph, compilation), context_(context) {}
@@ -79,6 +81,8 @@ private:
     void add_slots_of(const Activation& activation);
     Body translate_body(uint32_t entry, uint64_t path);
     void translate_block(uint32_t number);
+    /// Makes `instruction` the current one, which the next nodes are for.
+    void move_to(const Instruction* instruction);
     void enter_loop(uint32_t number, uint32_t weight);
     std::span<LoopUse> uses_in_loop(uint32_t number);
     void translate_instruction();
@@ -97,7 +101,8 @@ private:
     Input op1() const { return {at()->op1_kind, at()->op1, feedback().op1}; }
     Input op2() const { return {at()->op2_kind, at()->op2, feedback().op2}; }
     Input data() const { return {at()->data().op1_kind, at()->data().op1, feedback(at() + 1).op1}; }
-    void require(Condition condition, ExitKind kind = ExitKind::WrongGuess);
+    void require(Condition condition, const Expectation& expectation, ExitKind kind = ExitKind::WrongGuess);
+    Expectation type_in_slot(uint32_t index, TypeMask wanted) const;
     Condition has_type(Ref tag, TypeMask possible, TypeMask wanted);
     Val narrow(const Val& val, TypeMask wanted, ExitKind kind = ExitKind::WrongType);
     void narrow_slot(uint32_t index, TypeMask wanted);

@@ -46,7 +46,7 @@ bool Builder::translate_init_function() {
     Function** slot = at()->cached<Function*>();
     if (at()->opcode == JMP_FRAMELESS) {
         if (*slot) return false;
-        require(compare(Test::Equal, load(8, absolute(slot)), 0));
+        require(compare(Test::Equal, load(8, absolute(slot)), 0), "no function of this name in the namespace");
         go_to(at()->jump_target());
         step_->has_ended = true;
         return true;
@@ -76,7 +76,7 @@ Ref Builder::look_up_named_method(const Val& object) {
     if (feedback().slow_runs > feedback().count / 2) return 0;
     const Ref name = read(op2(), types::string).bits;
     const Ref found = call(find_named_member, pointer(at()), class_of(object), pointer(scope()), name);
-    require(is_set(found));
+    require(is_set(found), "a method that needs no __call");
     return load(4, field(found, offsetof(MemberCache, method)));
 }
 
@@ -104,7 +104,7 @@ Ref Builder::look_up_method(Val& object) {
             if (method != common) common = nullptr;
             function = select({Test::Equal, klass, pointer(seen.target<Class>(i))}, pointer(method), function);
         }
-        require(is_set(function), ExitKind::WrongType);
+        require(is_set(function), "one of the classes seen here before", ExitKind::WrongType);
         if (common) function = pointer(common);
     } else if (seen.slow_runs <= seen.count / 2) {
         function = load(4, field(look_up_member(object), offsetof(MemberCache, method)));
@@ -138,7 +138,8 @@ bool Builder::translate_init_closure() {
     Ref function = load(8, field(closure.bits, state + ptrdiff_t{offsetof(Closure, function)}));
     if (const Feedback& call = feedback(end_of_call(at()));
         call.target_count == 1 && !feedback().type_failures && !step_->is_careful) {
-        require({Test::Equal, function, pointer(call.target<Function>(0))}, ExitKind::WrongType);
+        require({Test::Equal, function, pointer(call.target<Function>(0))}, call.target<Function>(0),
+                ExitKind::WrongType);
         function = pointer(call.target<Function>(0));
     }
     set(callee_slot(), closure);
@@ -225,12 +226,12 @@ bool Builder::translate_send() {
     if (opcode == CHECK_FUNC_ARG) {
         if (is_by_reference || (step_->is_careful && !known_callee()) || (feedback().failures && !known_callee()))
             return false;
-        require(!by_reference);
+        require(!by_reference, "a parameter that takes a value, not a reference");
         store_imm(4, address_of_slot(callee_slot()) + offsetof(Frame, call_info), 0);
         return sends_by_value_[callee_slot()] = true;
     }
     if (!is_by_reference) {
-        require(!by_reference);
+        require(!by_reference, "a parameter that takes a value, not a reference");
         return translate_move(slot_of(at()->result));
     }
     const std::optional<Val> reference =
@@ -335,7 +336,8 @@ bool Builder::translate_call() {
         return true;
     }
     const Ref function = peek(callee_slot() + Activation::function_slot).bits;
-    require(compare(Test::NoBits, load(4, field(function, offsetof(Function, modifiers))), needs_full_call));
+    require(compare(Test::NoBits, load(4, field(function, offsetof(Function, modifiers))), needs_full_call),
+            "a callee that is not deprecated, #[NoDiscard] or returning by reference");
 
     // The few functions that have been seen here are worth a test each, if they can be inlined.
     std::vector<Edge> ends;

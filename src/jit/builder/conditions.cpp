@@ -130,7 +130,7 @@ Val Builder::read_for_truth(Input input, TypeMask also) {
     if (expected(input) != types::floating)
         return read(input, worth_assuming(input, (types::mixed & ~types::floating) | also));
     const Val number = read(input, types::floating);
-    require({Test::FloatEqual, number.bits, number.bits});
+    require({Test::FloatEqual, number.bits, number.bits}, "a float other than NAN");
     return number;
 }
 

@@ -72,12 +72,12 @@ Address Builder::find_element(Val array, SeenTypes layouts, const Val& key, bool
     Join cell(*this);
     if (key.is(types::integer) && ((layouts & seen::list) || !(layouts & seen::map))) {
         if (!(layouts & seen::map) && !step_->is_careful) {
-            require(is_list(array), ExitKind::WrongType);
+            require(is_list(array), "an array that is a list", ExitKind::WrongType);
             array = refine(array, types::array, nullptr, Val::is_list);
             const Condition is_inside{Test::Below, key.bits, load(4, field(array.bits, Layout::array_size))};
             if (may_be_missing)
                 return {select(is_inside, address_of(list_element(array.bits, key.bits)), pointer(&helpers::missing))};
-            require(is_inside);
+            require(is_inside, {"an index inside the list", Witness::Number});
             return list_element(array.bits, key.bits);
         }
         const BlockId is_map = branch_off(!is_list(array), false);
@@ -120,7 +120,7 @@ bool Builder::translate_element_read() {
     }
     if (!(container & types::string) || !(keys & types::integer) || opcode == FETCH_LIST_R) return false;
     const Ref string = read(op1(), types::string).bits, index = read(op2(), types::integer).bits;
-    require({Test::Below, index, string_size(string)});
+    require({Test::Below, index, string_size(string)}, {"an offset inside the string", Witness::Number});
     return finish(byte_string(load(1, {string, Layout::string_bytes, index})));
 }
 
@@ -130,7 +130,7 @@ bool Builder::translate_element_test(Input container, Input key, bool counts_nul
     if (expected(container) == types::string && keys == types::integer && !counts_null &&
         !(at()->extended & op_flag::is_empty)) {
         const Ref string = read(container, types::string).bits, index = read(key, keys).bits;
-        require(compare(Test::GreaterOrEqual, index, 0));
+        require(compare(Test::GreaterOrEqual, index, 0), {"an offset that is not negative", Witness::Number});
         return finish({Test::Less, index, string_size(string)});
     }
     if (!(expected(container) & types::array)) return false;
@@ -224,7 +224,7 @@ bool Builder::translate_element_write() {
         (value.hold == Hold::Borrowed || value.anchor == place->slot)) {
         // An array that is stored in itself must be copied first.
         const Ref array = place->slot ? peek(place->slot).bits : load_cell(place->cell).bits;
-        require({Test::NotEqual, value.bits, array});
+        require({Test::NotEqual, value.bits, array}, "an array that is not stored in itself");
     }
 
     const Address cell = element_for_write(*place, op1().seen, key, adds);

@@ -19,6 +19,7 @@ struct Activation {
     uint32_t depth;
     uint32_t call_info;
     const Instruction* at;
+    uint32_t origin = 0; ///< The latest that has been noted for it.
 
     uint32_t slot(Operand operand) const { return base + operand / sizeof(Value); }
     uint32_t first_variable() const { return base + header_slots; }

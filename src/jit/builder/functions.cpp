@@ -186,6 +186,7 @@ void Builder::inline_call(Function* function) {
     Body body = translate_body(0, path);
     std::vector<Edge>& returns = body.returns;
     activation_ = callee.caller;
+    move_to(at());
     std::fill(is_variable_.begin() + callee.base, is_variable_.end(), false);
     step_->has_ended = returns.empty();
     if (returns.empty()) return;

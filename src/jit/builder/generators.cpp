@@ -61,7 +61,8 @@ void Builder::suspend_at_yield() {
 bool Builder::translate_yield() {
     if (activation_->function->is(modifier::by_reference)) return false;
     if (!activation_->function->def->try_regions.empty())
-        require(compare(Test::Equal, load(1, generator_field(offsetof(Generator, is_being_closed))), 0));
+        require(compare(Test::Equal, load(1, generator_field(offsetof(Generator, is_being_closed))), 0),
+                "a generator that is not being destroyed");
     const Val value = op1().is_used() ? read(op1()) : uncounted(types::null);
     Val key = op2().is_used() ? read(op2()) : Val();
 
@@ -100,7 +101,8 @@ bool Builder::translate_yield_from() {
         return false;
     const Val inner = require_class(read(op1(), types::object), Generator::klass());
     require(compare(Test::Equal, load(1, state_field(inner.bits, offsetof(Generator, state))),
-                    static_cast<int>(GeneratorState::Fresh)));
+                    static_cast<int>(GeneratorState::Fresh)),
+            "a generator that has not started");
     initialize_cell(generator_field(offsetof(Generator, delegate)), take(op1(), inner));
     may_have_thrown_ = false; // The generator is kept.
     store_imm(1, generator_field(offsetof(Generator, state)), static_cast<int>(GeneratorState::Delegating));
@@ -160,7 +162,7 @@ bool Builder::translate_generator_method(const Function* method) {
         const Ref state = load(1, field(generator, offsetof(Generator, state)));
         const auto is = [&](GeneratorState wanted) { return compare(Test::Equal, state, static_cast<int>(wanted)); };
         step_->is_careful = true; // Each generator is fresh once, and ends once.
-        require(is(GeneratorState::Suspended));
+        require(is(GeneratorState::Suspended), "a generator that waits at a yield");
         set_result(name == "valid"
                        ? literal(true)
                        : value_in(generator, name == "key" ? offsetof(Generator, key) : offsetof(Generator, current)));

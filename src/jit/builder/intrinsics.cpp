@@ -38,7 +38,7 @@ std::optional<Val> Builder::translate_intrinsic(std::string_view name, std::span
     if (arguments.size() == 2 && all_are(types::integer) && (name == "intdiv" || name == "min" || name == "max")) {
         const Ref a = read(arguments[0], types::integer).bits, b = read(arguments[1], types::integer).bits;
         if (name != "intdiv") return integer(select({name == "min" ? Test::Less : Test::Greater, b, a}, b, a));
-        require(compare(Test::Greater, b, 0));
+        require(compare(Test::Greater, b, 0), {"a positive divisor", Witness::Number});
         return integer(divide(a, b));
     }
     if (arguments.size() != 1) return std::nullopt;
@@ -56,12 +56,12 @@ std::optional<Val> Builder::translate_intrinsic(std::string_view name, std::span
     if (name == "strlen" && all_are(types::string)) return integer(string_size(read(argument, types::string).bits));
     if (name == "ord" && all_are(types::string)) {
         const Ref string = read(argument, types::string).bits;
-        require(compare(Test::Equal, string_size(string), 1));
+        require(compare(Test::Equal, string_size(string), 1), {"a string of length 1", Witness::Number});
         return integer(byte_in(string) ? byte_in(string) : load(1, field(string, Layout::string_bytes)));
     }
     if (name == "chr" && all_are(types::integer)) {
         const Ref byte = read(argument, types::integer).bits;
-        require(compare(Test::Below, byte, 256));
+        require(compare(Test::Below, byte, 256), {"a byte from 0 to 255", Witness::Number});
         return byte_string(byte);
     }
     if (name == "abs" && all_are(types::integer)) {

@@ -41,7 +41,7 @@ void Builder::fetch_from_array() {
     const Ref position = peek(subject + 1).bits;
     const SeenTypes layouts = op1().seen & (seen::list | seen::map);
     if (layouts == seen::list && !step_->is_careful) {
-        require(is_list(array), ExitKind::WrongType);
+        require(is_list(array), "an array that is a list", ExitKind::WrongType);
         array = refine(array, types::array, nullptr, Val::is_list);
     }
     const Condition has_list_layout = is_list(array);

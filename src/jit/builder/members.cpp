@@ -54,7 +54,7 @@ Ref Builder::class_of(const Val& object) {
 }
 
 Val Builder::require_class(const Val& object, Class* klass) {
-    require({Test::Equal, class_of(object), pointer(klass)}, ExitKind::WrongType);
+    require({Test::Equal, class_of(object), pointer(klass)}, klass, ExitKind::WrongType);
     return refine(object, types::object, klass);
 }
 
@@ -83,7 +83,8 @@ Class* Builder::known_class(OperandKind kind, Operand operand) {
     const Ref klass = late_static();
     if (const std::optional<int64_t> known = constant_of(klass)) return reinterpret_cast<Class*>(*known);
     if (op1().is_slot() || feedback().target_count != 1) return nullptr;
-    require({Test::Equal, klass, pointer(feedback().target<Class>(0))}, ExitKind::WrongType);
+    require({Test::Equal, klass, pointer(feedback().target<Class>(0))}, feedback().target<Class>(0),
+            ExitKind::WrongType);
     return feedback().target<Class>(0);
 }
 
@@ -103,7 +104,7 @@ Ref Builder::look_up_member(const Val& object) {
     found.arrive({line});
     missed.resume();
     const Ref looked_up = call(find_member_at_site, pointer(at()), klass, pointer(scope()));
-    require(is_set(looked_up));
+    require(is_set(looked_up), "a declared member that needs no hook or magic method");
     return found.finish({looked_up});
 }
 
@@ -119,7 +120,7 @@ std::optional<Builder::PropertySlot> Builder::find_property(Val object, bool for
         if (is_mostly_indirect) return std::nullopt;
         const Ref computed = read(op2(), types::string).bits;
         const Ref found = call(find_named_member, pointer(at()), class_of(object), pointer(scope()), computed);
-        require(is_set(found));
+        require(is_set(found), "a declared property that needs no hook or magic method");
         return slot_in_cache(found);
     }
     String* name = literal_at(at()->op2).as_string();
@@ -141,7 +142,8 @@ std::optional<Builder::PropertySlot> Builder::find_property(Val object, bool for
     // A subclass keeps the slot and the type of an inherited property, and can only add hooks or magic to it.
     if (!op1().is_used() && is_in_method() && !seen.failures && resolve(scope())) {
         if (!(object.facts & Val::has_no_hooks)) {
-            require(compare(Test::Equal, load(1, field(class_of(object), offsetof(Class, intercepts_properties))), 0));
+            require(compare(Test::Equal, load(1, field(class_of(object), offsetof(Class, intercepts_properties))), 0),
+                    "a class without property hooks or magic methods");
             refine(object, types::object, nullptr, Val::has_no_hooks);
         }
         return slot();
@@ -155,8 +157,8 @@ bool Builder::translate_property_read() {
         if (!is_in_method() && !activation_->function->is(modifier::closure)) return false;
         const Val object = self();
         if (!is_in_method() && !object.klass) {
-            require(is_set(object.bits));
-            require(compare(Test::NoBits, object.bits, Context::class_bit));
+            require(is_set(object.bits), "a closure that has $this");
+            require(compare(Test::NoBits, object.bits, Context::class_bit), "a closure that has $this");
         }
         return finish(object);
     }
@@ -183,12 +185,12 @@ bool Builder::require_type(const Type& type, const Val& val) {
     checked.arrive_if(has_type(tag_of(fitting), fitting.types, ~types::object));
     Class** const only = type.classes.size() == 1 && type.classes[0].size() == 1 ? type.classes[0][0].slot : nullptr;
     if (is_static_type) {
-        require({Test::Equal, class_of(fitting), own_class});
+        require({Test::Equal, class_of(fitting), own_class}, "an object of the called class");
     } else if (only && *only && !(type.mask & ~types::mixed)) {
         assume(only, sizeof *only);
-        require(is_a(class_of(fitting), *only));
+        require(is_a(class_of(fitting), *only), "an object of the declared type");
     } else if (!fitting.klass || !(type.mask & types::callable) || !fitting.klass->magic.invoke) {
-        require(is_set(call(helpers::type_accepts, pointer(&type), fitting.bits)));
+        require(is_set(call(helpers::type_accepts, pointer(&type), fitting.bits)), "an object of the declared type");
     }
     checked.finish();
     return true;
@@ -199,14 +201,15 @@ bool Builder::change_property(const PropertySlot& slot, Opcode opcode, Opcode fi
     const Place place{.cell = slot.cell};
     const TypeMask possible = possible_types(slot.property);
     const auto require_permission = [&](TypeMask permission) {
-        require(compare(Test::AnyBits, slot.accepted, permission));
+        require(compare(Test::AnyBits, slot.accepted, permission),
+                "a property that can be written without further checks");
     };
     const TypeMask accepted = static_cast<TypeMask>(constant_of(slot.accepted).value_or(0));
 
     if (opcode == ASSIGN_OBJ || opcode == ASSIGN_STATIC_PROP) {
         const Val value = read(data());
         if (!slot.property) {
-            require({Test::HasBit, slot.accepted, tag_of(value)});
+            require({Test::HasBit, slot.accepted, tag_of(value)}, "a value of the property's type");
             require_permission(may_overwrite);
         } else if (!require_type(slot.property->type, value)) {
             return false;

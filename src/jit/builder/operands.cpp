@@ -21,15 +21,21 @@ void Builder::assume(const void* address, uint8_t width) {
     context_.assumptions.push_back(assumption);
 }
 
-void Builder::require(Condition condition, ExitKind kind) {
+void Builder::require(Condition condition, const Expectation& expectation, ExitKind kind) {
     if (outcome_of(condition) == true) return;
     if (step_->is_careful) return step_->slow_paths.push_back({branch_off(!condition, true), state_});
     const SnapshotId failed = snapshot(kind);
-    guard(condition, failed);
+    guard(condition, failed, expectation);
     if (!context_.is_stressed) return;
     const Ref countdown = binary_imm(Ir::Subtract, load(4, absolute(&stress_countdown)), 1);
     store(4, absolute(&stress_countdown), countdown);
     guard(compare(Test::Greater, countdown, 0), failed);
+}
+
+Expectation Builder::type_in_slot(uint32_t index, TypeMask wanted) const {
+    const bool is_named = index >= activation_->first_variable() && index < activation_->end_of_variables();
+    if (!is_named || !graph().notes.are_kept) return {wanted, {}};
+    return {wanted, activation_->function->def->variables[index - activation_->first_variable()].view()};
 }
 
 Condition Builder::has_type(Ref tag, TypeMask possible, TypeMask wanted) {
@@ -43,14 +49,14 @@ Condition Builder::has_type(Ref tag, TypeMask possible, TypeMask wanted) {
 }
 
 Val Builder::narrow(const Val& val, TypeMask wanted, ExitKind kind) {
-    require(has_type(tag_of(val), val.types, wanted), kind);
+    require(has_type(tag_of(val), val.types, wanted), {wanted, {}}, kind);
     return refine(val, wanted);
 }
 
 void Builder::narrow_slot(uint32_t index, TypeMask wanted) {
     if (state_.slots[index].is_dead()) peek(index);
     if (known(index).is(wanted)) return;
-    require(has_type(load_tag(index), known(index).types, wanted), ExitKind::WrongType);
+    require(has_type(load_tag(index), known(index).types, wanted), type_in_slot(index, wanted), ExitKind::WrongType);
     refine_slot(index, wanted);
 }
 
@@ -176,7 +182,7 @@ Builder::Place Builder::place_behind(const Val& holder, Address home) {
     const Condition is_reference = has_type(tag_of(holder), holder.types, types::reference);
     const Ref sources = select(is_reference, address_of(field(word_of(holder), offsetof(Reference, type_sources))),
                                pointer(&zero_word));
-    require(compare(Test::Equal, load(8, address_in(sources)), 0));
+    require(compare(Test::Equal, load(8, address_in(sources)), 0), "no reference to a typed property");
     if (holder.is(types::reference)) return Place{.cell = inside(holder.bits)};
     return Place{.cell = {select(is_reference, address_of(inside(word_of(holder))), address_of(home))}};
 }

@@ -54,8 +54,8 @@ void Builder::require_joinable(const Val& head, const Val& tail) {
     const auto size = [this](const Val& part) {
         return part.is(types::string) && !graph().is_constant(part.bits) ? string_size(part.bits) : constant(0);
     };
-    require(compare(Test::Below, size(head), 1 << 30));
-    require(compare(Test::Below, size(tail), 1 << 20));
+    require(compare(Test::Below, size(head), 1 << 30), {"a string of under 1 GiB", Witness::Number});
+    require(compare(Test::Below, size(tail), 1 << 20), {"an appended string of under 1 MiB", Witness::Number});
 }
 
 Ref Builder::append_to(Ref head, const Val& tail) {

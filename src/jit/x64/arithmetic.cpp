@@ -17,7 +17,7 @@ void CodeGenerator::emit_binary(Ref ref, Inst::Id instruction, bool is_commutati
     const Gp target = location(right) == location(ref) && left != right ? Gp(rax) : word_target(ref);
     load_word(target, left);
     a_.emit(instruction, target, word_operand(right, rdx));
-    if (graph_[ref].snapshot) a_.jo(exit_label(graph_[ref].snapshot));
+    if (graph_[ref].snapshot) a_.jo(failure_label(ref));
     set(ref, target);
 }
 
@@ -25,7 +25,7 @@ void CodeGenerator::emit_multiply(Ref ref) {
     const Node& node = graph_[ref];
     if (!is_immediate(node.inputs[1])) return emit_binary(ref, Inst::kIdImul, true);
     a_.imul(word_target(ref), word(node.inputs[0], rax), graph_[node.inputs[1]].imm);
-    if (node.snapshot) a_.jo(exit_label(node.snapshot));
+    if (node.snapshot) a_.jo(failure_label(ref));
     set(ref, word_target(ref));
 }
 
@@ -95,14 +95,17 @@ void CodeGenerator::emit_conversion(Ref ref) {
 void CodeGenerator::emit_load(Ref ref) {
     const Node& node = graph_[ref];
     if (node.is_folded) return;
-    const Mem place = memory(node);
     if (is_float(ref)) {
-        a_.movsd(float_target(ref), place);
+        a_.movsd(float_target(ref), memory(node));
         return set(ref, float_target(ref));
     }
-    const Gp target = word_target(ref);
-    node.width < 4 ? a_.movzx(target.r32(), place) : a_.mov(narrowed(target, node.width), place);
-    set(ref, target);
+    load_into(word_target(ref), node);
+    set(ref, word_target(ref));
+}
+
+void CodeGenerator::load_into(const Gp& to, const Node& load) {
+    const Mem place = memory(load);
+    load.width < 4 ? a_.movzx(to.r32(), place) : a_.mov(narrowed(to, load.width), place);
 }
 
 void CodeGenerator::emit_store(const Node& node) {

@@ -12,7 +12,7 @@ namespace x64 {
 CodeGenerator::CodeGenerator(const Graph& graph, Compilation& compilation)
     : graph_(graph), compilation_(compilation), allocation_(allocate_registers(graph, register_file)),
       a_(buffer_.assembler()), block_labels_(graph.blocks.size()), entry_labels_(graph.blocks.size()),
-      exit_labels_(graph.snapshots.size()), exits_(graph.snapshots.size()) {}
+      exit_paths_(graph.snapshots.size()), exits_(graph.snapshots.size()) {}
 
 size_t CodeGenerator::run(std::string_view name) {
     if (allocation_.stack_slots > UINT16_MAX) return 0;
@@ -26,9 +26,10 @@ size_t CodeGenerator::run(std::string_view name) {
         emit_block(graph_.order[i]);
     }
     for (const OutOfLine& code : out_of_line_) emit_out_of_line(code);
-    for (SnapshotId id = 1; id < exit_labels_.size(); ++id) {
-        if (!exit_labels_[id].isValid()) continue;
-        a_.bind(exit_labels_[id]);
+    for (SnapshotId id = 1; id < exit_paths_.size(); ++id) {
+        if (!exit_paths_[id].guard) continue;
+        mark(exit_paths_[id].guard, Mark::Part::Exit);
+        a_.bind(exit_paths_[id].start);
         call_stub(stubs().exit, id);
     }
     for (const JumpTable& table : jump_tables_)
@@ -36,7 +37,13 @@ size_t CodeGenerator::run(std::string_view name) {
             table.entries[i] = buffer_.address_of(block_labels_[graph_.blocks[table.block].successors[i]]);
 
     compilation_.entry = reinterpret_cast<Entry>(buffer_.address_of(entry_labels_[graph_.order.front()]));
-    return buffer_.install(name);
+    const std::span<const std::byte> code = buffer_.install(name);
+    if (probes.on_compiled && !code.empty()) probes.on_compiled({compilation_, graph_, code, marks_});
+    return code.size();
+}
+
+void CodeGenerator::mark(Ref ref, Mark::Part part) {
+    if (probes.on_compiled) marks_.push_back({static_cast<uint32_t>(a_.offset()), ref, part});
 }
 
 RegisterSet CodeGenerator::clobbered_by(Ref call) const {
@@ -55,6 +62,7 @@ void CodeGenerator::lay_out_frame() {
 void CodeGenerator::emit_block(BlockId id) {
     block_ = id;
     if (graph_.blocks[id].is_entered_from_outside) {
+        mark(graph_.blocks[id].first, Mark::Part::Entry);
         a_.bind(entry_labels_[id]);
         a_.push(rbp);
         a_.mov(rbp, r12);
@@ -66,6 +74,7 @@ void CodeGenerator::emit_block(BlockId id) {
 
 void CodeGenerator::emit_node(Ref ref) {
     const Node& node = graph_[ref];
+    mark(ref, Mark::Part::Node);
     switch (node.op) {
     case Ir::Add:
     case Ir::CheckedAdd: return emit_binary(ref, Inst::kIdAdd, true);
@@ -100,13 +109,13 @@ void CodeGenerator::emit_node(Ref ref) {
     case Ir::Compare: return emit_compare(ref);
     case Ir::Select: return emit_select(ref);
     case Ir::SecondResult: a_.mov(word_target(ref).r32(), edx); return set(ref, word_target(ref));
-    case Ir::Guard: return jump_if(node, false, exit_label(node.snapshot));
+    case Ir::Guard: return jump_if(node, false, failure_label(ref));
     case Ir::Retain:
     case Ir::Release: return emit_counting(ref);
     case Ir::Poll: return emit_poll(ref);
     case Ir::CallC:
     case Ir::CallEntry: return emit_call(ref);
-    default: return emit_terminator(node);
+    default: return emit_terminator(ref);
     }
 }
 
@@ -143,7 +152,9 @@ void CodeGenerator::emit_poll(Ref ref) {
 
 void CodeGenerator::emit_out_of_line(const OutOfLine& code) {
     const Node& node = graph_[code.node];
+    mark(code.node, Mark::Part::OutOfLine);
     a_.bind(code.start);
+    if (node.op != Ir::Release && node.op != Ir::Poll) return emit_failure_note(code.node);
     if (node.op == Ir::Release) load_word(rax, node.inputs[0]);
     const bool keeps_floats = allocation_.live_across[code.node] & register_file.floats;
     call_stub(node.op == Ir::Release ? stubs().destroy[keeps_floats] : stubs().poll, node.snapshot);
@@ -183,7 +194,8 @@ void CodeGenerator::jump_to(BlockId target) {
     if (target != next_block_) a_.jmp(block_labels_[target]);
 }
 
-void CodeGenerator::emit_terminator(const Node& node) {
+void CodeGenerator::emit_terminator(Ref ref) {
+    const Node& node = graph_[ref];
     const Block& block = graph_.blocks[block_];
     switch (node.op) {
     case Ir::Jump:
@@ -206,13 +218,35 @@ void CodeGenerator::emit_terminator(const Node& node) {
         if (node.inputs[1]) load_word(rdx, node.inputs[1]);
         if (compilation_.frame_bytes) a_.add(rsp, compilation_.frame_bytes);
         a_.pop(rbp);
+        mark(ref, Mark::Part::Return);
         a_.ret();
     }
 }
 
-asmjit::Label CodeGenerator::exit_label(SnapshotId snapshot) {
-    if (!exit_labels_[snapshot].isValid()) exit_labels_[snapshot] = a_.newLabel();
-    return exit_labels_[snapshot];
+asmjit::Label CodeGenerator::failure_label(Ref guard) {
+    if (!graph_.notes.are_kept || !explains_failures() || !graph_.notes.expectation_of(guard)) return exit_label(guard);
+    return out_of_line_.emplace_back(OutOfLine{a_.newLabel(), {}, guard}).start;
+}
+
+asmjit::Label CodeGenerator::exit_label(Ref guard) {
+    ExitPath& path = exit_paths_[graph_[guard].snapshot];
+    if (!path.guard) path = {a_.newLabel(), guard};
+    return path.start;
+}
+
+/// Guards share their exits, so on its way there each says which it is, and what it has found.
+void CodeGenerator::emit_failure_note(Ref guard) {
+    auto* expectation = make_permanent<Expectation>(*graph_.notes.expectation_of(guard));
+    const Node& node = graph_[guard];
+    const Ref witness = node.inputs[graph_.is_constant(node.inputs[0])];
+    if (graph_.is_constant(witness)) {
+        expectation->witness = Expectation::Witness::Nothing;
+    } else if (expectation->witness != Expectation::Witness::Nothing) {
+        graph_[witness].is_folded ? load_into(rax, graph_[witness]) : load_word(rax, witness);
+        a_.mov(qword_ptr(address(&failed_guard.witness)), rax);
+    }
+    a_.mov(qword_ptr(address(&failed_guard.expectation)), address(expectation));
+    a_.jmp(exit_label(guard));
 }
 
 void CodeGenerator::call_stub(const void* stub, SnapshotId snapshot) {

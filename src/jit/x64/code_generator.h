@@ -1,7 +1,7 @@
 // Writes the machine code of a graph whose registers have been allocated.
 #pragma once
 
-#include "jit/compilation.h"
+#include "jit/probes.h"
 #include "jit/x64/machine.h"
 
 namespace zou::jit::x64 {
@@ -19,6 +19,10 @@ private:
     struct OutOfLine {
         Label start, back;
         Ref node;
+    };
+    struct ExitPath {
+        Label start;
+        Ref guard = 0; ///< The first that takes it.
     };
     struct JumpTable {
         std::span<const std::byte*> entries;
@@ -61,6 +65,7 @@ private:
     void emit_float_binary(Ref ref, Inst::Id instruction, bool is_commutative);
     void emit_conversion(Ref ref);
     void emit_load(Ref ref);
+    void load_into(const Gp& to, const Node& load);
     void emit_store(const Node& node);
     /// Sets the flags, and returns the code that is true if the node's condition holds, NAN aside.
     CondCode emit_test(const Node& node);
@@ -75,10 +80,14 @@ private:
     void emit_counting(Ref ref);
     void emit_poll(Ref ref);
     void emit_call(Ref ref);
-    void emit_terminator(const Node& node);
+    void emit_terminator(Ref ref);
     void emit_out_of_line(const OutOfLine& code);
     RegisterSet clobbered_by(Ref call) const;
-    Label exit_label(SnapshotId snapshot);
+    /// Where a guard goes if it fails.
+    Label failure_label(Ref guard);
+    Label exit_label(Ref guard);
+    void emit_failure_note(Ref guard);
+    void mark(Ref ref, Mark::Part part);
     void call_stub(const void* stub, SnapshotId snapshot);
     Exit* make_exit(SnapshotId snapshot);
     Source source_of(Ref ref);
@@ -89,11 +98,13 @@ private:
     Allocation allocation_;
     CodeBuffer buffer_;
     Assembler& a_;
-    std::vector<Label> block_labels_, entry_labels_, exit_labels_;
+    std::vector<Label> block_labels_, entry_labels_;
+    std::vector<ExitPath> exit_paths_; ///< By snapshot.
     std::vector<Exit*> exits_;
     std::vector<OutOfLine> out_of_line_;
     std::vector<JumpTable> jump_tables_;
     std::vector<Transfer> transfers_;
+    std::vector<Mark> marks_;
     std::array<uint32_t, 32> save_slots_{}; ///< By register: where it waits during a call.
     BlockId block_ = 0, next_block_ = 0;
 };

@@ -26,6 +26,7 @@ struct Stubs {
     /// Frees the value in rax. Only the second keeps the xmm registers.
     const void* destroy[2];
     const void* poll;
+    std::span<const std::byte> code;
 };
 
 const Stubs& stubs();
@@ -37,8 +38,8 @@ public:
 
     Assembler& assembler() { return assembler_; }
     std::byte* address_of(asmjit::Label label) const { return start_ + holder_.labelOffset(label); }
-    /// Returns the size of the code, or 0 if it could not be installed.
-    size_t install(std::string_view name);
+    /// Returns the code, which is empty if it could not be installed.
+    std::span<const std::byte> install(std::string_view name);
 
 private:
     struct Errors : asmjit::ErrorHandler {

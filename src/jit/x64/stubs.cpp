@@ -1,5 +1,5 @@
 #include "jit/code_memory.h"
-#include "jit/compilation.h"
+#include "jit/probes.h"
 #include "jit/x64/machine.h"
 
 #include <cassert>
@@ -102,7 +102,7 @@ Stubs make_stubs() {
     a.jz(leave);
     restore_and_return(a, all);
 
-    buffer.install("zou stubs");
+    made.code = buffer.install("zou stubs");
     return made;
 }
 
@@ -119,11 +119,22 @@ CodeBuffer::CodeBuffer() : start_(next_code_address()) {
     holder_.attach(&assembler_);
 }
 
-size_t CodeBuffer::install(std::string_view name) {
+std::span<const std::byte> CodeBuffer::install(std::string_view name) {
     assert(!errors_.any);
-    if (errors_.any || holder_.relocateToBase(address(start_)) != asmjit::kErrorOk) return 0;
+    if (errors_.any || holder_.relocateToBase(address(start_)) != asmjit::kErrorOk) return {};
     const asmjit::CodeBuffer& text = holder_.textSection()->buffer();
-    return install_code({reinterpret_cast<const std::byte*>(text.data()), text.size()}, name) ? text.size() : 0;
+    if (!install_code({reinterpret_cast<const std::byte*>(text.data()), text.size()}, name)) return {};
+    return {start_, text.size()};
 }
 
 } // namespace zou::jit::x64
+
+zou::jit::SharedCode zou::jit::shared_code() {
+    const x64::Stubs& stubs = x64::stubs();
+    return {stubs.code,
+            x64::own_area_size,
+            {{stubs.exit, "exit_to_interpreter"},
+             {stubs.destroy[0], "free_value"},
+             {stubs.destroy[1], "free_value_keeping_floats"},
+             {stubs.poll, "attend_to_interrupts"}}};
+}

@@ -15,33 +15,39 @@ using enum Opcode;
 /// A test gives nothing where the full operation must decide, and otherwise consumes its operands.
 using Outcome = std::optional<bool>;
 
-enum class Then : uint8_t { Store, JumpIfFalse, JumpIfTrue, LoopIfTrue };
+using TestFunction = Outcome (*)(Frame*, const Instruction*);
 
-template <auto test, Then then, bool may_throw> ZOU_HANDLER(condition) {
+// What follows a test. They are types, since a handler's symbol then names them for `--dump=handlers`.
+struct Store;
+struct JumpIfFalse;
+struct JumpIfTrue;
+struct LoopIfTrue;
+
+template <TestFunction test, class Then, bool may_throw> ZOU_HANDLER(condition) {
     const Outcome outcome = test(frame, at);
     if (!outcome) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
     if (may_throw && request.exception) [[unlikely]]
         ZOU_PASS_TO(handle_exception);
-    if constexpr (then == Then::Store) {
+    if constexpr (std::is_same_v<Then, Store>) {
         slot_at(frame, at->result) = *outcome;
         ZOU_NEXT();
     }
-    if (*outcome == (then == Then::JumpIfFalse)) ZOU_GO_TO(at + 2);
+    if (*outcome == std::is_same_v<Then, JumpIfFalse>) ZOU_GO_TO(at + 2);
     ++at;
-    if (then == Then::LoopIfTrue && is_time_to_tick(at)) [[unlikely]]
+    if (std::is_same_v<Then, LoopIfTrue> && is_time_to_tick(at)) [[unlikely]]
         ZOU_PASS_TO(tick_loop);
     ZOU_GO_TO(instruction_at(at->op2));
 }
 
-template <auto test, bool may_throw> Handler fuse(const Instruction* at) {
+template <TestFunction test, bool may_throw> Handler fuse(const Instruction* at) {
     const Instruction& next = at[1];
     if ((next.opcode != JMPZ && next.opcode != JMPNZ) || next.op1_kind != Tmp || next.op1 != at->result)
-        return condition<test, Then::Store, may_throw>;
+        return condition<test, Store, may_throw>;
     const bool is_backward = next.jump_target() <= at;
     if (next.opcode == JMPZ)
-        return is_backward ? condition<test, Then::Store, may_throw> : condition<test, Then::JumpIfFalse, may_throw>;
-    return is_backward ? condition<test, Then::LoopIfTrue, may_throw> : condition<test, Then::JumpIfTrue, may_throw>;
+        return is_backward ? condition<test, Store, may_throw> : condition<test, JumpIfFalse, may_throw>;
+    return is_backward ? condition<test, LoopIfTrue, may_throw> : condition<test, JumpIfTrue, may_throw>;
 }
 
 template <class Test> Handler fuse_unary(const Instruction* at) {

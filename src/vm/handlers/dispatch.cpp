@@ -4,9 +4,12 @@
 #include "vm/operation.h"
 #include "vm/profile.h"
 #include "vm/stack.h"
+#include "vm/temporaries.h"
 #include "vm/tiering.h"
 
 namespace zou {
+
+constinit Handler handler_of_all = nullptr;
 
 namespace handlers {
 
@@ -110,8 +113,15 @@ void choose_handlers(std::span<Instruction> instructions, const Function* functi
         for (auto family :
              {for_variable, for_function, for_member, for_condition, for_element, for_arithmetic, for_string, for_loop})
             if (!handler) handler = family(&instruction);
-        instruction.handler = handler ? handler : run_in_full;
+        instruction.handler = handler_of_all ? handler_of_all : handler ? handler : run_in_full;
     }
+}
+
+Handler single_step_handler(const Instruction* at, const Function* function) {
+    using namespace handlers;
+    // Only handlers can leave a frame, and theirs is the call that takes little of the stack.
+    const Handler handler = is_call(at->opcode) ? for_call(at, function->is(modifier::generator)) : for_function(at);
+    return handler ? handler : run_in_full;
 }
 
 } // namespace zou

@@ -8,7 +8,7 @@
 #include "vm/handlers.h"
 #include "vm/unwind.h"
 
-#define ZOU_HANDLER(name) ZOU_VM_CALL Value name(Frame* frame, const Instruction* at)
+#define ZOU_HANDLER(name) ZOU_INTERPRETS Value name(Frame* frame, const Instruction* at)
 #define ZOU_PASS_TO(handler) [[clang::musttail]] return handler(frame, at)
 #define ZOU_NEXT() ZOU_GO_TO(at + 1)
 /// Goes on after an instruction that has its result, unless a destructor that it ran has thrown.

@@ -1,0 +1,76 @@
+#include "inspect/places.h"
+
+#include "inspect/op_text.h"
+#include "runtime/include_path.h"
+
+#include <climits>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace zou::inspect {
+
+namespace {
+
+/// With a slash at its end, or empty.
+constinit std::string_view working_directory;
+
+/// Closures have a path in their name too.
+std::string with_short_path(std::string text) {
+    if (const size_t start = text.find(working_directory); start == 0 || (start != text.npos && text[start - 1] == ':'))
+        text.erase(start, working_directory.size());
+    return text;
+}
+
+} // namespace
+
+bool has_instruction(const Function* function, const Instruction* at) {
+    if (!function->code) return false;
+    const std::span<const Instruction> all = function->code->instructions;
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(at) - reinterpret_cast<uintptr_t>(all.data());
+    return offset < all.size_bytes() && offset % sizeof(Instruction) == 0;
+}
+
+void remember_working_directory() {
+    char path[PATH_MAX];
+    if (getcwd(path, sizeof path) && path[1]) working_directory = intern(std::string(path) + '/')->view();
+}
+
+std::string display_name(const Function* function) {
+    if (function->is(modifier::top_level)) return display_path(function);
+    return function->is(modifier::initializer) ? "{constant expression}" : with_short_path(function->qualified_name());
+}
+
+std::string display_path(const Function* function) {
+    return with_short_path(std::string(function->def->unit->path.view()));
+}
+
+uint32_t line_of(Place place) {
+    const Function* function = place.function;
+    return place.at ? function->def->ops[function->code->index_of(place.at)].line : function->def->line_start;
+}
+
+std::string instruction_text(Place place) {
+    const uint32_t index = place.function->code->index_of(place.at);
+    return fmt::format("{:04} {}", index, op_text(*place.function->def, index));
+}
+
+std::string_view SourceLines::text(const Function* function, uint32_t line) {
+    const Unit& unit = *function->def->unit;
+    const auto [entry, is_new] = files_.try_emplace(&unit);
+    File& file = entry->second;
+    // A pipe that was included has nothing more to give, and may never end.
+    if (struct stat status;
+        is_new && stat(std::string(unit.path.view()).c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+        file.text = read_file(std::string(unit.path.view())).value_or("");
+        for (std::string_view rest = file.text; !rest.empty();) {
+            const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+            const std::string_view whole = rest.substr(0, end);
+            file.lines.push_back(whole.substr(std::min(whole.find_first_not_of(" \t"), end)));
+            rest.remove_prefix(std::min(end + (rest.substr(end).starts_with("\r\n") ? 2 : 1), rest.size()));
+        }
+    }
+    return line - 1 < file.lines.size() ? file.lines[line - 1] : std::string_view();
+}
+
+} // namespace zou::inspect
