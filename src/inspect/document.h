@@ -54,6 +54,7 @@ struct Graph {
 
     std::vector<Node> nodes;
     std::vector<Edge> edges;
+    bool runs_sideways = false;
 };
 
 struct Section {

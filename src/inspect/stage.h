@@ -24,6 +24,7 @@ struct Stage {
     /// Runs in a request of its own.
     Document (*build)(const Subject& subject);
     bool has_graphs = false;
+    bool is_drawn_in_pane = false; ///< The explorer shows its graphs rather than its rows.
     /// If set, the script runs between this and `build`, which may then show functions of any file. `--function`
     /// chooses among its sections afterwards. Several stages may share it; it is called once for each.
     void (*before_run)() = nullptr;

@@ -27,7 +27,10 @@ constexpr std::string_view usage = R"(Usage: zou [options] [-f] <file> [--] [arg
   --dump=<stage>     Show what a stage makes of <file>: tokens, ast, opcodes,
                      handlers, or after running it ir or asm
   --function=<name>  Show only this function or Class::method
-  --format=<format>  Write the dump as text or json
+  --format=<format>  Write the dump as text or json, or a graph as dot or svg
+  --explore=<page>   Run <file>, and write a web page that shows all stages
+  --no-run           Write that page without running <file>, so without machine code
+  --opcodes          Explain every opcode
   --trace            Print each instruction as it runs, with its operands' values
   --profile[=<out>]  Print the hottest functions and lines, and failed guards;
                      <out> gets a flame graph (.svg) or collapsed stacks
@@ -39,7 +42,17 @@ namespace {
 using Action = CommandLine::Action;
 
 /// Those that have no letter.
-enum LongOption : int { ini_option = 256, dump_option, function_option, format_option, trace_option, profile_option };
+enum LongOption : int {
+    ini_option = 256,
+    dump_option,
+    function_option,
+    format_option,
+    explore_option,
+    no_run_option,
+    opcodes_option,
+    trace_option,
+    profile_option,
+};
 
 constexpr option long_options[] = {
     {"php-ini", required_argument, nullptr, 'c'},
@@ -58,6 +71,9 @@ constexpr option long_options[] = {
     {"dump", required_argument, nullptr, dump_option},
     {"function", required_argument, nullptr, function_option},
     {"format", required_argument, nullptr, format_option},
+    {"explore", required_argument, nullptr, explore_option},
+    {"no-run", no_argument, nullptr, no_run_option},
+    {"opcodes", no_argument, nullptr, opcodes_option},
     {"trace", no_argument, nullptr, trace_option},
     {"profile", optional_argument, nullptr, profile_option},
     {},
@@ -107,6 +123,12 @@ CommandLine parse_command_line(std::span<char* const> words) {
             break;
         case function_option: line.function = optarg; break;
         case format_option: line.format = optarg; break;
+        case explore_option:
+            line.page = optarg;
+            inspection = Action::Explore;
+            break;
+        case no_run_option: line.may_run_script = false; break;
+        case opcodes_option: line.action = Action::ShowOpcodes; return line;
         case trace_option: line.traces = true; break;
         case profile_option: line.profile = optarg ? optarg : ""; break;
         case 'q':
@@ -127,6 +149,7 @@ CommandLine parse_command_line(std::span<char* const> words) {
     if (inspection) line.action = *inspection;
     if (line.action != Action::Dump && (line.function || line.format))
         line.error = "--function and --format need --dump.";
+    if (line.action != Action::Explore && !line.may_run_script) line.error = "--no-run needs --explore.";
     const bool only_runs = line.action == Action::RunFile || line.action == Action::RunCode;
     if ((line.traces || line.profile) && (!only_runs || (line.traces && line.profile)))
         line.error = "Use --trace or --profile alone, with a script to run.";

@@ -9,7 +9,18 @@
 namespace zou::sapi {
 
 struct CommandLine {
-    enum class Action : uint8_t { RunFile, RunCode, Lint, Dump, ShowVersion, ShowModules, ShowHelp, ShowIniFiles };
+    enum class Action : uint8_t {
+        RunFile,
+        RunCode,
+        Lint,
+        Dump,
+        Explore,
+        ShowOpcodes,
+        ShowVersion,
+        ShowModules,
+        ShowHelp,
+        ShowIniFiles
+    };
 
     Action action = Action::RunFile;
     std::optional<std::string_view> script; ///< The file, or with `RunCode` the code. Standard input if absent.
@@ -20,6 +31,8 @@ struct CommandLine {
 
     std::string_view stage; ///< Of `Dump`.
     std::optional<std::string_view> function, format;
+    std::string_view page; ///< The file that `Explore` writes.
+    bool may_run_script = true;
     bool traces = false;
     std::optional<std::string_view> profile; ///< The file for the stacks, or empty for none.
 

@@ -2,6 +2,7 @@
 
 #include "compiler/compiler.h"
 #include "inspect/escaping.h"
+#include "inspect/explorer.h"
 #include "inspect/formats/formats.h"
 #include "inspect/stage.h"
 #include "runtime/output.h"
@@ -10,6 +11,7 @@
 #include "vm/request.h"
 
 #include <algorithm>
+#include <cstring>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -145,11 +147,39 @@ int dump(const CommandLine& line) {
     return status;
 }
 
+void save(const std::string& path, std::string_view content) {
+    FILE* file = fopen(path.c_str(), "w");
+    const bool is_written = file && fwrite(content.data(), 1, content.size(), file) == content.size();
+    if (!file || fclose(file) != 0 || !is_written)
+        throw InspectionError{fmt::format("Could not write {}: {}", printable(path), std::strerror(errno))};
+}
+
+int explore(const CommandLine& line) {
+    if (line.page.empty()) throw InspectionError{"--explore needs the name of the page to write."};
+    const std::string source = read_or_give_up(line), path = running_path(line.script);
+    // The script may change the working directory.
+    const std::string page = (line.page.starts_with('/') ? "" : running_path(".") + "/").append(line.page);
+    if (running_path(page) == path) throw InspectionError{"The page would overwrite the script."};
+    const Subject subject = compile_subject(source, path);
+
+    std::vector<Pane> panes;
+    for (const Stage& stage : stages())
+        if (!stage.title.empty() && (line.may_run_script || !stage.before_run))
+            panes.push_back({&stage, stage.before_run ? Document() : build(stage, subject)});
+    for (const Pane& pane : panes)
+        if (pane.stage->before_run) pane.stage->before_run();
+    if (line.may_run_script) run_subject(line, subject);
+    for (Pane& pane : panes)
+        if (pane.stage->before_run) pane.document = build(*pane.stage, subject);
+    save(page, write_explorer(line.script.value_or(standard_input_name), subject, std::move(panes)));
+    return 0;
+}
+
 } // namespace
 
 int inspect_script(const CommandLine& line) {
     try {
-        return dump(line);
+        return line.action == CommandLine::Action::Dump ? dump(line) : explore(line);
     } catch (const InspectionError& error) {
         write_standard_error(error.message + "\n");
         return 1;

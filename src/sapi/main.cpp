@@ -1,6 +1,7 @@
 // The `zou` command.
 #include "base/out_of_memory.h"
 #include "inspect/opcode_dump.h"
+#include "inspect/opcode_reference.h"
 #include "inspect/trace.h"
 #include "jit/jit.h"
 #include "runtime/builtin_registry.h"
@@ -103,7 +104,9 @@ int run(const CommandLine& line) {
     case Action::RunFile:
     case Action::RunCode: return run_program(line);
     case Action::Lint: return lint(line);
-    case Action::Dump: return inspect_script(line);
+    case Action::Dump:
+    case Action::Explore: return inspect_script(line);
+    case Action::ShowOpcodes: print(inspect::opcode_reference()); break;
     case Action::ShowVersion: print(version_text()); break;
     case Action::ShowModules: print(modules_text()); break;
     case Action::ShowHelp: print(usage); break;

@@ -19,7 +19,11 @@ struct Format {
 
 std::string write_text(const Dump& dump);
 std::string write_json(const Dump& dump);
+std::string write_dot(const Dump& dump);
+/// Throws `InspectionError`.
+std::string write_svg(const Dump& dump);
 
-inline constexpr Format formats[] = {{"text", write_text}, {"json", write_json}};
+inline constexpr Format formats[] = {
+    {"text", write_text}, {"json", write_json}, {"dot", write_dot, true}, {"svg", write_svg, true}};
 
 } // namespace zou::inspect

@@ -18,6 +18,7 @@ public:
         const std::string text = as_utf8(bytes);
         writer_.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
     }
+    void value(const char* text) { value(std::string_view(text)); }
     void value(const Fields& fields) {
         object([&] { members(fields); });
     }
