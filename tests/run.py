@@ -70,6 +70,20 @@ def golden_tests(build: Path) -> Iterator[Test]:
         yield Test(f"golden/{source.stem}", command, source.parent, TESTS / "golden" / f"{source.stem}.opcodes", True)
 
 
+def running_goldens(build: Path) -> Iterator[Test]:
+    """What zou shows of a running program. The suffix of each expected file says which view it is."""
+    views = {".trace": ["--trace"], ".handlers": ["--dump=handlers"], ".ir": ["-d", "zou.jit_threshold=2", "--dump=ir"]}
+    for expected in sorted((TESTS / "golden" / "running").iterdir()):
+        if options := views.get(expected.suffix):
+            command = [str(build / "zou"), "-n", *options, f"{expected.stem}.php"]
+            yield Test(f"golden/running/{expected.name}", command, expected.parent, expected, expected.suffix == ".trace")
+
+
+def probe_tests(build: Path) -> Iterator[Test]:
+    for group in ("Samples", "Guards", "OutputFiles", "MachineCode", "Trace"):
+        yield Test(f"probes/{group}", [sys.executable, str(TESTS / "probes" / "test_probes.py"), str(build / "zou"), group])
+
+
 def program_tests(build: Path) -> Iterator[Test]:
     for source in sorted((TESTS / "php").rglob("*.php")):
         for mode, options in MODES.items():
@@ -92,12 +106,14 @@ def main() -> int:
     build: Path = args.build.resolve()
 
     if args.rewrite_goldens:
-        for test in golden_tests(build):
+        for test in (*golden_tests(build), *running_goldens(build)):
             assert test.expected is not None
-            test.expected.write_bytes(test.execute().stderr)
+            done = test.execute()
+            test.expected.write_bytes(done.stderr if test.reads_stderr else done.stdout)
         return 0
 
-    tests = [test for kind in (unit_tests, golden_tests, program_tests, generated_tests) for test in kind(build)
+    kinds = (unit_tests, golden_tests, running_goldens, probe_tests, program_tests, generated_tests)
+    tests = [test for kind in kinds for test in kind(build)
              if any(name in test.name for name in args.names or [""])]
     if not tests:
         parser.error("no test has such a name")

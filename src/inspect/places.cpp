@@ -38,7 +38,10 @@ void remember_working_directory() {
 
 std::string display_name(const Function* function) {
     if (function->is(modifier::top_level)) return display_path(function);
-    return function->is(modifier::initializer) ? "{constant expression}" : with_short_path(function->qualified_name());
+    if (function->is(modifier::initializer)) return "{constant expression}";
+    // The name of a closure says where it is written.
+    return function->def && function->is(modifier::closure) ? with_short_path(function->name->data())
+                                                            : function->qualified_name();
 }
 
 std::string display_path(const Function* function) {

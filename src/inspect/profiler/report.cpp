@@ -92,8 +92,10 @@ private:
 
     std::string line_text(const Function* function, uint32_t line) {
         const std::string_view source = sources_.text(function, line);
-        return printable(fmt::format("{}:{}{}{}{}", display_path(function), line, source.empty() ? "" : "  ",
-                                     source.substr(0, longest_quote), source.size() > longest_quote ? "..." : ""));
+        const std::string quote = source.empty() ? "in " + display_name(function)
+                                                 : std::string(source.substr(0, longest_quote)) +
+                                                       (source.size() > longest_quote ? "..." : "");
+        return printable(fmt::format("{}:{}  {}", display_path(function), line, quote));
     }
 
     void lines() {
@@ -101,15 +103,15 @@ private:
             const Function* function;
             Times times;
         };
-        using Row = std::pair<const std::pair<std::string_view, uint32_t>, Line>;
-        std::map<std::pair<std::string_view, uint32_t>, Line> lines;
+        using Row = std::pair<const std::pair<const Unit*, uint32_t>, Line>;
+        std::map<std::pair<const Unit*, uint32_t>, Line> lines;
         const std::span<const CallTree::Node> nodes = recording_.tree.nodes();
         for (const CallTree::Node& leaf : nodes) {
             if (!leaf.is_leaf || is_overhead(leaf.activity)) continue;
             const CallTree::Node* call = &nodes[leaf.parent];
             while (call->place.function && !call->place.function->def) call = &nodes[call->parent];
             if (!call->place.function) continue;
-            Line& line = lines[{call->place.function->def->unit->path.view(), line_of(call->place)}];
+            Line& line = lines[{&*call->place.function->def->unit, line_of(call->place)}];
             line.function = call->place.function;
             line.times[leaf.activity] += leaf.milliseconds;
         }
