@@ -1,5 +1,6 @@
 #include "inspect/symbols.h"
 
+#include "base/ascii.h"
 #include "runtime/include_path.h"
 #include "value/counted.h"
 
@@ -93,10 +94,12 @@ std::string without_signatures(std::string_view name) {
             starts.back() = text.size();
         } else if (c == ' ') {
             if (i + 1 < name.size() && name[i + 1] != '>') text.resize(starts.back());
-        } else if (c == 'l' && text.size() > starts.back() &&
+        } else if ((c == 'l' || c == 'u') && text.size() > starts.back() &&
                    text.find_first_not_of("-0123456789", starts.back()) == text.npos) {
             continue; // The suffix of a number.
-        } else if (c != '&' && c != '(' && c != ')') {
+        } else if (c == ')') {
+            if (i + 1 < name.size() && is_digit(name[i + 1])) text += '#'; // A value of an enum, as in `Reading#1`.
+        } else if (c != '&' && c != '(') {
             text += c;
             if (c == '<') starts.push_back(text.size());
             if (c == '>' && starts.size() > 1) starts.pop_back();
