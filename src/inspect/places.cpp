@@ -58,22 +58,27 @@ std::string instruction_text(Place place) {
     return fmt::format("{:04} {}", index, op_text(*place.function->def, index));
 }
 
+void SourceLines::add(const Unit& unit, std::string source) {
+    File& file = files_[&unit];
+    file.text = std::move(source);
+    for (std::string_view rest = file.text; !rest.empty();) {
+        const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+        const std::string_view whole = rest.substr(0, end);
+        file.lines.push_back(whole.substr(std::min(whole.find_first_not_of(" \t"), end)));
+        rest.remove_prefix(std::min(end + (rest.substr(end).starts_with("\r\n") ? 2 : 1), rest.size()));
+    }
+}
+
 std::string_view SourceLines::text(const Function* function, uint32_t line) {
     const Unit& unit = *function->def->unit;
-    const auto [entry, is_new] = files_.try_emplace(&unit);
-    File& file = entry->second;
-    // A pipe that was included has nothing more to give, and may never end.
-    if (struct stat status;
-        is_new && stat(std::string(unit.path.view()).c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
-        file.text = read_file(std::string(unit.path.view())).value_or("");
-        for (std::string_view rest = file.text; !rest.empty();) {
-            const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-            const std::string_view whole = rest.substr(0, end);
-            file.lines.push_back(whole.substr(std::min(whole.find_first_not_of(" \t"), end)));
-            rest.remove_prefix(std::min(end + (rest.substr(end).starts_with("\r\n") ? 2 : 1), rest.size()));
-        }
+    if (!files_.contains(&unit)) {
+        // A pipe that was included has nothing more to give, and may never end.
+        const std::string path(unit.path.view());
+        struct stat status{};
+        add(unit, stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) ? read_file(path).value_or("") : "");
     }
-    return line - 1 < file.lines.size() ? file.lines[line - 1] : std::string_view();
+    const std::vector<std::string_view>& lines = files_[&unit].lines;
+    return line - 1 < lines.size() ? lines[line - 1] : std::string_view();
 }
 
 } // namespace zou::inspect

@@ -35,6 +35,8 @@ std::string instruction_text(Place place);
 /// Reads source files for quoting.
 class SourceLines {
 public:
+    /// For a source that is at hand.
+    void add(const Unit& unit, std::string source);
     /// Without its indentation. Empty if the file cannot be read, as with `eval`.
     std::string_view text(const Function* function, uint32_t line);
 

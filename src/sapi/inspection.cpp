@@ -7,6 +7,7 @@
 #include "inspect/stage.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
+#include "sapi/output_file.h"
 #include "sapi/script.h"
 #include "vm/request.h"
 
@@ -147,19 +148,10 @@ int dump(const CommandLine& line) {
     return status;
 }
 
-void save(const std::string& path, std::string_view content) {
-    FILE* file = fopen(path.c_str(), "w");
-    const bool is_written = file && fwrite(content.data(), 1, content.size(), file) == content.size();
-    if (!file || fclose(file) != 0 || !is_written)
-        throw InspectionError{fmt::format("Could not write {}: {}", printable(path), std::strerror(errno))};
-}
-
 int explore(const CommandLine& line) {
     if (line.page.empty()) throw InspectionError{"--explore needs the name of the page to write."};
     const std::string source = read_or_give_up(line), path = running_path(line.script);
-    // The script may change the working directory.
-    const std::string page = (line.page.starts_with('/') ? "" : running_path(".") + "/").append(line.page);
-    if (running_path(page) == path) throw InspectionError{"The page would overwrite the script."};
+    const OutputFile page(line.page, line.script);
     const Subject subject = compile_subject(source, path);
 
     std::vector<Pane> panes;
@@ -171,7 +163,7 @@ int explore(const CommandLine& line) {
     if (line.may_run_script) run_subject(line, subject);
     for (Pane& pane : panes)
         if (pane.stage->before_run) pane.document = build(*pane.stage, subject);
-    save(page, write_explorer(line.script.value_or(standard_input_name), subject, std::move(panes)));
+    page.write(write_explorer(line.script.value_or(standard_input_name), subject, std::move(panes)));
     return 0;
 }
 

@@ -33,6 +33,7 @@ Section section_of(const Compiled& compiled, const Subject& subject) {
 Document build(const Subject& subject, void (*write)(const Compiled&, RowWriter&)) {
     Document document;
     SourceLines sources;
+    sources.add(subject.unit, std::string(subject.source));
     for (const Compiled& compiled : all_compiled) {
         RowWriter rows(compiled, sources, document.emplace_back(section_of(compiled, subject)));
         write(compiled, rows);
