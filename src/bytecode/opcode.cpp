@@ -24,4 +24,24 @@ constexpr OpcodeInfo table[] = {
 
 const OpcodeInfo& describe(Opcode opcode) { return table[static_cast<size_t>(opcode)]; }
 
+bool gives_place(Opcode opcode) {
+    using enum Opcode;
+    if (is_between(opcode, FETCH_R, FETCH_STATIC_PROP_UNSET)) {
+        // Each family of fetches has the same six forms.
+        const auto form =
+            static_cast<Opcode>(static_cast<int>(FETCH_R) + (static_cast<int>(opcode) - static_cast<int>(FETCH_R)) % 6);
+        return form != FETCH_R && form != FETCH_IS;
+    }
+    return opcode == FETCH_LIST_W || opcode == MAKE_REF || opcode == SEPARATE || opcode == FE_RESET_RW ||
+           opcode == ASSIGN_REF || opcode == ASSIGN_OBJ_REF || opcode == ASSIGN_STATIC_PROP_REF;
+}
+
+JumpField jump_field(const Op& op) {
+    const OpcodeInfo& info = describe(op.opcode);
+    if (info.op1 == Role::Jump) return &Op::op1;
+    if (op.opcode == Opcode::CATCH && (op.extended & op_flag::last_catch)) return nullptr;
+    if (info.op2 == Role::Jump) return &Op::op2;
+    return info.extended == Role::Jump ? &Op::extended : nullptr;
+}
+
 } // namespace zou

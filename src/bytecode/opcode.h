@@ -72,6 +72,7 @@ constexpr uint32_t quiet = 4;            ///< JMP_NULL does not warn about an un
 constexpr uint32_t returns_function = 1; ///< What is to be referenced is a call's result.
 constexpr uint32_t returns_value = 2;    ///< What is to be referenced is no variable at all.
 constexpr uint32_t last_catch = 1;
+constexpr uint32_t in_expression = 1;  ///< THROW is an operand, not a statement.
 constexpr uint32_t free_on_return = 1; ///< An early release on the way out of a loop; the live range goes on.
 constexpr uint32_t unqualified = 1;    ///< FETCH_CONSTANT falls back on the global constant of the last name.
 constexpr uint32_t index_shift = 3;
@@ -107,5 +108,31 @@ struct Op {
     uint32_t extended = 0;
     uint32_t line = 0;
 };
+
+constexpr bool is_temporary(OperandKind kind) { return kind == OperandKind::Tmp || kind == OperandKind::Var; }
+
+/// Whether the opcode is one of a run in the table.
+constexpr bool is_between(Opcode opcode, Opcode first, Opcode last) { return opcode >= first && opcode <= last; }
+constexpr bool starts_call(Opcode opcode) { return is_between(opcode, Opcode::INIT_FCALL, Opcode::NEW); }
+constexpr bool sends_argument(Opcode opcode) {
+    return is_between(opcode, Opcode::SEND_VAL, Opcode::SEND_UNPACK) && opcode != Opcode::CHECK_FUNC_ARG;
+}
+constexpr bool is_call(Opcode opcode) { return is_between(opcode, Opcode::DO_FCALL, Opcode::DO_FCALL_BY_NAME); }
+constexpr bool ends_call(Opcode opcode) { return is_call(opcode) || opcode == Opcode::CALLABLE_CONVERT; }
+constexpr bool is_frameless_call(Opcode opcode) {
+    return is_between(opcode, Opcode::FRAMELESS_ICALL_0, Opcode::FRAMELESS_ICALL_3);
+}
+/// Whether the result is an operand too, which the opcode changes in place.
+constexpr bool adds_to_result(Opcode opcode) {
+    return opcode == Opcode::ADD_ARRAY_ELEMENT || opcode == Opcode::ADD_ARRAY_UNPACK;
+}
+/// Whether op2 is where the opcode puts a value.
+constexpr bool fetches_next(Opcode opcode) { return opcode == Opcode::FE_FETCH_R || opcode == Opcode::FE_FETCH_RW; }
+/// Whether the result is the address of a value, or may be a reference that matters.
+bool gives_place(Opcode opcode);
+
+using JumpField = uint32_t Op::*;
+/// The field that holds the target of `op`, or null. Of a jump table, the default.
+JumpField jump_field(const Op& op);
 
 } // namespace zou

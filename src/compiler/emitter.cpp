@@ -1,6 +1,6 @@
 #include "compiler/emitter.h"
 
-#include "compiler/live_ranges.h"
+#include "bytecode/live_ranges.h"
 
 namespace zou::compiler {
 
@@ -52,8 +52,7 @@ uint32_t Emitter::emit_jump(Opcode opcode, const Operand& op1, const Operand& re
 
 void Emitter::point(uint32_t jump, uint32_t target) {
     Op& op = ops_[jump];
-    const OpcodeInfo& info = describe(op.opcode);
-    (info.op1 == Role::Jump ? op.op1 : info.op2 == Role::Jump ? op.op2 : op.extended) = target;
+    op.*jump_field(op) = target;
 }
 
 void Emitter::point_here(const Jumps& jumps) {

@@ -106,7 +106,9 @@ Operand FunctionCompiler::compute(Node& node) {
     case Kind::Empty: return isset_or_empty(node);
     case Kind::Include: return include(node);
     case Kind::Print: emit(ECHO, expression(*node.part(0))); return Operand::constant(1);
-    case Kind::Throw: emit(THROW, expression(*node.part(0))); return Operand::constant(true);
+    case Kind::Throw:
+        emit(THROW, expression(*node.part(0)), {}, op_flag::in_expression);
+        return Operand::constant(true);
     case Kind::Yield:
     case Kind::YieldFrom: return yield(node);
     case Kind::Closure:

@@ -69,6 +69,10 @@ void FunctionCompiler::plain_statement(Node& node) {
     case Kind::Constants: return global_constants(node);
     case Kind::Function: return function_declaration(node, false);
     case Kind::Class: class_declaration(node, false); return;
+    case Kind::Throw:
+        source_.line = node.line;
+        emit(THROW, expression(*node.part(0)));
+        return;
     default: return discard(expression(node));
     }
 }

@@ -24,15 +24,14 @@ std::string escaped(std::string_view text) {
     return out;
 }
 
-std::string literal_text(const Literal& literal) {
-    switch (literal.kind) {
-    case Literal::Kind::Bool: return literal.bits ? "bool(true)" : "bool(false)";
-    case Literal::Kind::Int: return fmt::format("int({})", static_cast<int64_t>(literal.bits));
-    case Literal::Kind::Float: return fmt::format("float({:g})", std::bit_cast<double>(literal.bits));
-    case Literal::Kind::String: return fmt::format("string(\"{}\")", escaped(literal.text));
-    case Literal::Kind::Array: return "array(...)";
-    case Literal::Kind::Deferred: return "zval(type=11)";
-    case Literal::Kind::Attributes: return "zval(type=13)";
+std::string literal_text(Value literal) {
+    switch (literal.tag) {
+    case Tag::Bool: return literal.as_bool() ? "bool(true)" : "bool(false)";
+    case Tag::Int: return fmt::format("int({})", literal.as_int());
+    case Tag::Float: return fmt::format("float({:g})", literal.as_float());
+    case Tag::String: return fmt::format("string(\"{}\")", escaped(literal.as_string()->view()));
+    case Tag::Array: return "array(...)";
+    case Tag::Indirect: return valueless_literal(literal)->is_deferred() ? "zval(type=11)" : "zval(type=13)";
     default: return "null";
     }
 }
@@ -48,8 +47,6 @@ std::string types_text(TypeMask types) {
     return std::has_single_bit(types) ? "(" + list + ")" : "TYPE [" + list + "]";
 }
 
-bool is_between(Opcode opcode, Opcode first, Opcode last) { return opcode >= first && opcode <= last; }
-
 bool has_element_key(Opcode opcode) {
     return is_between(opcode, FETCH_DIM_R, FETCH_DIM_UNSET) || is_between(opcode, ASSIGN_DIM, ASSIGN_DIM_OP) ||
            is_between(opcode, FETCH_LIST_R, FETCH_LIST_W) || opcode == UNSET_DIM || opcode == ISSET_ISEMPTY_DIM_OBJ;
@@ -57,8 +54,7 @@ bool has_element_key(Opcode opcode) {
 
 class OpWriter {
 public:
-    OpWriter(const FunctionDef& function, uint32_t index)
-        : function_(function), index_(index), op_(function.ops[index]), info_(describe(op_.opcode)) {}
+    OpWriter(const Body& body, uint32_t index) : body_(body), op_(body.ops[index]), info_(describe(op_.opcode)) {}
 
     std::string write() {
         if (op_.result_kind != OperandKind::Unused) text_ = value_text(op_.result_kind, op_.result) + " = ";
@@ -77,9 +73,9 @@ private:
     }
 
     std::string value_text(OperandKind kind, uint32_t number) const {
-        if (kind == OperandKind::Const) return literal_text(function_.literals[number]);
-        if (kind == OperandKind::Cv) return fmt::format("CV{}(${})", number, function_.variables[number].view());
-        return fmt::format("{}{}", kind == OperandKind::Tmp ? 'T' : 'V', function_.variables.size() + number);
+        if (kind == OperandKind::Const) return literal_text(body_.literals[number]);
+        if (kind == OperandKind::Cv) return fmt::format("CV{}(${})", number, body_.def->variables[number].view());
+        return fmt::format("{}{}", kind == OperandKind::Tmp ? 'T' : 'V', body_.def->variables.size() + number);
     }
 
     void extended() {
@@ -90,7 +86,7 @@ private:
         case Role::Operator: return add(fmt::format("({})", describe(static_cast<Opcode>(op_.extended)).name));
         case Role::CastTag: return add(types_text(type_mask::of(static_cast<Tag>(op_.extended))));
         case Role::Types: return add(types_text(op_.extended));
-        case Role::Builtin: text_ += fmt::format("({})", function_.literals[op_.extended].text.view()); return;
+        case Role::Builtin: text_ += fmt::format("({})", body_.text(op_.extended)); return;
         case Role::Inclusion: {
             constexpr std::string_view names[] = {"(eval)", "(include)", "(include_once)", "(require)",
                                                   "(require_once)"};
@@ -119,7 +115,7 @@ private:
             add_if(op_flag::dim_write, "(dim write)");
         }
         if (opcode == ASSIGN_REF || opcode == RETURN_BY_REF || opcode == YIELD) {
-            add_if(op_flag::returns_function, "(function)");
+            add_if(op_flag::returns_function, "(body)");
             add_if(op_flag::returns_value, "(value)");
         }
     }
@@ -133,7 +129,7 @@ private:
     }
 
     void operand(OperandKind kind, uint32_t number, Role role) {
-        if (role == Role::Table) return jump_table(function_.literals[number]);
+        if (role == Role::Table) return jump_table(body_.literals[number]);
         if (kind != OperandKind::Unused) return add(value_text(kind, number));
         switch (role) {
         case Role::This: return add("THIS");
@@ -162,18 +158,17 @@ private:
             op_.opcode == SEND_UNPACK || (op_.opcode == CATCH && (op_.extended & op_flag::last_catch)) ||
             (is_between(op_.opcode, ASSIGN_STATIC_PROP, ASSIGN_STATIC_PROP_REF) && op_.op2_kind == OperandKind::Unused);
         if (is_hidden) return;
-        if (op_.op2_kind == OperandKind::Const && has_element_key(op_.opcode))
-            if (const std::optional<int64_t> index = parse_canonical_int(function_.literals[op_.op2].text))
+        if (op_.op2_kind == OperandKind::Const && has_element_key(op_.opcode) && body_.literals[op_.op2].is_string())
+            if (const std::optional<int64_t> index = parse_canonical_int(body_.text(op_.op2)))
                 return add(fmt::format("int({})", *index));
         operand(op_.op2_kind, op_.op2, info_.op2);
     }
 
-    void jump_table(const Literal& table) {
-        for (uint32_t i = 0; i < table.elements.size(); i += 2) {
-            const Literal& key = table.elements[i];
-            add(key.kind == Literal::Kind::Int ? fmt::format("{}:", static_cast<int64_t>(key.bits))
-                                               : fmt::format("\"{}\":", key.text.view()));
-            add(fmt::format("{:04},", table.elements[i + 1].bits));
+    void jump_table(Value table) {
+        for (auto [label, target] : *table.as_array()) {
+            add(label.is_int() ? fmt::format("{}:", label.as_int())
+                               : fmt::format("\"{}\":", label.as_string()->view()));
+            add(fmt::format("{:04},", target.as_int()));
         }
         add("default:");
     }
@@ -181,11 +176,11 @@ private:
     uint32_t distance_to_last_free() const {
         const Op* op = &op_;
         while (op->opcode != op_.opcode || op->op1 != op_.op1 || op->extended) ++op;
-        return static_cast<uint32_t>(op - function_.ops.begin()) - index_;
+        return static_cast<uint32_t>(op - &op_);
     }
 
-    const FunctionDef& function_;
-    uint32_t index_;
+    const Body& body_;
+
     const Op& op_;
     const OpcodeInfo& info_;
     std::string text_;
@@ -193,6 +188,6 @@ private:
 
 } // namespace
 
-std::string op_text(const FunctionDef& function, uint32_t index) { return OpWriter(function, index).write(); }
+std::string op_text(const Body& body, uint32_t index) { return OpWriter(body, index).write(); }
 
 } // namespace zou::inspect

@@ -10,14 +10,14 @@ namespace {
 
 std::string position_or_dash(uint32_t op) { return op ? fmt::format("{:04}", op) : "-"; }
 
-void dump_tables(std::string& out, const FunctionDef& function) {
+void dump_tables(std::string& out, const Body& body) {
     constexpr std::string_view range_kinds[] = {"tmp/var", "loop", "silence", "rope", "new"};
-    if (!function.live_ranges.empty()) out += "LIVE RANGES:\n";
-    for (const LiveRange& range : function.live_ranges)
-        out += fmt::format("     {}: {:04} - {:04} ({})\n", function.variables.size() + range.temporary, range.start,
+    if (!body.live_ranges.empty()) out += "LIVE RANGES:\n";
+    for (const LiveRange& range : body.live_ranges)
+        out += fmt::format("     {}: {:04} - {:04} ({})\n", body.def->variables.size() + range.temporary, range.start,
                            range.end, range_kinds[static_cast<size_t>(range.kind)]);
-    if (!function.try_regions.empty()) out += "EXCEPTION TABLE:\n";
-    for (const TryRegion& region : function.try_regions)
+    if (!body.try_regions.empty()) out += "EXCEPTION TABLE:\n";
+    for (const TryRegion& region : body.try_regions)
         out += fmt::format("     {:04}, {}, {}, {}\n", region.try_start, position_or_dash(region.catch_start),
                            position_or_dash(region.finally_start), position_or_dash(region.finally_end));
 }
@@ -31,8 +31,9 @@ void dump_function(std::string& out, const FunctionDef& function, const ClassDef
                        function.variables.size(), function.temporary_count);
     out += fmt::format("     ; (before optimizer)\n     ; {}:{}-{}\n     ; return  [] RANGE[0..0]\n",
                        function.unit->path.view(), function.line_start, function.line_end);
-    for (uint32_t i = 0; i < function.ops.size(); ++i) out += fmt::format("{:04} {}\n", i, op_text(function, i));
-    dump_tables(out, function);
+    const Body body = Body::of(function);
+    for (uint32_t i = 0; i < body.ops.size(); ++i) out += fmt::format("{:04} {}\n", i, op_text(body, i));
+    dump_tables(out, body);
     for (const Relative<FunctionDef>& nested : function.nested_functions) dump_function(out, *nested);
 }
 

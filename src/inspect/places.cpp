@@ -50,12 +50,13 @@ std::string display_path(const Function* function) {
 
 uint32_t line_of(Place place) {
     const Function* function = place.function;
-    return place.at ? function->def->ops[function->code->index_of(place.at)].line : function->def->line_start;
+    return place.at ? code_at(function, place.at).op_of(place.at).line : function->def->line_start;
 }
 
 std::string instruction_text(Place place) {
-    const uint32_t index = place.function->code->index_of(place.at);
-    return fmt::format("{:04} {}", index, op_text(*place.function->def, index));
+    const Code& code = code_at(place.function, place.at);
+    const uint32_t index = code.index_of(place.at);
+    return fmt::format("{:04} {}", index, op_text(code.body, index));
 }
 
 void SourceLines::add(const Unit& unit, std::string source) {

@@ -109,9 +109,7 @@ bool explains_failures() { return logs || probes.on_failure; }
 
 void log_event(const Function* function, const Instruction* at, std::string_view what) {
     std::string place;
-    if (at)
-        place = fmt::format(" line {} {}", function->def->ops[function->code->index_of(at)].line,
-                            describe(at->opcode).name);
+    if (at) place = fmt::format(" line {} {}", function->code->op_of(at).line, describe(at->opcode).name);
     flush_output();
     fmt::print(stderr, "jit: {}{}: {}\n", name_of(function), place, what);
 }

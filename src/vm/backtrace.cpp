@@ -21,7 +21,7 @@ Frame* visible(Frame* frame) {
 }
 
 SourcePosition position_in(const Function* function, const Instruction* at) {
-    return {function->def->unit->path, function->def->ops[function->code->index_of(at)].line};
+    return {function->def->unit->path, code_at(function, at).op_of(at).line};
 }
 
 template <class Visit> ZOU_INLINE void for_each_argument(Frame* frame, Visit visit) {

@@ -4,6 +4,7 @@
 // temporaries, and the frames of calls that are being set up.
 #pragma once
 
+#include "bytecode/body.h"
 #include "vm/instruction.h"
 
 namespace zou {
@@ -36,6 +37,9 @@ struct Code {
     bool has_opaque_frames = false; ///< Machine code may have frames of it whose memory is not whole during calls.
     Profile* profile = nullptr;
     Value* statics = nullptr; ///< Request slots; closures have their own.
+    Body body;                ///< What it was lowered from, an op for each instruction.
+    /// The code that ran before the function was optimised. Frames that started in it may still be there.
+    Code* cold = nullptr;
 
     /// Undef, or an array of the arguments beyond the fixed parameters.
     Operand extra_arguments_slot() const { return slot_operand(variable_count); }
@@ -44,7 +48,16 @@ struct Code {
     uint32_t index_of(const Instruction* instruction) const {
         return static_cast<uint32_t>(instruction - instructions.data());
     }
+    bool contains(const Instruction* instruction) const {
+        return address_operand(instruction) - address_operand(instructions.data()) < instructions.size_bytes();
+    }
+    const Op& op_of(const Instruction* instruction) const { return body.ops[index_of(instruction)]; }
 };
+
+/// The code of `function` that an instruction belongs to.
+inline Code& code_at(const Function* function, const Instruction* at) {
+    return function->code->contains(at) ? *function->code : *function->code->cold;
+}
 
 inline bool has_variable_table(const Function* function) {
     return function->is(modifier::dynamic_scope | modifier::top_level);

@@ -3,7 +3,6 @@
 #include "runtime/settings.h"
 #include "vm/generator.h"
 #include "vm/stack.h"
-#include "vm/temporaries.h"
 #include "vm/tiering.h"
 #include "vm/unwind.h"
 

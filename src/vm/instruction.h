@@ -90,7 +90,6 @@ ZOU_INLINE Value& cell_of(Frame* frame, OperandKind kind, Operand operand) {
 
 constexpr Operand slot_operand(uint32_t index) { return sizeof(Frame) + index * sizeof(Value); }
 constexpr uint32_t slot_index(Operand operand) { return (operand - sizeof(Frame)) / sizeof(Value); }
-constexpr bool is_temporary(OperandKind kind) { return kind == OperandKind::Tmp || kind == OperandKind::Var; }
 
 /// `Frame::at` of a frame whose variables are being released. Backtraces leave it out.
 extern const Instruction leaving_frame;

@@ -25,31 +25,21 @@ namespace {
 
 using enum Opcode;
 
-bool starts_call(Opcode opcode) { return opcode >= INIT_FCALL && opcode <= NEW; }
-bool sends_argument(Opcode opcode) { return opcode >= SEND_VAL && opcode <= SEND_UNPACK && opcode != CHECK_FUNC_ARG; }
-bool ends_call(Opcode opcode) { return is_call(opcode) || opcode == CALLABLE_CONVERT; }
-
 TypeMask accepted_tags(const Type& type) {
     return type.mask | (type.mask & type_mask::iterable ? type_mask::array : 0);
 }
 
 class Lowering {
 public:
-    explicit Lowering(Function* function)
-        : function_(function), def_(*function->def), layout_(lay_out_temporaries(def_)),
-          literals_(make_permanent_array<Value>(def_.literals.size())),
-          first_temporary_(def_.variables.size() + 1 + has_variable_table(function)),
+    Lowering(Function* function, const Body& body)
+        : function_(function), def_(*function->def), body_(body), layout_(lay_out_temporaries(body)),
+          literals_(body.literals), first_temporary_(def_.variables.size() + 1 + has_variable_table(function)),
           frame_size_(slot_operand(first_temporary_ + layout_.slot_count)), first_callee_(frame_size_),
           // With one more behind them, the one after any instruction can be looked at.
-          instructions_(make_permanent_array<Instruction>(def_.ops.size() + 1).first(def_.ops.size())) {}
+          instructions_(make_permanent_array<Instruction>(body_.ops.size() + 1).first(body_.ops.size())) {}
 
     Code* run() {
-        for (uint32_t i = 0; i < literals_.size(); ++i) {
-            const Literal& literal = def_.literals[i];
-            const Value value = literal.to_value();
-            literals_[i] = value.is_undef() ? Value(Tag::Indirect, address_operand(&literal)) : value;
-        }
-        for (index_ = 0; index_ < instructions_.size(); ++index_) lower(def_.ops[index_], instructions_[index_]);
+        for (index_ = 0; index_ < instructions_.size(); ++index_) lower(body_.ops[index_], instructions_[index_]);
         add_cleanups_of_temporaries();
         std::sort(cleanups_.begin(), cleanups_.end(),
                   [](auto& a, auto& b) { return std::pair(a.start, a.slot) < std::pair(b.start, b.slot); });
@@ -57,6 +47,7 @@ public:
         auto* code =
             make_permanent<Code>(instructions_, copy_to_permanent(cleanups_), frame_size_,
                                  function_->fixed_parameter_count(), def_.variables.size(), calls_until_warm());
+        code->body = body_;
         if (!def_.statics.empty() && !function_->is(modifier::closure))
             code->statics = allocate_request_slots<Value>(def_.statics.size());
         choose_handlers(instructions_, function_);
@@ -96,7 +87,7 @@ private:
         const Value name = literals_[literal];
         Class** slot = name.is_string() ? class_slot(name.as_string()->view()) : nullptr;
         // Objects of a built-in class can exist before its name is bound. So for `instanceof` an empty slot means no.
-        if (slot && def_.ops[index_].opcode == INSTANCEOF)
+        if (slot && body_.ops[index_].opcode == INSTANCEOF)
             if (Class* builtin = builtin_class(name.as_string()->view())) slot = make_permanent<Class*>(builtin);
         return address_operand(make_permanent<ClassOperand>(name, slot));
     }
@@ -142,7 +133,7 @@ private:
             break;
         }
         case FAST_RET: // Its cache is the start of its block, where the FAST_CALLs that it returns to jump.
-            for (const TryRegion& region : def_.try_regions)
+            for (const TryRegion& region : body_.try_regions)
                 if (region.finally_end == index_) out.cache = address_operand(&instructions_[region.finally_start]);
             break;
         case VERIFY_RETURN_TYPE: out.extended = accepted_tags(function_->return_type); break;
@@ -152,7 +143,7 @@ private:
         case FRAMELESS_ICALL_3:
             out.callee = next_callee_offset();
             frame_size_ = std::max(frame_size_, out.callee + slot_operand(3));
-            out.cache = address_operand(find_builtin_function(def_.literals[op.extended].text));
+            out.cache = address_operand(find_builtin_function(body_.text(op.extended)));
             break;
         default: break;
         }
@@ -161,12 +152,12 @@ private:
     /// If the array literal that starts here has only distinct literal keys: a map of them, for INIT_ARRAY to copy.
     /// Each ADD_ARRAY_ELEMENT then has the position of its element, plus one, as its cache.
     Array* shape_of_literal() {
-        const Op& start = def_.ops[index_];
+        const Op& start = body_.ops[index_];
         const uint32_t size = start.extended >> op_flag::index_shift;
         std::vector<uint32_t> parts;
         ArrayRc shape;
-        for (uint32_t index = index_; index < def_.ops.size() && parts.size() < size; ++index) {
-            const Op& op = def_.ops[index];
+        for (uint32_t index = index_; index < body_.ops.size() && parts.size() < size; ++index) {
+            const Op& op = body_.ops[index];
             if (!is_temporary(op.result_kind) || op.result != start.result) continue;
             if (op.op2_kind != OperandKind::Const || !literals_[op.op2].is_string() || op.opcode == ADD_ARRAY_UNPACK)
                 return nullptr;
@@ -182,8 +173,8 @@ private:
         const OpcodeInfo& info = describe(op.opcode);
         switch (op.opcode) {
         case INIT_FCALL:
-        case INIT_FCALL_BY_NAME: out.cache = address_operand(function_slot(def_.literals[op.op2].text)); return;
-        case JMP_FRAMELESS: out.cache = address_operand(function_slot(def_.literals[op.op1].text)); return;
+        case INIT_FCALL_BY_NAME: out.cache = address_operand(function_slot(body_.text(op.op2))); return;
+        case JMP_FRAMELESS: out.cache = address_operand(function_slot(body_.text(op.op1))); return;
         case INIT_NS_FCALL_BY_NAME: out.cache = address_operand(allocate_request_slots<Function*>()); return;
         case FETCH_CONSTANT: out.cache = address_operand(allocate_request_slots<Value>()); return;
         case JMP:
@@ -208,7 +199,7 @@ private:
     /// Whether the call that starts here has unpacked or named arguments.
     bool collects_arguments() const {
         uint32_t depth = 0;
-        for (const Op& op : def_.ops.span().subspan(index_)) {
+        for (const Op& op : body_.ops.subspan(index_)) {
             depth += starts_call(op.opcode) - ends_call(op.opcode);
             if (depth == 0) break;
             if (depth == 1 && sends_argument(op.opcode) &&
@@ -252,7 +243,7 @@ private:
     }
 
     void add_cleanups_of_temporaries() {
-        for (const LiveRange& range : def_.live_ranges) {
+        for (const LiveRange& range : body_.live_ranges) {
             if (range.kind == LiveRange::Kind::Rope) continue;
             const auto kind = range.kind == LiveRange::Kind::Loop      ? Cleanup::Kind::Loop
                               : range.kind == LiveRange::Kind::Silence ? Cleanup::Kind::Silence
@@ -264,8 +255,9 @@ private:
 
     Function* function_;
     const FunctionDef& def_;
+    const Body& body_;
     TemporaryLayout layout_;
-    std::span<Value> literals_;
+    std::span<const Value> literals_;
     uint32_t first_temporary_;
     uint32_t frame_size_;
     uint32_t first_callee_;
@@ -279,7 +271,7 @@ private:
 } // namespace
 
 Code& code_of(Function* function) {
-    if (!function->code) function->code = Lowering(function).run();
+    if (!function->code) function->code = Lowering(function, Body::of(*function->def)).run();
     return *function->code;
 }
 

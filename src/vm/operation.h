@@ -45,6 +45,7 @@ public:
     Value& slot(Operand operand) const { return slot_at(frame, operand); }
     Frame* callee() const { return frame_at(frame, at->callee); }
     Function* function() const { return frame->function; }
+    const Code& code() const { return code_at(frame->function, at); }
     Class* scope() const { return frame->function->scope; }
     bool is_strict() const { return frame->function->is(modifier::strict_types); }
     bool has_flag(uint32_t flag) const { return (at->extended & flag) != 0; }

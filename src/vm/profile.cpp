@@ -3,7 +3,6 @@
 #include "base/permanent.h"
 #include "value/array.h"
 #include "vm/handlers.h"
-#include "vm/temporaries.h"
 
 #include <algorithm>
 

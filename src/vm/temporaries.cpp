@@ -1,43 +1,13 @@
 #include "vm/temporaries.h"
 
-#include "vm/instruction.h"
-
 #include <algorithm>
+#include <utility>
 
 namespace zou {
 
 namespace {
 
 using enum Opcode;
-
-bool gives_place(Opcode opcode) {
-    switch (opcode) {
-    case FETCH_W:
-    case FETCH_RW:
-    case FETCH_FUNC_ARG:
-    case FETCH_UNSET:
-    case FETCH_DIM_W:
-    case FETCH_DIM_RW:
-    case FETCH_DIM_FUNC_ARG:
-    case FETCH_DIM_UNSET:
-    case FETCH_OBJ_W:
-    case FETCH_OBJ_RW:
-    case FETCH_OBJ_FUNC_ARG:
-    case FETCH_OBJ_UNSET:
-    case FETCH_STATIC_PROP_W:
-    case FETCH_STATIC_PROP_RW:
-    case FETCH_STATIC_PROP_FUNC_ARG:
-    case FETCH_STATIC_PROP_UNSET:
-    case FETCH_LIST_W:
-    case MAKE_REF:
-    case SEPARATE:
-    case FE_RESET_RW:
-    case ASSIGN_REF:
-    case ASSIGN_OBJ_REF:
-    case ASSIGN_STATIC_PROP_REF: return true;
-    default: return false;
-    }
-}
 
 /// Whether the first operand of `op` should get a call's result as the reference it may be.
 bool wants_reference(const FunctionDef& def, const Op& op) {
@@ -87,18 +57,16 @@ template <class Visit> void for_each_temporary(const Op& op, Visit visit) {
 
 } // namespace
 
-bool is_call(Opcode opcode) { return opcode >= DO_FCALL && opcode <= DO_FCALL_BY_NAME; }
+TemporaryLayout lay_out_temporaries(const Body& body) {
+    TemporaryLayout layout{std::vector<Temporary>(body.temporary_count)};
+    std::vector<Lifetime> lifetimes(body.temporary_count);
+    const uint32_t for_ever = body.ops.size();
 
-TemporaryLayout lay_out_temporaries(const FunctionDef& def) {
-    TemporaryLayout layout{std::vector<Temporary>(def.temporary_count)};
-    std::vector<Lifetime> lifetimes(def.temporary_count);
-    const uint32_t for_ever = def.ops.size();
-
-    for (uint32_t index = 0; index < def.ops.size(); ++index) {
-        const Op& op = def.ops[index];
+    for (uint32_t index = 0; index < body.ops.size(); ++index) {
+        const Op& op = body.ops[index];
         for_each_temporary(
             op, [&](uint32_t number) { lifetimes[number].last_use = std::max(lifetimes[number].last_use, index); });
-        if (op.op1_kind == OperandKind::Var && lifetimes[op.op1].is_call_result && wants_reference(def, op))
+        if (op.op1_kind == OperandKind::Var && lifetimes[op.op1].is_call_result && wants_reference(*body.def, op))
             layout.temporaries[op.op1].may_be_reference = true;
         if (op.op2_kind == OperandKind::Var && (op.opcode == ASSIGN_REF || op.opcode == FE_FETCH_RW))
             layout.temporaries[op.op2].may_be_reference = true;
@@ -116,12 +84,12 @@ TemporaryLayout lay_out_temporaries(const FunctionDef& def) {
 
     // A temporary lives from its first mention to its last, since no expression spans a backward jump.
     SlotPool pool;
-    for (uint32_t index = 0; index < def.ops.size(); ++index) {
-        for_each_temporary(def.ops[index], [&](uint32_t number) {
+    for (uint32_t index = 0; index < body.ops.size(); ++index) {
+        for_each_temporary(body.ops[index], [&](uint32_t number) {
             if (!std::exchange(lifetimes[number].is_placed, true))
                 layout.temporaries[number].slot = pool.take(lifetimes[number].width);
         });
-        for_each_temporary(def.ops[index], [&](uint32_t number) {
+        for_each_temporary(body.ops[index], [&](uint32_t number) {
             if (lifetimes[number].last_use == index)
                 pool.give_back(layout.temporaries[number].slot, lifetimes[number].width);
         });

@@ -1,7 +1,7 @@
 // Packs a function's temporaries into few frame slots, and learns which of them hold only plain values.
 #pragma once
 
-#include "bytecode/unit.h"
+#include "bytecode/body.h"
 
 #include <vector>
 
@@ -17,8 +17,6 @@ struct TemporaryLayout {
     uint32_t slot_count = 0;
 };
 
-TemporaryLayout lay_out_temporaries(const FunctionDef& def);
-
-bool is_call(Opcode opcode);
+TemporaryLayout lay_out_temporaries(const Body& body);
 
 } // namespace zou

@@ -13,11 +13,12 @@ namespace {
 
 bool covers(const Cleanup& cleanup, uint32_t index) { return cleanup.start <= index && index < cleanup.end; }
 
-uint32_t current_index(const Frame* frame) { return frame->function->code->index_of(frame->at); }
+const Code& running(const Frame* frame) { return code_at(frame->function, frame->at); }
+uint32_t current_index(const Frame* frame) { return running(frame).index_of(frame->at); }
 
 /// Releases what is alive at instruction `from`, but not at `to` where the code goes on.
 void clean_up(Frame* frame, uint32_t from, uint32_t to) {
-    for (const Cleanup& cleanup : frame->function->code->cleanups) {
+    for (const Cleanup& cleanup : running(frame).cleanups) {
         if (cleanup.start > from) break;
         if (!covers(cleanup, from) || covers(cleanup, to)) continue;
         Value& slot = slot_at(frame, cleanup.slot);
@@ -33,7 +34,7 @@ void clean_up(Frame* frame, uint32_t from, uint32_t to) {
 constexpr uint32_t out_of_function = UINT32_MAX;
 
 Value* finally_slots(Frame* frame, const TryRegion& region) {
-    return &slot_at(frame, frame->function->code->instructions[region.finally_end].op1);
+    return &slot_at(frame, running(frame).instructions[region.finally_end].op1);
 }
 
 bool is_in_finally_block(const TryRegion& region, uint32_t index) {
@@ -42,10 +43,10 @@ bool is_in_finally_block(const TryRegion& region, uint32_t index) {
 
 /// What the early end of a loop throws, on the way out by `break` or `return`, counts as thrown after the loop.
 uint32_t leave_ended_loop(Frame* frame, uint32_t index) {
-    const Op& op = frame->function->def->ops[index];
+    const Op& op = running(frame).body.ops[index];
     if ((op.opcode != Opcode::FREE && op.opcode != Opcode::FE_FREE) || !(op.extended & op_flag::free_on_return))
         return index;
-    for (const Cleanup& cleanup : frame->function->code->cleanups) {
+    for (const Cleanup& cleanup : running(frame).cleanups) {
         if (!covers(cleanup, index) || cleanup.slot != frame->at->op1) continue;
         clean_up(frame, index, cleanup.end);
         return cleanup.end;
@@ -55,8 +56,8 @@ uint32_t leave_ended_loop(Frame* frame, uint32_t index) {
 
 /// Where the code goes on after an exception at `index`, or null if it leaves the function.
 const Instruction* find_handler(Frame* frame, uint32_t index) {
-    const Code& code = *frame->function->code;
-    const auto regions = frame->function->def->try_regions.span();
+    const Code& code = running(frame);
+    const auto regions = code.body.try_regions;
     for (auto region = regions.rbegin(); region != regions.rend(); ++region) {
         if (index < region->try_start) continue;
         const bool is_exit = is_exit_signal(request.exception);
@@ -86,9 +87,9 @@ const Instruction* find_handler(Frame* frame, uint32_t index) {
 Rc<Object> take_interrupted(Frame* frame, Value* finally_slots) {
     const int64_t origin = std::exchange(finally_slots[1], entered_by_exception).as_int();
     if (origin != entered_by_exception) {
-        const Op& call = frame->function->def->ops[static_cast<size_t>(origin)];
+        const Op& call = running(frame).body.ops[static_cast<size_t>(origin)];
         if (is_temporary(call.op2_kind))
-            release(slot_at(frame, frame->function->code->instructions[static_cast<size_t>(origin)].op2));
+            release(slot_at(frame, running(frame).instructions[static_cast<size_t>(origin)].op2));
     }
     const Value exception = std::exchange(finally_slots[0], Value::null());
     return Rc<Object>::adopt(exception.is_object() ? exception.as_object() : nullptr);
@@ -123,13 +124,13 @@ void release_variables(Frame* frame) noexcept {
 
 void abandon_temporaries(Frame* frame) noexcept {
     const uint32_t index = current_index(frame);
-    for (const TryRegion& region : frame->function->def->try_regions)
+    for (const TryRegion& region : running(frame).body.try_regions)
         if (is_in_finally_block(region, index)) take_interrupted(frame, finally_slots(frame, region));
     clean_up(frame, index, out_of_function);
 }
 
 void visit_suspended_frame(Frame* frame, ValueVisitor visit) {
-    const Code& code = *frame->function->code;
+    const Code& code = running(frame);
 
     for (Value& variable : std::span(frame->slots(), code.variable_count + 1)) visit(variable);
     if (VariableTable* table = existing_variable_table(frame)) table->visit_own_values(visit);
@@ -140,7 +141,7 @@ void visit_suspended_frame(Frame* frame, ValueVisitor visit) {
         Value& slot = slot_at(frame, cleanup.slot);
         cleanup.kind == Cleanup::Kind::Loop ? visit_loop(&slot, visit) : visit(slot);
     }
-    for (const TryRegion& region : frame->function->def->try_regions) {
+    for (const TryRegion& region : running(frame).body.try_regions) {
         if (!is_in_finally_block(region, index)) continue;
         const Value interrupted = finally_slots(frame, region)[0];
         if (interrupted.is_object() && !interrupted.as_object()->is_permanent()) visit(interrupted);
@@ -149,7 +150,7 @@ void visit_suspended_frame(Frame* frame, ValueVisitor visit) {
 
 bool is_inside_try_with_finally(const Frame* frame) {
     const uint32_t index = current_index(frame);
-    for (const TryRegion& region : frame->function->def->try_regions)
+    for (const TryRegion& region : running(frame).body.try_regions)
         if (region.try_start <= index && index < region.finally_start) return true;
     return false;
 }

@@ -2,7 +2,6 @@
 #include "inspect/machine_code/compiled.h"
 #include "inspect/symbols.h"
 #include "vm/profile.h"
-#include "vm/temporaries.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,6 @@
 
 #include "value/interrupt.h"
 #include "vm/calls.h"
-#include "vm/temporaries.h"
 
 #include <algorithm>
 

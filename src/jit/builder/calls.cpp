@@ -7,7 +7,6 @@
 #include "runtime/objects.h"
 #include "runtime/symbols.h"
 #include "vm/member_cache.h"
-#include "vm/temporaries.h"
 
 namespace zou::jit {
 

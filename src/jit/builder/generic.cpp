@@ -2,7 +2,6 @@
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
 #include "vm/operation.h"
-#include "vm/temporaries.h"
 
 namespace zou::jit {
 

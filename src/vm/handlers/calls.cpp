@@ -7,7 +7,6 @@
 #include "vm/generator.h"
 #include "vm/handlers/handler.h"
 #include "vm/member_cache.h"
-#include "vm/temporaries.h"
 
 namespace zou::handlers {
 

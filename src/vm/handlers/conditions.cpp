@@ -264,7 +264,7 @@ template <bool takes_ints, bool takes_strings> ZOU_HANDLER(jump_by_table) {
     const Value target = literal_at(at->op2).as_array()->find(subject.is_int() ? Key(subject.as_int())
                                                                                : Key::verbatim(subject.as_string()));
     if (target.is_undef()) ZOU_GO_TO(instruction_at(at->extended));
-    ZOU_GO_TO(frame->function->code->instructions.data() + target.as_int());
+    ZOU_GO_TO(code_at(frame->function, at).instructions.data() + target.as_int());
 }
 
 } // namespace

@@ -46,7 +46,7 @@ ZOU_INLINE void clear_locals(Frame* frame, const Code& code) {
 } // namespace
 
 ZOU_HANDLER(run_in_full) {
-    if (const Code& code = *frame->function->code; code.profile) {
+    if (const Code& code = code_at(frame->function, at); code.profile) {
         Feedback& feedback = code.profile->feedback[code.index_of(at)];
         feedback.slow_runs += feedback.slow_runs != UINT8_MAX && feedback.handler != run_in_full;
     }

@@ -59,8 +59,7 @@ Owned jump_by_table(Operation& op) {
     } else if (opcode != MATCH) {
         return {}; // The comparisons that follow decide.
     }
-    target.is_undef() ? op.jump()
-                      : op.jump_to(&op.function()->code->instructions[static_cast<size_t>(target.as_int())]);
+    target.is_undef() ? op.jump() : op.jump_to(&op.code().instructions[static_cast<size_t>(target.as_int())]);
     return {};
 }
 
@@ -100,7 +99,7 @@ Owned catch_exception(Operation& op) {
 Owned enter_finally(Operation& op) {
     Value* slots = &op.slot(op.at->result);
     slots[0] = Value::null();
-    slots[1] = op.function()->code->index_of(op.at);
+    slots[1] = op.code().index_of(op.at);
     op.keep_result();
     op.jump();
     return {};
@@ -111,7 +110,7 @@ Owned leave_finally(Operation& op) {
     if (slots[1].as_int() == entered_by_exception) {
         request.exception = std::exchange(slots[0], Value::null()).as_object();
     } else {
-        op.jump_to(&op.function()->code->instructions[static_cast<size_t>(slots[1].as_int()) + 1]);
+        op.jump_to(&op.code().instructions[static_cast<size_t>(slots[1].as_int()) + 1]);
     }
     return {};
 }

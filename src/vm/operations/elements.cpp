@@ -31,7 +31,7 @@ Owned fetch_for_argument(Operation& op) {
         if (op.at->op2_kind == OperandKind::Unused) throw_error("Cannot use [] for reading");
         return read(op);
     }
-    const OperandKind written_as = op.function()->def->ops[op.function()->code->index_of(op.at)].op1_kind;
+    const OperandKind written_as = op.code().op_of(op.at).op1_kind;
     if (written_as == OperandKind::Const || written_as == OperandKind::Tmp)
         throw_error("Cannot use temporary expression in write context");
     return fetch(op, Access::Write);

@@ -1,21 +1,14 @@
 // The compiler's code is structured: a temporary lives from the last instruction that sets it to the last that reads
 // it, in the order of the text. One pass forward finds both.
-#include "compiler/live_ranges.h"
+#include "bytecode/live_ranges.h"
 
 #include <algorithm>
 
-namespace zou::compiler {
+namespace zou {
 
 namespace {
 
 using enum Opcode;
-
-bool is_temporary(OperandKind kind) { return kind == OperandKind::Tmp || kind == OperandKind::Var; }
-
-bool starts_call(Opcode opcode) { return opcode >= INIT_FCALL && opcode <= NEW; }
-bool ends_call(Opcode opcode) {
-    return (opcode >= DO_FCALL && opcode <= DO_FCALL_BY_NAME) || opcode == CALLABLE_CONVERT;
-}
 
 class RangeFinder {
 public:
@@ -26,11 +19,8 @@ public:
             const Op& op = ops_[at];
             const uint32_t reader = op.opcode == OP_DATA ? at - 1 : at;
             if (is_temporary(op.op1_kind)) read(op.op1, reader);
-            if (is_temporary(op.op2_kind))
-                op.opcode == FE_FETCH_R || op.opcode == FE_FETCH_RW ? set(op.op2, at) : read(op.op2, reader);
-            const bool adds_to_result =
-                op.opcode == ROPE_ADD || op.opcode == ADD_ARRAY_ELEMENT || op.opcode == ADD_ARRAY_UNPACK;
-            if (is_temporary(op.result_kind) && !adds_to_result) set(op.result, at);
+            if (is_temporary(op.op2_kind)) fetches_next(op.opcode) ? set(op.op2, at) : read(op.op2, reader);
+            if (is_temporary(op.result_kind) && !adds_to_result(op.opcode) && op.opcode != ROPE_ADD) set(op.result, at);
         }
         for (uint32_t temporary = 0; temporary < lives_.size(); ++temporary) close(temporary);
         std::sort(ranges_.begin(), ranges_.end(), [](const LiveRange& a, const LiveRange& b) {
@@ -112,4 +102,4 @@ std::vector<LiveRange> find_live_ranges(std::span<const Op> ops, uint32_t tempor
     return RangeFinder(ops, temporary_count).run();
 }
 
-} // namespace zou::compiler
+} // namespace zou
