@@ -25,10 +25,13 @@
 //     any other               Value, already coerced by the declared type
 //     &$x                     ByReference; `&?$x` takes a value too
 //     ...$x                   Arguments, or ArgumentsWithNames to accept named extras
+// After `#[Unchecked]`, a parameter's type is only for Reflection, and the function checks the Value itself.
 // A default is a literal, `[]`, or constants joined by `|`. `= UNKNOWN` stands for none, and gives undef or empty.
 //
 // Results: void, bool, int64_t, double, Owned, a handle, or a borrowed Value or pointer. An empty handle or optional
 // means false if the declared type allows that, and otherwise null.
+//
+// A virtual property is declared as "virtual readonly int $size", with a method "size()" given to `with_getters`.
 //
 // A method's first parameter is its `Object*`, a reference to its native state, or the late static `Class*`. A static
 // method that needs none is declared with `function`. Modifiers precede the name: "final protected static make()".

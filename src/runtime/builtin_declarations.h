@@ -126,7 +126,8 @@ struct BuiltinClass {
     std::span<const BuiltinFunction> methods;
     std::span<const char* const> properties; ///< Each such as "protected string $message = \"\"".
     std::span<const BuiltinConstant> constants;
-    std::span<const BuiltinConstant> cases; ///< Of an enum; their values are null unless it is backed.
+    std::span<const BuiltinConstant> cases;   ///< Of an enum; their values are null unless it is backed.
+    std::span<const BuiltinFunction> getters; ///< The methods that give its virtual properties, named after them.
     const ObjectHandlers* handlers = nullptr;
     uint32_t native_size = 0;
     Modifiers modifiers = 0; ///< Those that the header cannot say, such as `not_serializable`.
@@ -153,6 +154,7 @@ struct BuiltinClass {
     consteval BuiltinClass with(const ObjectHandlers& hooks) { return handlers = &hooks, *this; }
     consteval BuiltinClass with(Modifiers flags) { return modifiers |= flags, *this; }
     consteval BuiltinClass with_cases(std::span<const BuiltinConstant> list) { return cases = list, *this; }
+    consteval BuiltinClass with_getters(std::span<const BuiltinFunction> list) { return getters = list, *this; }
     template <class State> consteval BuiltinClass with_state(const ObjectHandlers& hooks) {
         return native_size = sizeof(State), with(hooks);
     }
@@ -166,6 +168,8 @@ struct BuiltinTables {
     std::span<const BuiltinFunction> functions;
     std::span<const BuiltinClass> classes;
     std::span<const BuiltinConstant> constants;
+    /// Hears of each value that one of the extension's settings is configured or changed to, and may refuse it.
+    bool (*accepts_setting)(std::string_view name, std::string_view value) = nullptr;
 };
 
 } // namespace zou

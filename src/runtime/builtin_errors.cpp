@@ -34,6 +34,11 @@ void throw_argument_type_error(uint32_t number, std::string_view expected, Value
 
 uint32_t passed_argument_count() { return request.frame->argument_count(); }
 
+bool has_strict_caller() {
+    const Frame* caller = request.frame->caller;
+    return caller && caller->function->def && caller->function->is(modifier::strict_types);
+}
+
 void refuse_dynamic_call() {
     if (request.frame->call_info & Frame::is_dynamic_call) {
         throw_error("Cannot call {}() dynamically", request.frame->function->name->view());

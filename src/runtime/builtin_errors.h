@@ -42,6 +42,8 @@ template <class... A> void function_deprecated(fmt::format_string<A...> format, 
 
 /// How many positional arguments the running built-in was given.
 uint32_t passed_argument_count();
+/// Whether the code that called the running built-in has strict types.
+bool has_strict_caller();
 /// Throws PHP's error if the running built-in was chosen at run time.
 void refuse_dynamic_call();
 

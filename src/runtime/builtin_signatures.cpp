@@ -196,11 +196,13 @@ TypeMask accepted_tags(const Parameter& parameter, NativeType native, Value defa
 struct WrittenParameter {
     Parameter parameter{};
     std::string_view default_text;
+    bool is_unchecked = false;
 };
 
 WrittenParameter read_parameter(Reader& reader, const Class* scope) {
     Parameter parameter{};
     if (reader.take("#[SensitiveParameter]")) parameter.modifiers |= modifier::sensitive;
+    const bool is_unchecked = reader.take("#[Unchecked]");
     parameter.type = reader.type(scope);
     if (reader.take("&")) parameter.modifiers |= modifier::by_reference;
     if (reader.take("?")) parameter.modifiers |= modifier::prefers_reference;
@@ -209,7 +211,7 @@ WrittenParameter read_parameter(Reader& reader, const Class* scope) {
     parameter.name = intern(reader.name());
     const std::string_view text = reader.initializer();
     if (!text.empty()) parameter.modifiers |= modifier::optional;
-    return {parameter, text == "UNKNOWN" ? std::string_view() : text};
+    return {parameter, text == "UNKNOWN" ? std::string_view() : text, is_unchecked};
 }
 
 void set_parameters(Function* function, std::span<const WrittenParameter> written) {
@@ -230,7 +232,8 @@ void set_parameters(Function* function, std::span<const WrittenParameter> writte
         const NativeType type = native ? native->parameters[i] : NativeType::Value;
         ParameterBinding& binding = binding::bindings_of(function, written.size())[i];
         binding.default_value = read_value(written[i].default_text, function->scope);
-        binding.accepted = accepted_tags(parameter, type, binding.default_value);
+        binding.accepted =
+            written[i].is_unchecked ? type_mask::mixed : accepted_tags(parameter, type, binding.default_value);
         default_texts_of(function)[i] = written[i].default_text;
     }
 }
@@ -333,6 +336,9 @@ BuiltinMembers make_builtin_members(Class* klass) {
         property->type = reader.type(klass);
         reader.take("$");
         property->name = intern(reader.name());
+        for (const BuiltinFunction& getter : declaration.getters) {
+            if (getter.name() == property->name->view()) property->get_hook = make_builtin_function(getter, klass);
+        }
         const Value value = read_value(reader.initializer(), klass);
         members.properties.push_back({property, value.is_undef() && !property->type.is_present() ? Value() : value});
     }

@@ -21,10 +21,6 @@ void check_count(const Frame* frame) {
              least == most ? "exactly" : relation, bound, bound == 1 ? "" : "s", count);
 }
 
-bool has_strict_caller(const Frame* frame) {
-    return frame->caller && frame->caller->function->def && frame->caller->function->is(modifier::strict_types);
-}
-
 /// What null becomes for a parameter that does not take it, or undef.
 Value stand_in_for_null(TypeMask mask) {
     if (mask & type_mask::integer) return 0;
@@ -59,7 +55,7 @@ void coerce_argument(Frame* frame, uint32_t index, const Parameter& parameter, N
     if ((type.mask & ~type_mask::null) == type_mask::callable) callable_argument(frame, index);
     if (slot.is_reference()) refuse_argument(frame, index, type);
 
-    const bool strict = has_strict_caller(frame);
+    const bool strict = has_strict_caller();
     if (!slot.is_null()) {
         if (!type.coerce(slot, strict)) refuse_argument(frame, index, type);
         return;

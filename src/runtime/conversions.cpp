@@ -23,7 +23,15 @@ int64_t cast_float_to_int(double number) {
     return float_to_int(number);
 }
 
+/// An int or a float, as `tag` says.
+Value object_to_number(Object* object, Tag tag) {
+    if (casts_itself(object)) return number_handlers_of(object)->cast(object, tag).leak();
+    warning("Object of class {} could not be converted to {}", type_name(object), tag == Tag::Int ? "int" : "float");
+    return tag == Tag::Int ? Value(1) : Value(1.0);
+}
+
 Rc<String> object_to_string(Object* object) {
+    if (casts_itself(object)) return number_handlers_of(object)->cast(object, Tag::String).as_string();
     Function* method = object->klass->magic.to_string;
     if (!method) throw_error("Object of class {} could not be converted to string", type_name(object));
     const Rc<Object> alive = object;
@@ -52,6 +60,7 @@ bool to_bool_slowly(Value value) {
         return string->size() > 1 || (string->size() == 1 && string->data()[0] != '0');
     }
     case Tag::Array: return !value.as_array()->is_empty();
+    case Tag::Object: return !value.as_object()->has_flag(Object::is_false);
     default: return !value.is_null_or_undef();
     }
 }
@@ -66,7 +75,7 @@ int64_t to_int(Value value) {
         const Value number = parse_numeric_prefix(value.as_string()->view()).number;
         return number.is_float() ? float_to_int_saturating(number.as_float()) : number.as_int();
     }
-    case Tag::Object: warning("Object of class {} could not be converted to int", type_name(value)); return 1;
+    case Tag::Object: return object_to_number(value.as_object(), Tag::Int).as_int();
     case Tag::Resource: return value.as_resource()->id;
     default: return to_bool(value);
     }
@@ -82,7 +91,7 @@ double to_float(Value value) {
         const bool is_negative_zero = number.is_int() && !number.bits && text[text.find_first_of("-0")] == '-';
         return is_negative_zero ? -0.0 : to_float(number);
     }
-    case Tag::Object: warning("Object of class {} could not be converted to float", type_name(value)); return 1;
+    case Tag::Object: return object_to_number(value.as_object(), Tag::Float).as_float();
     default: return static_cast<double>(to_int(value));
     }
 }

@@ -27,6 +27,18 @@ public:
     uint32_t id = 0;
 };
 
+/// For classes of numbers. The first two are asked when either operand is such an object.
+struct NumberHandlers {
+    /// An opcode from ADD to POW. It may decline with undef.
+    Owned (*operate)(Opcode, Value left, Value right);
+    /// Neither operand is null or a bool.
+    int (*compare)(Value left, Value right);
+    /// The object as an int, a float or a string. Null if it is cast as other objects are.
+    Owned (*cast)(Object*, Tag) = nullptr;
+    /// Null if `~` is refused.
+    Owned (*bitwise_not)(Object*) = nullptr;
+};
+
 /// Each is optional. A subclass written in PHP inherits them.
 struct ObjectHandlers {
     void (*construct_state)(Object*) = nullptr;
@@ -59,7 +71,20 @@ struct ObjectHandlers {
     const BuiltinFunction* missing_method = nullptr;
     /// Whether `$object->name` means `$object['name']` where there is no such property.
     bool (*properties_are_elements)(Object*) = nullptr;
+    /// Like `properties_view`, but only for `var_dump` and `print_r`.
+    ArrayRc (*debug_view)(Object*) = nullptr;
+    /// Reads the "C:" form of `serialize`, for a class that is not Serializable.
+    void (*unserialize)(Object*, std::string_view data) = nullptr;
+    const NumberHandlers* number = nullptr;
 };
+
+/// Null unless the value is an object of a class of numbers.
+inline const NumberHandlers* number_handlers_of(Value value) {
+    const ObjectHandlers* handlers = value.is_object() ? value.as_object()->klass->handlers : nullptr;
+    return handlers ? handlers->number : nullptr;
+}
+/// Whether the object is cast to a scalar by its `NumberHandlers`.
+inline bool casts_itself(Value value) { return number_handlers_of(value) && number_handlers_of(value)->cast; }
 
 /// Evaluates the constants, defaults and static properties of the class, once in a request.
 void initialize_class_slowly(Class* klass);

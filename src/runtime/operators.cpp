@@ -154,6 +154,13 @@ Rc<String> concatenate(Value left, Value right) {
     return tail->size() == 0 ? head : String::concat(head->view(), tail->view());
 }
 
+/// Undef unless the class of an operand defines the operator.
+Owned overloaded_operation(Opcode opcode, Value left, Value right) {
+    const Owned kept_left = left, kept_right = right;
+    const NumberHandlers* handlers = number_handlers_of(left) ? number_handlers_of(left) : number_handlers_of(right);
+    return handlers ? handlers->operate(opcode, left, right) : Owned(Value::undef());
+}
+
 bool is_bitwise(Opcode opcode) { return opcode >= Opcode::BW_OR && opcode <= Opcode::BW_XOR; }
 bool is_nan(Value value) { return value.is_float() && std::isnan(value.as_float()); }
 
@@ -169,6 +176,9 @@ Value silent_number(Value value, bool must_be_integral) {
 } // namespace
 
 Owned binary_operation(Opcode opcode, Value left, Value right) {
+    if ((left.is_object() || right.is_object()) && opcode <= Opcode::POW && opcode != Opcode::CONCAT) [[unlikely]] {
+        if (Owned result = overloaded_operation(opcode, left, right); !result.is_undef()) return result;
+    }
     switch (opcode) {
     case Opcode::ADD:
         if (left.is_array() && right.is_array()) {
@@ -219,6 +229,8 @@ bool is_silent_operation(Opcode opcode, Value left, Value right) {
 
 Owned bitwise_not(Value operand) {
     if (operand.is_number()) return ~int_operand(operand).as_int();
+    if (const NumberHandlers* handlers = number_handlers_of(operand); handlers && handlers->bitwise_not)
+        return handlers->bitwise_not(operand.as_object());
     if (!operand.is_string()) throw_type_error("Cannot perform bitwise not on {}", value_name(operand));
     Rc<String> result = String::allocate(operand.as_string()->size());
     char* out = result->mutable_data();

@@ -73,6 +73,9 @@ auto compare_handler_of(const Object* object) {
 
 int compare_objects(Object* left, Object* right) {
     if (left == right) return 0;
+    for (Object* operand : {left, right}) {
+        if (const NumberHandlers* number = number_handlers_of(operand)) return number->compare(left, right);
+    }
     const auto handler = compare_handler_of(left);
     if (handler && handler == compare_handler_of(right)) return handler(left, right);
     if (left->klass != right->klass.get() || left->klass->kind == ClassKind::Enum) return unordered;
@@ -83,6 +86,10 @@ int compare_objects(Object* left, Object* right) {
 int compare_object_with(Object* object, Value other, bool is_reversed) {
     if (object->klass->kind == ClassKind::Enum) return unordered;
     const Owned kept = other;
+    if (const NumberHandlers* number = number_handlers_of(object)) {
+        const Rc<Object> kept_object = object;
+        return is_reversed ? number->compare(other, object) : number->compare(object, other);
+    }
     Owned converted;
     if (other.is_number()) {
         notice("Object of class {} could not be converted to {}", type_name(object), type_name(other));
@@ -143,6 +150,8 @@ int compare(Value left, Value right) {
     }
     if (left.is_null_or_undef() && right.is_string()) return -(right.as_string()->size() > 0);
     if (left.is_string() && right.is_null_or_undef()) return left.as_string()->size() > 0;
+    if (left.is_object() && right.is_null_or_undef()) return 1;
+    if (left.is_null_or_undef() && right.is_object()) return -1;
     if (left.tag <= Tag::Bool || right.tag <= Tag::Bool) {
         return order(is_nan(left) || to_bool(left), is_nan(right) || to_bool(right));
     }

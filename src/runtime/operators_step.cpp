@@ -2,6 +2,7 @@
 #include "base/ascii.h"
 #include "runtime/conversions.h"
 #include "runtime/errors.h"
+#include "runtime/objects.h"
 #include "runtime/operators.h"
 #include "value/numbers.h"
 
@@ -25,7 +26,7 @@ Owned stepped_string(String* string, bool up) {
 }
 
 Owned stepped(Owned value, bool up) {
-    if (value.is_number()) return binary_operation(Opcode::ADD, value, up ? 1 : -1);
+    if (value.is_number() || number_handlers_of(value)) return binary_operation(Opcode::ADD, value, up ? 1 : -1);
     if (value.is_string()) return stepped_string(value.as_string(), up);
     if (value.is_null_or_undef() && up) return 1;
     if (value.is_counted()) throw_type_error("Cannot {} {}", up ? "increment" : "decrement", type_name(value));

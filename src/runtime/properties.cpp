@@ -214,6 +214,8 @@ Owned write_property(Object* object, String* name, Value value, Class* scope, bo
                 call_method(object, property.set_hook, stored);
                 return stored;
             }
+            if (property.is(modifier::is_readonly))
+                throw_error("Cannot modify readonly property {}", name_of(property));
             if (!property.has_slot()) throw_error("Property {} is read-only", name_in(klass, name));
         }
         check_has_slot(object, property, "write to");
@@ -261,7 +263,10 @@ void unset_property(Object* object, String* name, Class* scope) {
     if (Value container = object; is_element(object, name, found)) return unset_element(container, name);
     if (found.is_declared()) {
         const Property& property = *found.property;
-        if (property.has_hooks()) throw_error("Cannot unset hooked property {}", name_in(klass, name));
+        if (property.has_hooks()) {
+            throw_error("Cannot unset {} property {}", property.is(modifier::is_readonly) ? "readonly" : "hooked",
+                        name_in(klass, name));
+        }
         if (reaches_slot(object, property, klass->magic.unset)) return unset_slot(object, property, scope);
     } else {
         if (!klass->magic.unset) report_lookup(found, klass, name);

@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 #include "runtime/base_directories.h"
 #include "runtime/builtin_errors.h"
+#include "runtime/builtin_registry.h"
 #include "runtime/frame.h"
 #include "runtime/lifecycle.h"
 #include "value/string.h"
@@ -105,6 +106,14 @@ bool is_deprecated_value(std::string_view name, std::string_view value) {
     return usual ? is_on(value) != is_on(usual) : !value.empty();
 }
 
+bool extension_accepts(const Setting& setting, std::string_view value) {
+    for (const BuiltinTables& tables : builtin_tables()) {
+        if (tables.accepts_setting && std::string_view(tables.extension) == setting.extension)
+            return tables.accepts_setting(setting.name, value);
+    }
+    return true;
+}
+
 bool accepts(std::string_view name, std::string_view value) {
     if (is_deprecated_value(name, value) && !(request.frame && request.frame->function->name == "assert_options"_s)) {
         function_deprecated("{} INI setting is deprecated", name);
@@ -165,7 +174,8 @@ void configure_setting(std::string_view name, std::string_view value) {
 
 bool change_setting(std::string_view name, std::string_view value) {
     const Setting* setting = find_declared(name);
-    if (!setting || !(setting->access & Script) || !accepts(name, value)) return false;
+    if (!setting || !(setting->access & Script) || !accepts(name, value) || !extension_accepts(*setting, value))
+        return false;
     if (!changed_values) {
         changed_values = new Values;
         at_request_end(undo_changes);
@@ -186,6 +196,10 @@ void report_deprecated_settings() {
         const Text value = configured_value(name);
         if (value && is_deprecated_value(name, *value)) deprecated("PHP Startup: {} INI setting is deprecated", name);
     }
+    std::erase_if(configured_values(), [](const auto& entry) {
+        const Setting* setting = find_declared(entry.first);
+        return setting && !extension_accepts(*setting, entry.second);
+    });
     if (setting_flag("allow_url_include")) deprecated("Directive 'allow_url_include' is deprecated");
 }
 

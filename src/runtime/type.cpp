@@ -5,6 +5,7 @@
 #include "runtime/callables.h"
 #include "runtime/class.h"
 #include "runtime/conversions.h"
+#include "runtime/objects.h"
 #include "runtime/symbols.h"
 #include "value/numbers.h"
 
@@ -53,7 +54,8 @@ Value as_weak_number(Value value) {
 /// Tries int, float, string and bool in turn. Undef if none takes the value.
 Owned convert_weakly(Value value, TypeMask mask) {
     if (value.is_object()) {
-        const bool converts = (mask & type_mask::string) && value.as_object()->klass->magic.to_string;
+        const bool converts =
+            (mask & type_mask::string) && (value.as_object()->klass->magic.to_string || casts_itself(value));
         return converts ? Owned(to_string(value)) : Owned(Value::undef());
     }
     if (value.is_null_or_undef() || value.tag > Tag::String) return Value::undef();

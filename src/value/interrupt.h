@@ -9,6 +9,7 @@ enum class Interrupt : uint32_t {
     MemoryLimit = 1,   ///< The heap has passed `memory_limit`.
     CollectCycles = 2, ///< The heap has grown enough to look for cycles.
     Timeout = 4,
+    Signal = 64, ///< A signal has come for a handler of the script.
 };
 
 struct Interrupts {
@@ -16,6 +17,7 @@ struct Interrupts {
     /// huge, so that one comparison in a prologue finds both a grown stack and an interrupt.
     volatile intptr_t stack_gap = 0;
     volatile uint32_t pending = 0;
+    void (*dispatch_signals)() = nullptr; ///< Set by whoever raises `Signal`.
 
     void raise(Interrupt reason) {
         pending = pending | static_cast<uint32_t>(reason);

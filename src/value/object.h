@@ -17,6 +17,7 @@ public:
     static constexpr uint16_t weakly_referenced = 2;
     static constexpr uint16_t in_magic_access = 4; ///< One of its `__get`, `__set`, `__isset` and `__unset` is running.
     static constexpr uint16_t in_chain = 8;        ///< Marks exceptions while their chain is walked.
+    static constexpr uint16_t is_false = 16;       ///< It counts as false, as an object that holds the number 0 does.
 
     LowPointer<Class> klass;
     uint32_t id;

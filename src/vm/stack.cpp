@@ -145,6 +145,7 @@ void attend_to_interrupts() {
         collect_cycles_when_due();
     }
     check_pending_exception();
+    if (is(Interrupt::Signal)) interrupts.dispatch_signals();
 }
 
 bool poll_interrupts(Frame* frame, const Instruction* at) noexcept {

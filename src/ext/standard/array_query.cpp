@@ -92,8 +92,11 @@ template <Opcode opcode> Value fold(Array* array) {
             total = total.as_float() + term.as_float();
             continue;
         }
-        if (term.tag > Tag::String ||
-            (term.is_string() && parse_numeric_prefix(term.as_string()->view()).number.is_undef())) {
+        if (casts_itself(term)) {
+            const Value number = to_float(term);
+            term = float_fits_int(number.as_float()) ? Value(to_int(term)) : number;
+        } else if (term.tag > Tag::String ||
+                   (term.is_string() && parse_numeric_prefix(term.as_string()->view()).number.is_undef())) {
             const Owned refused = term;
             function_warning("{} is not supported on type {}", adds ? "Addition" : "Multiplication",
                              type_name(refused));

@@ -36,6 +36,8 @@ ArrayRc exported_properties(Object* object) {
 
 std::optional<ArrayRc> debug_view(Object* object) {
     Function* method = object->klass->methods.find("__debuginfo"_s);
+    if (object->klass->handlers && object->klass->handlers->debug_view && !method)
+        return object->klass->handlers->debug_view(object);
     if (!method)
         return has_view(object) ? std::optional(object->klass->handlers->properties_view(object)) : std::nullopt;
     const Owned result = call_method(object, method);

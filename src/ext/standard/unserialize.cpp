@@ -320,6 +320,9 @@ private:
         if (object->klass->is_a(builtin_class<"Serializable">())) {
             const Temporarily sharing(shared->session, &session_);
             call_method(object, object->klass->methods.find("unserialize"_s), data);
+        } else if (object->klass->handlers && object->klass->handlers->unserialize) {
+            const Temporarily sharing(shared->session, &session_);
+            object->klass->handlers->unserialize(object, data->view());
         } else {
             warning("Class {} has no unserializer", type_name(object));
         }

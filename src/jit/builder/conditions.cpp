@@ -136,7 +136,11 @@ Val Builder::read_for_truth(Input input, TypeMask also) {
 
 Condition Builder::truth_of(const Val& val) {
     constexpr TypeMask nothing = types::null | types::undef;
-    if (val.is(nothing | types::object | types::resource)) return has_type(tag_of(val), val.types, ~nothing);
+    const auto falsity_of_object = [&] {
+        return binary_imm(Ir::And, load(1, field(val.bits, offsetof(Counted, flags))), Object::is_false);
+    };
+    if (val.is(types::object)) return !is_set(falsity_of_object());
+    if (val.is(nothing | types::resource)) return has_type(tag_of(val), val.types, ~nothing);
     if (val.is(types::boolean | types::integer)) return is_set(val.bits);
     if (val.is(types::floating)) return {Test::FloatNotEqual, val.bits, float_constant(0)};
     if (val.is(types::array)) return compare(Test::NotEqual, load(4, field(val.bits, Layout::array_size)), 0);
@@ -146,9 +150,12 @@ Condition Builder::truth_of(const Val& val) {
         outcome.arrive_if(compare(Test::NotEqual, size, 1), {size});
         return is_set(outcome.finish({binary_imm(Ir::Xor, load(1, field(val.bits, Layout::string_bytes)), '0')}));
     }
+    if (val.is(nothing | types::object)) {
+        outcome.arrive_if(has_type(val.tag, val.types, nothing), {constant(1)});
+        return !is_set(outcome.finish({falsity_of_object()}));
+    }
     outcome.arrive_if(has_type(val.tag, val.types, types::boolean | types::integer), {val.bits});
     outcome.arrive_if(has_type(val.tag, val.types, nothing), {constant(0)});
-    outcome.arrive_if(has_type(val.tag, val.types, types::object), {val.bits});
     return is_set(
         outcome.finish({val.may_be(types::counted) ? call(helpers::is_true, val.bits, val.tag) : constant(0)}));
 }

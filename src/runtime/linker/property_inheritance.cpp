@@ -126,7 +126,7 @@ void lay_out_properties(Linking& linking) {
         if (property->owner != klass) continue;
         if (property->has_hooks()) {
             klass->has_hooks = true;
-            check_hooks(linking, property);
+            if (property->def) check_hooks(linking, property);
         }
         if (!property->has_slot()) continue;
         const Property* inherited = parent ? parent->properties.find(property->name) : nullptr;
