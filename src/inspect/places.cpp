@@ -25,10 +25,11 @@ std::string with_short_path(std::string text) {
 } // namespace
 
 bool has_instruction(const Function* function, const Instruction* at) {
-    if (!function->code) return false;
-    const std::span<const Instruction> all = function->code->instructions;
-    const uintptr_t offset = reinterpret_cast<uintptr_t>(at) - reinterpret_cast<uintptr_t>(all.data());
-    return offset < all.size_bytes() && offset % sizeof(Instruction) == 0;
+    const auto address = reinterpret_cast<uintptr_t>(at);
+    for (const Code* code = function->code; code && address <= UINT32_MAX; code = code->cold)
+        if (code->contains(at))
+            return (address - address_operand(code->instructions.data())) % sizeof(Instruction) == 0;
+    return false;
 }
 
 void remember_working_directory() {

@@ -66,7 +66,7 @@ std::string value_text(Value value, bool is_element) {
 class OperandValues {
 public:
     OperandValues(Frame* frame, const Instruction* at) : frame_(frame), def_(*frame->function->def) {
-        const Op* op = &def_.ops[frame->function->code->index_of(at)];
+        const Op* op = &code_at(frame->function, at).op_of(at);
         const OpcodeInfo& info = describe(op->opcode);
         if (op->opcode == CATCH && request.exception) add("exception", request.exception);
         if (op->opcode == RECV || op->opcode == RECV_INIT) add_operand(op->result_kind, op->result, at->result);
@@ -116,12 +116,16 @@ public:
     void note_instruction(Frame* frame, const Instruction* at) {
         const Place place{frame->function, at};
         const bool is_loop_turn = frame == frame_ && last_->jump_target() == at;
-        const bool starts = frame->function->code->index_of(at) == 0 && !is_loop_turn;
+        const Code& code = code_at(frame->function, at);
+        const bool starts = code.index_of(at) == 0 && !is_loop_turn;
         const bool resumes = Generator::owns(frame) && suspended_.erase(frame);
         if (frame != frame_ || starts || resumes) {
             enter(frame);
-            write_event(resumes ? "resume " + generator_name(frame)
-                                : (starts ? "enter " : "back in ") + display_name(frame->function));
+            const std::string event = resumes ? "resume " + generator_name(frame)
+                                              : (starts ? "enter " : "back in ") + display_name(frame->function);
+            write_event(code.cold ? event + ", optimised" : event);
+        } else if (!code.contains(last_)) {
+            write_event("go on in the optimised code");
         }
         last_ = at;
         std::string line = fmt::format("{}{:4}  {}", indent_, line_of(place), instruction_text(place));

@@ -56,9 +56,12 @@ std::string Expectation::text_of_witness(uint64_t word) const {
     return {};
 }
 
-uint32_t Notes::origin_of(uint32_t node) const {
-    return static_cast<uint32_t>(std::ranges::upper_bound(origins, node, {}, &Origin::first_node) - origins.begin() -
-                                 1);
+std::vector<uint32_t> Notes::origins_of_nodes(size_t node_count) const {
+    std::vector<uint32_t> numbers;
+    numbers.reserve(node_count);
+    for (uint32_t i = 0; i < origins.size(); ++i)
+        numbers.resize(i + 1 < origins.size() ? origins[i + 1].first_node : node_count, i);
+    return numbers;
 }
 
 const Expectation* Notes::expectation_of(uint32_t node) const {

@@ -57,7 +57,8 @@ struct Notes {
     std::vector<Origin> origins; ///< In the order of their nodes. The first stands for none.
     std::vector<std::pair<uint32_t, Expectation>> expectations; ///< Likewise.
 
-    uint32_t origin_of(uint32_t node) const;
+    /// The number of the origin of each of the graph's nodes.
+    std::vector<uint32_t> origins_of_nodes(size_t node_count) const;
     const Expectation* expectation_of(uint32_t node) const;
 };
 

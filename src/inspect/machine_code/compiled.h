@@ -39,7 +39,8 @@ private:
 class RowWriter {
 public:
     RowWriter(const Compiled& compiled, SourceLines& sources, Section& section)
-        : compiled_(compiled), sources_(sources), section_(section) {}
+        : compiled_(compiled), sources_(sources), section_(section),
+          origins_of_nodes_(compiled.graph.notes.origins_of_nodes(compiled.graph.nodes.size())) {}
 
     void add_heading(std::string text, std::string note = {});
     void add(jit::Ref node, std::string label, std::string text, std::string note = {});
@@ -50,6 +51,7 @@ private:
     const Compiled& compiled_;
     SourceLines& sources_;
     Section& section_;
+    std::vector<uint32_t> origins_of_nodes_;
     Place place_;
     uint32_t line_ = 0; ///< In the file of the section; for inlined code of another file, that of the call.
 };

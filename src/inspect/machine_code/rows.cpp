@@ -10,7 +10,7 @@ void RowWriter::add_heading(std::string text, std::string note) {
 }
 
 void RowWriter::add(jit::Ref node, std::string label, std::string text, std::string note) {
-    quote_origin(compiled_.graph.notes.origin_of(node));
+    quote_origin(origins_of_nodes_[node]);
     section_.rows.push_back({.line = line_,
                              .depth = 2,
                              .label = std::move(label),

@@ -18,8 +18,9 @@ void CodeMap::add(const jit::Listing& listing) {
         sites_.push_back({{origin.function, origin.at}, origin.caller ? base + origin.caller : 0});
 
     const uint32_t start = address_operand(listing.code.data());
+    const std::vector<uint32_t> origins = notes.origins_of_nodes(listing.graph.nodes.size());
     for (const jit::Mark& mark : listing.marks) {
-        const Range range{start + mark.offset, base + notes.origin_of(mark.node), mark.part};
+        const Range range{start + mark.offset, base + origins[mark.node], mark.part};
         if (ranges_.empty() || ranges_.back().site != range.site || ranges_.back().part != range.part)
             ranges_.push_back(range);
     }

@@ -37,10 +37,10 @@ void add_rows(Section& section, Function* function) {
         const uint32_t index = code.index_of(&instruction);
         const std::string handler = instruction.opcode == Opcode::OP_DATA ? "(data)" : handler_name(instruction);
         const std::string operands = operands_text(instruction);
-        section.rows.push_back({.line = function->code->body.ops[index].line,
+        section.rows.push_back({.line = code.body.ops[index].line,
                                 .label = fmt::format("{:04}", index),
                                 .text = operands.empty() ? handler : handler + "  " + operands,
-                                .note = op_text(function->code->body, index),
+                                .note = op_text(code.body, index),
                                 .opcode = describe(instruction.opcode).name,
                                 .fields = {{"handler", handler}, {"operands", operands}}});
     }
