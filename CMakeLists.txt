@@ -14,7 +14,7 @@ add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-
 include_directories(src)
 
 include(cmake/layer.cmake)
-foreach(folder base value syntax bytecode runtime compiler vm jit ext inspect sapi)
+foreach(folder base value syntax bytecode runtime compiler optimizer vm jit ext inspect sapi)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

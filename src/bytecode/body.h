@@ -43,6 +43,10 @@ inline const Literal* valueless_literal(Value value) {
 /// Whether `op`, an instruction in its place, may change what its first operand holds, or make that a reference.
 bool may_write_op1(const FunctionDef& def, const Op& op);
 bool may_write_op2(const Op& op);
+/// Whether the opcode sets its result only when it jumps.
+constexpr bool gives_only_on_jump(Opcode opcode) {
+    return is_between(opcode, Opcode::JMP_SET, Opcode::JMP_NULL) || opcode == Opcode::ASSERT_CHECK;
+}
 
 /// Top-level code, functions, then methods and hooks with their class. Nested functions follow their host, with none.
 void for_each_function(const Unit& unit, FunctionRef<void(const FunctionDef&, const ClassDef*)> visit);

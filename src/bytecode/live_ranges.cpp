@@ -2,6 +2,8 @@
 // it, in the order of the text. One pass forward finds both.
 #include "bytecode/live_ranges.h"
 
+#include "bytecode/body.h"
+
 #include <algorithm>
 
 namespace zou {
@@ -9,6 +11,12 @@ namespace zou {
 namespace {
 
 using enum Opcode;
+
+/// Whether the result needs no cleaning up.
+bool holds_nothing(Opcode opcode) {
+    return opcode == JMPZ_EX || opcode == JMPNZ_EX || opcode == BOOL || opcode == BOOL_NOT || opcode == FETCH_CLASS ||
+           opcode == DECLARE_ANON_CLASS || opcode == FAST_CALL;
+}
 
 class RangeFinder {
 public:
@@ -21,6 +29,8 @@ public:
             if (is_temporary(op.op1_kind)) read(op.op1, reader);
             if (is_temporary(op.op2_kind)) fetches_next(op.opcode) ? set(op.op2, at) : read(op.op2, reader);
             if (is_temporary(op.result_kind) && !adds_to_result(op.opcode) && op.opcode != ROPE_ADD) set(op.result, at);
+            // Other paths, with values of their own, may still come to a later return of it.
+            if ((op.opcode == RETURN || op.opcode == GENERATOR_RETURN) && is_temporary(op.op1_kind)) set(op.op1, never);
         }
         for (uint32_t temporary = 0; temporary < lives_.size(); ++temporary) close(temporary);
         std::sort(ranges_.begin(), ranges_.end(), [](const LiveRange& a, const LiveRange& b) {
@@ -30,8 +40,11 @@ public:
     }
 
 private:
+    static constexpr uint32_t never = UINT32_MAX - 1;
+
     struct Life {
-        uint32_t set_at = 0, first_read = 0, last_read = 0; ///< Reads are 0 until there is one.
+        uint32_t set_at = never, first_read = 0, last_read = 0; ///< Reads are 0 until there is one.
+        bool has_other_value = false;                           ///< Another branch sets it too, and not to a boolean.
     };
 
     void read(uint32_t temporary, uint32_t at) {
@@ -42,7 +55,10 @@ private:
 
     void set(uint32_t temporary, uint32_t at) {
         close(temporary);
-        lives_[temporary] = {at};
+        const Life& old = lives_[temporary];
+        const bool is_alternative = old.set_at != never && !old.first_read;
+        lives_[temporary] = {at, 0, 0,
+                             is_alternative && (old.has_other_value || !holds_nothing(ops_[old.set_at].opcode))};
     }
 
     void add(uint32_t temporary, LiveRange::Kind kind, uint32_t start, uint32_t end) {
@@ -60,16 +76,9 @@ private:
 
     void close(uint32_t temporary) {
         using enum LiveRange::Kind;
-        const auto [set_at, first_read, end] = lives_[temporary];
-        if (end <= set_at + 1) return;
+        const auto [set_at, first_read, end, has_other_value] = lives_[temporary];
+        if (end <= set_at + 1 || (holds_nothing(ops_[set_at].opcode) && !has_other_value)) return;
         switch (ops_[set_at].opcode) {
-        case JMPZ_EX:
-        case JMPNZ_EX:
-        case BOOL:
-        case BOOL_NOT:
-        case FETCH_CLASS:
-        case DECLARE_ANON_CLASS:
-        case FAST_CALL: return;
         case BEGIN_SILENCE: return add(temporary, Silence, set_at + 1, end);
         case FE_RESET_R:
         case FE_RESET_RW: return add(temporary, Loop, set_at + 1, end);
@@ -87,7 +96,8 @@ private:
             if (first_read != end) add(temporary, Value, frees, end);
             return;
         }
-        default: return add(temporary, Value, set_at + 1, end);
+        default:
+            return add(temporary, Value, gives_only_on_jump(ops_[set_at].opcode) ? ops_[set_at].op2 : set_at + 1, end);
         }
     }
 

@@ -198,21 +198,28 @@ Operand FunctionCompiler::first_or_else(Opcode test, const Operand& first, Node&
     return result;
 }
 
+Tag target_of_cast(TokenKind token) {
+    switch (token) {
+    case T_UNSET_CAST: return Tag::Null;
+    case T_BOOL_CAST: return Tag::Bool;
+    case T_INT_CAST: return Tag::Int;
+    case T_DOUBLE_CAST: return Tag::Float;
+    case T_STRING_CAST: return Tag::String;
+    case T_ARRAY_CAST: return Tag::Array;
+    case T_OBJECT_CAST: return Tag::Object;
+    default: return Tag::Undef;
+    }
+}
+
 Operand FunctionCompiler::cast(TokenKind token, Node& operand_node) {
     const Operand operand = expression(operand_node);
-    const auto convert = [&](Tag tag) { return emit_tmp(CAST, operand, {}, static_cast<uint32_t>(tag)); };
-    switch (token) {
-    case T_BOOL_CAST: return emit_tmp(BOOL, operand);
-    case T_INT_CAST: return convert(Tag::Int);
-    case T_DOUBLE_CAST: return convert(Tag::Float);
-    case T_STRING_CAST: return convert(Tag::String);
-    case T_ARRAY_CAST: return convert(Tag::Array);
-    case T_OBJECT_CAST: return convert(Tag::Object);
-    case T_UNSET_CAST: fail("The (unset) cast is no longer supported");
-    default: // (void) keeps the result used, and frees it.
-        if (operand.is_temporary()) emit(FREE, operand);
-        return Operand::constant(Value::null());
-    }
+    const Tag target = target_of_cast(token);
+    if (target == Tag::Null) fail("The (unset) cast is no longer supported");
+    if (target == Tag::Bool) return emit_tmp(BOOL, operand);
+    if (target != Tag::Undef) return emit_tmp(CAST, operand, {}, static_cast<uint32_t>(target));
+    // (void) keeps the result used, and frees it.
+    if (operand.is_temporary()) emit(FREE, operand);
+    return Operand::constant(Value::null());
 }
 
 Operand FunctionCompiler::silence(Node& operand_node) {

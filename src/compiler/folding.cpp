@@ -1,8 +1,9 @@
 // Evaluating expressions while compiling. Each `fold_*` gives undef where that cannot be done, or would be noticed.
 #include "compiler/class_compiler.h"
+#include "compiler/constant_operations.h"
 #include "compiler/function_compiler.h"
 #include "runtime/conversions.h"
-#include "runtime/operators.h"
+
 #include "runtime/symbols.h"
 #include "value/numbers.h"
 
@@ -66,7 +67,7 @@ Value FunctionCompiler::folded(Node& node) {
     case Kind::Dim:
         if (!node.part(1)) fail("Cannot use [] for reading");
         fold_parts();
-        return fold_dim(node);
+        return constant_element(value_of(node.part(0)), value_of(node.part(1)));
     case Kind::Array: return fold_array(node);
     case Kind::Constant: return fold_constant(source_.names.resolve_function_or_constant(T_CONST, *node.part(0)));
     case Kind::MagicConstant: return fold_magic_constant(node);
@@ -83,17 +84,14 @@ Value FunctionCompiler::folded(Node& node) {
 }
 
 Value FunctionCompiler::fold_binary(Opcode opcode, Value left, Value right) {
-    if (left.is_undef() || right.is_undef() || !is_silent_operation(opcode, left, right)) return Value::undef();
-    return source_.tree.keep(binary_operation(opcode, left, right));
+    return source_.tree.keep(constant_binary(opcode, left, right));
 }
 
 Value FunctionCompiler::fold_unary(TokenKind token, Value operand) {
     if (operand.is_undef()) return operand;
     if (token == '!') return is_nan(operand) ? Value::undef() : Value(!to_bool(operand));
     if (token != '~') return fold_binary(Opcode::MUL, operand, token == '-' ? -1 : 1);
-    const bool is_silent =
-        operand.is_int() || operand.is_string() || (operand.is_float() && is_exact_int(operand.as_float()));
-    return is_silent ? source_.tree.keep(bitwise_not(operand)) : Value::undef();
+    return source_.tree.keep(constant_bitwise_not(operand));
 }
 
 Value FunctionCompiler::fold_logical(const Node& node) {
@@ -122,29 +120,7 @@ Value FunctionCompiler::fold_choice(Node& node) {
 }
 
 Value FunctionCompiler::fold_cast(const Node& node) {
-    const Value operand = value_of(node.part(0));
-    if (operand.is_undef() || is_nan(operand)) return Value::undef();
-    switch (node.token) {
-    case T_BOOL_CAST: return to_bool(operand);
-    case T_DOUBLE_CAST: return to_float(operand);
-    case T_ARRAY_CAST: return source_.tree.keep(to_array(operand));
-    case T_STRING_CAST:
-        return operand.is_array() || operand.is_float() ? Value::undef() : source_.tree.keep(to_string(operand));
-    case T_INT_CAST: {
-        const Value number = operand.is_string() ? parse_numeric_prefix(operand.as_string()->view()).number : operand;
-        return number.is_float() && !float_fits_int(number.as_float()) ? Value::undef() : Value(to_int(operand));
-    }
-    default: return Value::undef();
-    }
-}
-
-Value FunctionCompiler::fold_dim(const Node& node) {
-    const Value container = value_of(node.part(0)), key = value_of(node.part(1));
-    if (container.is_array() && (key.is_int() || key.is_string() || key.is_bool()))
-        return container.as_array()->get(key.is_string() ? Key(key.as_string()) : Key(key.as_int()));
-    if (container.is_string() && key.is_int() && key.bits < container.as_string()->size())
-        return String::of_byte(static_cast<unsigned char>(container.as_string()->data()[key.bits]));
-    return Value::undef();
+    return source_.tree.keep(constant_cast(target_of_cast(node.token), value_of(node.part(0))));
 }
 
 Value FunctionCompiler::fold_array(Node& node) {

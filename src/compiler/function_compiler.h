@@ -26,6 +26,8 @@ struct HookedProperty {
 
 /// The binary opcode of an operator token. That of `>` and `>=` wants its operands swapped.
 Opcode binary_opcode(TokenKind token);
+/// Undef for `(void)`.
+Tag target_of_cast(syntax::TokenKind token);
 
 class FunctionCompiler : Emitter {
 public:
@@ -124,7 +126,6 @@ private:
     Value fold_logical(const Node& node);
     Value fold_choice(Node& node);
     Value fold_cast(const Node& node);
-    Value fold_dim(const Node& node);
     Value fold_array(Node& node);
     Value fold_constant(const ResolvedName& name);
     Value fold_magic_constant(const Node& node);

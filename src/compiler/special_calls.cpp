@@ -1,4 +1,5 @@
 // Calls of built-ins that become opcodes of their own, or need no frame.
+#include "compiler/constant_operations.h"
 #include "compiler/function_compiler.h"
 #include "runtime/symbols.h"
 #include "syntax/print.h"
@@ -132,15 +133,8 @@ std::optional<Operand> FunctionCompiler::in_array(const Node& arguments) {
     if (haystack.is(Kind::Array)) fold(haystack);
     if (!haystack.is(Kind::Literal) || !haystack.value.is_array()) return std::nullopt;
 
-    ArrayRc set;
-    for (const auto [key, value] : *haystack.value.as_array()) {
-        if (value.is_string() && (is_strict || !parse_numeric_prefix(value.as_string()->view()).is_numeric()))
-            set.set(Key::verbatim(value.as_string()), true);
-        else if (value.is_int() && is_strict)
-            set.set(value.as_int(), true);
-        else
-            return std::nullopt;
-    }
+    Owned set = constant_haystack(haystack.value.as_array(), is_strict);
+    if (set.is_undef()) return std::nullopt;
     return emit_tmp(IN_ARRAY, expression(*arguments.part(0)), Operand::constant(source_.tree.keep(std::move(set))),
                     is_strict);
 }

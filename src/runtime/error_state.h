@@ -36,6 +36,8 @@ struct ErrorState {
     LastError last;
     /// While set, warnings are not raised, and the first one is kept here.
     std::optional<std::string>* captured_warning = nullptr;
+    /// While set, nothing at all is raised, and this notes that something would have been.
+    bool* withheld_diagnostic = nullptr;
 };
 
 inline constexpr RequestLocal<ErrorState> error_state;

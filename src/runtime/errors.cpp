@@ -43,6 +43,10 @@ bool give_to_user_handler(ErrorLevel level, SourcePosition position, std::string
 void raise(ErrorLevel level, std::string_view message) { raise_at(level, current_position(), message); }
 
 void raise_at(ErrorLevel level, SourcePosition position, std::string_view message) {
+    if (bool* withheld = error_state->withheld_diagnostic; withheld && !(level & fatal_levels)) {
+        *withheld = true;
+        return;
+    }
     if (std::optional<std::string>* captured = error_state->captured_warning; captured && level == E_WARNING) {
         if (!*captured) *captured = message;
         return;

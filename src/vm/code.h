@@ -31,8 +31,9 @@ struct Code {
     uint32_t frame_size;
     uint32_t fixed_parameter_count;
     uint32_t variable_count;
-    /// Calls until the function is next considered for profiling or compiling.
-    int32_t countdown;
+    /// Calls until the function is next considered for optimising, profiling or compiling.
+    int32_t countdown = 0;
+    bool awaits_optimizer = false;
     bool has_seen_extra_arguments = false;
     bool has_opaque_frames = false; ///< Machine code may have frames of it whose memory is not whole during calls.
     Profile* profile = nullptr;

@@ -63,8 +63,8 @@ Owned run_unit(const Unit& unit, const Surroundings& surroundings) {
     declare_hoisted(unit);
     check_stack();
     Function* function = Function::shared(*unit.main, surroundings.scope);
-    Code& code = code_of(function);
-    if (!code.profile && --code.countdown < 0) promote(function);
+    if (Code& known = code_of(function); !known.profile && --known.countdown < 0) promote(function);
+    const Code& code = *function->code;
 
     Frame* caller = request.frame;
     Frame* frame = stack_top_above(caller);

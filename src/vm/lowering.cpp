@@ -1,11 +1,11 @@
-// Turns a function's opcodes into instructions, on its first call.
+#include "vm/lowering.h"
 #include "base/permanent.h"
 #include "runtime/request.h"
 #include "runtime/symbols.h"
 #include "value/array.h"
-#include "vm/code.h"
+
+#include "bytecode/temporaries.h"
 #include "vm/handlers.h"
-#include "vm/temporaries.h"
 #include "vm/tiering.h"
 
 #include <algorithm>
@@ -44,13 +44,14 @@ public:
         std::sort(cleanups_.begin(), cleanups_.end(),
                   [](auto& a, auto& b) { return std::pair(a.start, a.slot) < std::pair(b.start, b.slot); });
 
-        auto* code =
-            make_permanent<Code>(instructions_, copy_to_permanent(cleanups_), frame_size_,
-                                 function_->fixed_parameter_count(), def_.variables.size(), calls_until_warm());
+        auto* code = make_permanent<Code>(instructions_, copy_to_permanent(cleanups_), frame_size_,
+                                          function_->fixed_parameter_count(), def_.variables.size());
         code->body = body_;
-        if (!def_.statics.empty() && !function_->is(modifier::closure))
+        if (function_->code)
+            code->statics = function_->code->statics;
+        else if (!def_.statics.empty() && !function_->is(modifier::closure))
             code->statics = allocate_request_slots<Value>(def_.statics.size());
-        choose_handlers(instructions_, function_);
+        choose_handlers(instructions_, body_.facts, function_);
         return code;
     }
 
@@ -99,6 +100,9 @@ private:
         lower_operand(op.opcode == CATCH ? Role::Class : info.op1, out.op1_kind, out.op1);
         lower_operand(info.op2, out.op2_kind, out.op2);
         lower_operand(Role::Write, out.result_kind, out.result);
+        // The optimizer makes a variable the result only if that holds nothing to release.
+        if (out.result_kind == OperandKind::Cv && !is_between(op.opcode, RECV, RECV_VARIADIC) && op.opcode != CATCH)
+            out.result_kind = OperandKind::Tmp;
         if (info.extended == Role::Jump) out.extended = address_operand(&instructions_[op.extended]);
 
         if (starts_call(op.opcode)) start_call(op, out);
@@ -158,7 +162,7 @@ private:
         ArrayRc shape;
         for (uint32_t index = index_; index < body_.ops.size() && parts.size() < size; ++index) {
             const Op& op = body_.ops[index];
-            if (!is_temporary(op.result_kind) || op.result != start.result) continue;
+            if (op.result_kind != start.result_kind || op.result != start.result) continue;
             if (op.op2_kind != OperandKind::Const || !literals_[op.op2].is_string() || op.opcode == ADD_ARRAY_UNPACK)
                 return nullptr;
             shape.set(literals_[op.op2].as_string(), {});
@@ -270,9 +274,6 @@ private:
 
 } // namespace
 
-Code& code_of(Function* function) {
-    if (!function->code) function->code = Lowering(function, Body::of(*function->def)).run();
-    return *function->code;
-}
+Code* lower(Function* function, const Body& body) { return Lowering(function, body).run(); }
 
 } // namespace zou

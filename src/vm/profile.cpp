@@ -5,6 +5,7 @@
 #include "vm/handlers.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace zou {
 
@@ -27,6 +28,14 @@ ZOU_INLINE void record_target(Feedback& feedback, const void* target) {
         if (feedback.targets[i] == address) return;
     if (feedback.target_count < Feedback::max_targets) feedback.targets[feedback.target_count] = address;
     ++feedback.target_count;
+}
+
+[[maybe_unused]] bool agrees_with_facts(const Code& code, const Instruction* at, const Feedback& feedback) {
+    const auto agrees = [](SeenTypes types, uint16_t proved) {
+        return !proved || !(types & (seen::tags | seen::reference) & ~proved);
+    };
+    const OpFacts facts = code.body.facts.empty() ? OpFacts() : code.body.facts[code.index_of(at)];
+    return agrees(feedback.op1, facts.op1) && agrees(feedback.op2, facts.op2);
 }
 
 bool is_slot(OperandKind kind) { return kind >= OperandKind::Tmp; }
@@ -54,6 +63,7 @@ ZOU_INTERPRETS Value record_and_run(Frame* frame, const Instruction* at) {
     if (at->data().opcode == Opcode::OP_DATA && is_slot(at->data().op1_kind))
         record_type((&feedback)[1].op1, slot_at(frame, at->data().op1));
 
+    assert(agrees_with_facts(code, at, feedback));
     [[clang::musttail]] return feedback.handler.get()(frame, at);
 }
 

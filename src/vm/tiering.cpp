@@ -1,6 +1,7 @@
 #include "vm/tiering.h"
 
 #include "vm/handlers.h"
+#include "vm/optimized_code.h"
 #include "vm/profile.h"
 
 #include <algorithm>
@@ -20,11 +21,11 @@ int32_t calls_until_hot() { return jit_hooks.threshold ? jit_hooks.threshold : p
 
 } // namespace
 
-int32_t calls_until_warm() { return !jit_hooks.compile ? never : jit_hooks.threshold ? 0 : cold_heat; }
+int32_t calls_until_warm() { return jit_hooks.threshold ? 0 : cold_heat; }
 int32_t turns_per_loop_tick() { return jit_hooks.threshold ? 1 : 32; }
 
 void promote(Function* function) {
-    Code& code = *function->code;
+    Code& code = optimized_code_of(function);
     code.countdown = never;
     if (!jit_hooks.compile) return;
     if (!code.profile) {
@@ -44,8 +45,8 @@ void promote(Function* function) {
 }
 
 Entry machine_code_for(Frame* frame, const Instruction* at, int32_t heat) {
-    if (!jit_hooks.compile) return nullptr;
     Code& code = *frame->function->code;
+    if (!code.contains(at)) return nullptr;
     // Turns of a loop make the whole function hotter too, so that its next call starts in machine code.
     code.countdown = std::max(code.countdown - heat, 0);
     if (!code.profile) {

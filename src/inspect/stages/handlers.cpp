@@ -2,7 +2,7 @@
 #include "inspect/op_text.h"
 #include "inspect/stage.h"
 #include "inspect/symbols.h"
-#include "vm/code.h"
+#include "vm/optimized_code.h"
 
 #include <fmt/core.h>
 
@@ -31,7 +31,7 @@ std::string operands_text(const Instruction& instruction) {
 }
 
 void add_rows(Section& section, Function* function) {
-    const Code& code = code_of(function);
+    const Code& code = optimized_code_of(function);
     section.note = fmt::format("frame of {} slots", slot_index(code.frame_size));
     for (const Instruction& instruction : code.instructions) {
         const uint32_t index = code.index_of(&instruction);

@@ -26,6 +26,8 @@ std::optional<std::pair<TypeMask, TypeMask>> Builder::operand_types(Opcode opcod
 }
 
 Ref Builder::without_overflow(Ir op, Ref a, Ref b) {
+    if (facts(at()).cannot_overflow)
+        return binary(op == Ir::CheckedAdd ? Ir::Add : op == Ir::CheckedSubtract ? Ir::Subtract : Ir::Multiply, a, b);
     if (!step_->is_careful) return checked(op, a, b, snapshot(ExitKind::WrongGuess));
     if (op == Ir::CheckedMultiply) {
         const Ref product = binary(Ir::Multiply, a, b);

@@ -194,6 +194,8 @@ std::span<LoopUse> Builder::uses_in_loop(uint32_t number) {
         for (const Instruction& each :
              activation_->code.instructions.subspan(block.loop_first, block.loop_end - block.loop_first)) {
             if (has_never_run(&each)) continue;
+            if (each.result_kind == OperandKind::Tmp && is_variable_[slot_of(each.result)])
+                uses[slot_of(each.result)].changes = true;
             const bool is_step = each.opcode >= PRE_INC && each.opcode <= POST_DEC;
             if (each.opcode != FE_FETCH_R &&
                 (each.op1_kind != OperandKind::Cv || !(is_step || each.opcode == ASSIGN || each.opcode == ASSIGN_OP)))
@@ -267,6 +269,7 @@ void Builder::translate_instruction() {
     step.is_careful = seen.failures || seen.slow_runs || seen.type_failures > 2 || compilation_.generation >= patience;
     const uint32_t hot_weight = weight();
 
+    use_facts();
     const bool is_inline = translate_common_cases();
     if (is_inline && !step.has_ended) check_exception(ExitKind::ThrowAfter);
     if (is_inline && step.slow_paths.empty()) return;

@@ -86,6 +86,8 @@ private:
     void enter_loop(uint32_t number, uint32_t weight);
     std::span<LoopUse> uses_in_loop(uint32_t number);
     void translate_instruction();
+    OpFacts facts(const Instruction* instruction) const;
+    void use_facts();
     bool translate_common_cases();
     bool has_never_run(const Instruction* instruction) const;
     void go_to(const Instruction* target);

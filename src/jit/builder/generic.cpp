@@ -9,21 +9,6 @@ namespace {
 
 using enum Opcode;
 
-/// Whether the operation may change a variable that is an operand of this role.
-bool may_write(const Function* function, const Instruction* at, Role role) {
-    switch (at->opcode) {
-    case VERIFY_RETURN_TYPE:
-    case SEPARATE:
-    case FETCH_LIST_W:
-    case ASSIGN_OBJ_REF:
-    case ASSIGN_STATIC_PROP_REF: return true;
-    case INIT_ARRAY:
-    case ADD_ARRAY_ELEMENT: return at->extended & op_flag::by_reference;
-    case YIELD: return function->is(modifier::by_reference);
-    default: return role == Role::Write;
-    }
-}
-
 TypeMask result_types(const Instruction* at) {
     const Opcode opcode = at->opcode;
     if (opcode >= IS_IDENTICAL && opcode <= INSTANCEOF) return opcode == SPACESHIP ? types::integer : types::boolean;
@@ -77,8 +62,7 @@ void Builder::call_operation() {
     const Opcode opcode = instruction->opcode;
     const OpcodeInfo& info = describe(opcode);
     const Function* function = activation_->function;
-    const bool fetches = opcode == FE_FETCH_R || opcode == FE_FETCH_RW;
-    const bool ends_call = is_call(opcode) || opcode == CALLABLE_CONVERT;
+    const bool fetches = fetches_next(opcode);
 
     // The slots that it consumes or changes, with the types that they have afterwards.
     struct Change {
@@ -90,22 +74,23 @@ void Builder::call_operation() {
         surrender(slot);
         changes.push_back({slot, types});
     };
-    const auto pass = [&](Input input, Role role) {
+    const auto pass = [&](Input input, bool may_write) {
         if (!input.is_slot()) return;
         const uint32_t slot = slot_of(input.operand);
         if (is_temporary(input.kind)) {
             const bool stays = info.op1 == Role::Read && opcode >= FETCH_R && opcode <= FETCH_UNSET &&
                                (instruction->extended & op_flag::keep_name);
             hand_over(slot, stays ? types::mixed : 0);
-        } else if (may_write(function, instruction, role)) {
+        } else if (may_write) {
             hand_over(slot, is_variable_[slot] ? types::variable : known(slot).types | types::mixed);
         } else {
             flush(slot);
         }
     };
-    pass(op1(), info.op1);
-    pass(op2(), info.op2);
-    if (info.has(effect::has_data)) pass(data(), Role::Read);
+    const Op* op = &activation_->code.op_of(instruction);
+    pass(op1(), may_write_op1(*function->def, *op));
+    pass(op2(), may_write_op2(*op));
+    if (info.has(effect::has_data)) pass(data(), may_write_op1(*function->def, op[1]));
 
     if (fetches || opcode == FE_FREE)
         hand_over(slot_of(instruction->op1) + 1, fetches ? types::integer | types::indirect : 0);
@@ -119,10 +104,10 @@ void Builder::call_operation() {
     if (opcode >= SEND_VAL && opcode <= CALLABLE_CONVERT) {
         flush(callee_slot() + Activation::function_slot);
         const bool collects = opcode == SEND_ARRAY || (instruction->extended & call_flag::collects_arguments);
-        const uint32_t arguments = collects ? 1 : ends_call ? instruction->op2 & Frame::count_mask : 0;
+        const uint32_t arguments = collects ? 1 : ends_call(opcode) ? instruction->op2 & Frame::count_mask : 0;
         for (uint32_t i = 0; i < arguments && opcode != CHECK_FUNC_ARG; ++i)
-            hand_over(callee_slot() + Activation::header_slots + i, ends_call ? 0 : types::array);
-        for (uint32_t i = 0; i < Activation::header_slots && ends_call; ++i) hand_over(callee_slot() + i, 0);
+            hand_over(callee_slot() + Activation::header_slots + i, ends_call(opcode) ? 0 : types::array);
+        for (uint32_t i = 0; i < Activation::header_slots && ends_call(opcode); ++i) hand_over(callee_slot() + i, 0);
         if (opcode == CHECK_FUNC_ARG) sends_by_value_[callee_slot()] = false;
     }
 

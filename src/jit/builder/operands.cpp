@@ -15,6 +15,25 @@ const Feedback& Builder::feedback(const Instruction* instruction) const {
     return activation_->code.profile->feedback[activation_->code.index_of(instruction)];
 }
 
+OpFacts Builder::facts(const Instruction* instruction) const {
+    const Code& code = activation_->code;
+    return code.body.facts.empty() ? OpFacts() : code.body.facts[code.index_of(instruction)];
+}
+
+/// What the optimizer has proved needs no guard.
+void Builder::use_facts() {
+    const auto learn = [&](Operand operand, TypeMask proved) {
+        if (!proved) return;
+        const uint32_t slot = slot_of(operand);
+        if (known(slot).may_be(proved) && !known(slot).is(proved)) refine_slot(slot, proved);
+    };
+    learn(at()->op1, facts(at()).op1);
+    learn(at()->op2, facts(at()).op2);
+    if (describe(at()->opcode).has(effect::has_data)) learn(at()->data().op1, facts(at() + 1).op1);
+    // A variable that takes the result is no longer there for its copies to rest on.
+    if (at()->result_kind == OperandKind::Tmp && is_variable_[slot_of(at()->result)]) detach(slot_of(at()->result));
+}
+
 void Builder::assume(const void* address, uint8_t width) {
     Assumption assumption{address, 0, width};
     std::memcpy(&assumption.expected, address, width);

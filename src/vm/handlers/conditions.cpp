@@ -91,6 +91,16 @@ template <Opcode opcode> struct Comparison {
     }
 };
 
+template <Opcode opcode, class Number, Kind b> ZOU_INLINE Outcome compare_proved(Frame* frame, const Instruction* at) {
+    return holds<opcode>(load_proved<Number, Cv>(frame, at->op1), load_proved<Number, b>(frame, at->op2));
+}
+
+template <Opcode opcode> Handler fuse_proved(const Instruction* at, OpFacts facts) {
+    return by_proved_numbers(at, facts, [at](auto number, auto b) {
+        return fuse<compare_proved<opcode, decltype(number), b()>, false>(at);
+    });
+}
+
 template <bool wanted> struct Identity {
     static constexpr bool releases_containers = true;
 
@@ -268,6 +278,18 @@ template <bool takes_ints, bool takes_strings> ZOU_HANDLER(jump_by_table) {
 }
 
 } // namespace
+
+Handler for_proved_comparison(const Instruction* at, OpFacts facts) {
+    switch (at->opcode) {
+    case IS_SMALLER: return fuse_proved<IS_SMALLER>(at, facts);
+    case IS_SMALLER_OR_EQUAL: return fuse_proved<IS_SMALLER_OR_EQUAL>(at, facts);
+    case IS_IDENTICAL:
+    case IS_EQUAL: return fuse_proved<IS_EQUAL>(at, facts);
+    case IS_NOT_IDENTICAL:
+    case IS_NOT_EQUAL: return fuse_proved<IS_NOT_EQUAL>(at, facts);
+    default: return nullptr;
+    }
+}
 
 Handler for_condition(const Instruction* at) {
     switch (at->opcode) {

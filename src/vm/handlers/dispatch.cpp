@@ -1,10 +1,11 @@
 // Entering the interpreter, choosing handlers, and the ones that others fall back on.
+#include "bytecode/temporaries.h"
 #include "vm/calls.h"
 #include "vm/handlers/handler.h"
 #include "vm/operation.h"
+#include "vm/optimized_code.h"
 #include "vm/profile.h"
 #include "vm/stack.h"
-#include "vm/temporaries.h"
 #include "vm/tiering.h"
 
 namespace zou {
@@ -62,6 +63,7 @@ ZOU_HANDLER(tick_loop) {
     at->countdown = turns_per_loop_tick();
     const Instruction* target = at->jump_target();
     if (interrupts.pending && !poll_interrupts(frame, at)) ZOU_PASS_TO(handle_exception);
+    if (!frame->function->code->contains(target)) target = move_to_optimized_code(frame, target);
     if (const Entry code = machine_code_for(frame, target, heat_of_loop_tick)) [[clang::musttail]]
         return code(frame, target);
     ZOU_GO_TO(target);
@@ -94,7 +96,9 @@ ZOU_HANDLER(start_interpreting) {
 }
 
 ZOU_HANDLER(drop_result_and_unwind) {
-    if (is_temporary(at->result_kind)) handlers::release_at(frame, at, slot_at(frame, at->result));
+    // The result may be a variable.
+    if (is_temporary(at->result_kind))
+        handlers::release_at(frame, at, std::exchange(slot_at(frame, at->result), Value::undef()));
     ZOU_PASS_TO(handle_exception);
 }
 
@@ -103,13 +107,16 @@ ZOU_HANDLER(continue_at) {
     ZOU_GO_TO(at);
 }
 
-void choose_handlers(std::span<Instruction> instructions, const Function* function) {
+void choose_handlers(std::span<Instruction> instructions, std::span<const OpFacts> facts, const Function* function) {
     using namespace handlers;
-    for (Instruction& instruction : instructions) {
+    for (size_t index = 0; index < instructions.size(); ++index) {
+        Instruction& instruction = instructions[index];
         // A constant expression runs once, and its operations refuse more than ordinary code does.
         Handler handler = function->is(modifier::initializer) && instruction.opcode == Opcode::FETCH_OBJ_R
                               ? run_in_full
                               : for_call(&instruction, function->is(modifier::generator));
+        for (auto family : {for_proved_arithmetic, for_proved_comparison})
+            if (!handler && !facts.empty()) handler = family(&instruction, facts[index]);
         for (auto family :
              {for_variable, for_function, for_member, for_condition, for_element, for_arithmetic, for_string, for_loop})
             if (!handler) handler = family(&instruction);

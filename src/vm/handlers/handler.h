@@ -31,6 +31,8 @@ ZOU_INLINE bool is_time_to_tick(const Instruction* at) { return --at->countdown 
 ZOU_HANDLER(tick_loop);
 
 // Each family gives the handler for an instruction of its own, or null.
+Handler for_proved_arithmetic(const Instruction* at, OpFacts facts);
+Handler for_proved_comparison(const Instruction* at, OpFacts facts);
 Handler for_arithmetic(const Instruction* at);
 Handler for_condition(const Instruction* at);
 Handler for_variable(const Instruction* at);
@@ -112,6 +114,23 @@ template <class H> Handler specialise_for_place(Kind first, Kind second) {
     return by_place_kind(first, [second](auto a) {
         return by_value_kind(second, [](auto b) -> Handler { return H::template run<decltype(a)::value, b()>; });
     });
+}
+
+/// An operand that the optimizer has proved to be an `int64_t` or a `double`. Only its payload is read.
+template <class Number, Kind kind> ZOU_INLINE Number load_proved(Frame* frame, Operand operand) {
+    return std::bit_cast<Number>(cell_of(frame, kind, operand).bits);
+}
+
+/// Calls `choose` with `Number()` and the second operand's kind as a constant, if both operands are such numbers.
+template <class Number, class Choose> Handler if_proved(const Instruction* at, OpFacts facts, Choose choose) {
+    const TypeMask type = type_mask::of(Value(Number()).tag);
+    const bool is_literal = at->op2_kind == Const;
+    if (facts.op1 != type || (is_literal ? type_mask::of(literal_at(at->op2).tag) : facts.op2) != type) return nullptr;
+    return among<Const, Cv>(is_literal ? Const : Cv, [&](auto b) { return choose(Number(), b); });
+}
+template <class Choose> Handler by_proved_numbers(const Instruction* at, OpFacts facts, Choose choose) {
+    const Handler for_ints = if_proved<int64_t>(at, facts, choose);
+    return for_ints ? for_ints : if_proved<double>(at, facts, choose);
 }
 
 /// A borrowed operand of any kind, for the rarer ones that are not worth a handler each.

@@ -1,4 +1,4 @@
-#include "vm/temporaries.h"
+#include "bytecode/temporaries.h"
 
 #include <algorithm>
 #include <utility>
@@ -14,21 +14,15 @@ bool wants_reference(const FunctionDef& def, const Op& op) {
     switch (op.opcode) {
     case SEND_VAR_NO_REF:
     case SEND_VAR_NO_REF_EX:
-    case SEPARATE:
-    case COPY_TMP:
-    case FETCH_LIST_W: return true;
-    case YIELD: return def.modifiers & modifier::by_reference;
+    case COPY_TMP: return true;
     case VERIFY_RETURN_TYPE: return def.modifiers & modifier::by_reference;
-    case INIT_ARRAY:
-    case ADD_ARRAY_ELEMENT: return op.extended & op_flag::by_reference;
-    case OP_DATA: return (&op)[-1].opcode == ASSIGN_OBJ_REF || (&op)[-1].opcode == ASSIGN_STATIC_PROP_REF;
-    default: return describe(op.opcode).op1 == Role::Write;
+    default: return may_write_op1(def, op);
     }
 }
 
 struct Lifetime {
     uint32_t last_use = 0;
-    uint32_t width = 1;
+
     bool is_placed = false;
     bool is_call_result = false;
 };
@@ -78,8 +72,9 @@ TemporaryLayout lay_out_temporaries(const Body& body) {
         result.is_call_result = is_call(op.opcode);
         if (gives_place(op.opcode) || (op.opcode == COPY_TMP && layout.temporaries[op.op1].may_be_reference))
             layout.temporaries[op.result].may_be_reference = true;
-        if (op.opcode == ROPE_INIT) result.width = op.extended;
-        if (op.opcode == FE_RESET_R || op.opcode == FE_RESET_RW || op.opcode == FAST_CALL) result.width = 2;
+        if (op.opcode == ROPE_INIT) layout.temporaries[op.result].width = op.extended;
+        if (op.opcode == FE_RESET_R || op.opcode == FE_RESET_RW || op.opcode == FAST_CALL)
+            layout.temporaries[op.result].width = 2;
     }
 
     // A temporary lives from its first mention to its last, since no expression spans a backward jump.
@@ -87,11 +82,11 @@ TemporaryLayout lay_out_temporaries(const Body& body) {
     for (uint32_t index = 0; index < body.ops.size(); ++index) {
         for_each_temporary(body.ops[index], [&](uint32_t number) {
             if (!std::exchange(lifetimes[number].is_placed, true))
-                layout.temporaries[number].slot = pool.take(lifetimes[number].width);
+                layout.temporaries[number].slot = pool.take(layout.temporaries[number].width);
         });
         for_each_temporary(body.ops[index], [&](uint32_t number) {
             if (lifetimes[number].last_use == index)
-                pool.give_back(layout.temporaries[number].slot, lifetimes[number].width);
+                pool.give_back(layout.temporaries[number].slot, layout.temporaries[number].width);
         });
     }
     layout.slot_count = pool.size();

@@ -1,0 +1,1 @@
+zou_layer(optimizer)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "vm/code.h"
+
+namespace zou {
+
+/// Turns a version of the function's opcodes into instructions. It shares the static variables of the function's
+/// present code, if there is any.
+Code* lower(Function* function, const Body& body);
+
+} // namespace zou
