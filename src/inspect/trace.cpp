@@ -123,7 +123,8 @@ public:
             enter(frame);
             const std::string event = resumes ? "resume " + generator_name(frame)
                                               : (starts ? "enter " : "back in ") + display_name(frame->function);
-            write_event(code.cold ? event + ", optimised" : event);
+            const bool is_optimized = code.body.ops.data() != frame->function->def->ops.begin();
+            write_event(is_optimized ? event + ", optimised" : event);
         } else if (!code.contains(last_)) {
             write_event("go on in the optimised code");
         }

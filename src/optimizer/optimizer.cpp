@@ -102,7 +102,8 @@ std::string_view name_of(Pass pass) {
     return {};
 }
 
-Body optimize(const Body& compiled, Level level, const Observer* observer) {
+// The profiler knows it by its address.
+[[gnu::noinline]] Body optimize(const Body& compiled, Level level, const Observer* observer) {
     return Pipeline(compiled, level, observer).run();
 }
 

@@ -12,6 +12,7 @@ enum class Activity : uint8_t {
     Interpreter,
     Builtin,
     JitCompiler,
+    Optimizer,
     Compiler,
     Collector,
     Other,

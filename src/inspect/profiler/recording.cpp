@@ -10,9 +10,9 @@ namespace zou::inspect {
 uint64_t Times::sum() const { return std::accumulate(by_activity.begin(), by_activity.end(), uint64_t{0}); }
 
 std::string_view name_of(Activity activity) {
-    constexpr std::string_view names[activity_count] = {
-        "machine code", "routines that it calls", "interpreter",     "built-ins",
-        "JIT compiler", "PHP compiler",           "cycle collector", "other work"};
+    constexpr std::string_view names[activity_count] = {"machine code", "routines that it calls", "interpreter",
+                                                        "built-ins",    "JIT compiler",           "optimizer",
+                                                        "PHP compiler", "cycle collector",        "other work"};
     return names[static_cast<size_t>(activity)];
 }
 

@@ -9,6 +9,7 @@
 // address is checked before it is followed.
 #include "inspect/profiler/stack_walk.h"
 
+#include "optimizer/optimizer.h"
 #include "runtime/objects.h"
 #include "runtime/request.h"
 #include "vm/request.h"
@@ -130,6 +131,7 @@ private:
             return false;
         }
         if (function == address_of(jit_hooks.compile)) note(Activity::JitCompiler);
+        if (function == address_of(optimizer::optimize)) note(Activity::Optimizer);
         if (function == address_of(compile_source)) note(Activity::Compiler);
         if (function == address_of(collect_cycles)) note(Activity::Collector);
         // These rewrite their own return address as they go to a handler of the exception.
