@@ -1,7 +1,8 @@
 // Marks the instructions that have an effect, and all that they use, and removes the others.
 //
 // The moment at which a value is released is an effect too. So nothing goes that handles an object or a resource, or
-// that makes room by overwriting a string or an array; nor does any write to a parameter, which backtraces show.
+// that overwrites a string or an array, or may make one grow in a loop: `memory_limit` would show it. Nor does any
+// write to a parameter, which backtraces show.
 #include "optimizer/effects.h"
 #include "optimizer/escape.h"
 #include "optimizer/passes.h"
@@ -71,12 +72,11 @@ private:
 
         if (may_write_op1(draft_.def(), op)) {
             const bool overwrites = op.opcode == ASSIGN || op.opcode == UNSET_CV;
-            if (!definitions.op1 || op.op1 < draft_.def().parameters.size() ||
-                !analysis_.inferred[definitions.op1].is_inert() ||
-                (overwrites && !analysis_.op1(index).is(may::uncounted)))
-                return false;
-        }
-        const bool is_part = is_between(op.opcode, ROPE_INIT, ROPE_ADD);
+            const bool affects_memory = overwrites || !draft_.loop_starts.empty();
+if (!definitions.op1 || op.op1 < draft_.def().parameters.size() || !analysis_.inferred[definitions.op1].is_inert() ||
+ (affects_memory && !analysis_.op1(index).is(may::uncounted))) return false;
+}
+const bool is_part = is_between(op.opcode, ROPE_INIT, ROPE_ADD);
         if (definitions.result && !is_part && !analysis_.inferred[definitions.result].is_inert()) return false;
         const Name earlier_parts = op.opcode == ROPE_ADD || op.opcode == ROPE_END ? uses.op1 : uses.result;
         if (earlier_parts && !goes_with_reader(earlier_parts)) return false;
