@@ -109,6 +109,8 @@ Operand FunctionCompiler::namespaced_call(std::string_view name, std::string_vie
     point_here(to_frameless);
     frameless_call(global, arguments, result);
     point_here(to_end);
+    ops_[to_frameless].extended = cache_size_;
+    cache_size_ += sizeof(void*);
     is_in_frameless_choice_ = false;
     return result;
 }

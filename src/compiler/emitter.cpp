@@ -32,6 +32,21 @@ Opcode without_result(Opcode opcode) {
     }
 }
 
+/// How many bytes of a function's run-time cache PHP gives to an instruction.
+uint32_t cache_bytes(Opcode opcode, bool has_literal_op1, bool has_literal_op2) {
+    constexpr uint32_t word = 8;
+    const OpcodeInfo& info = describe(opcode);
+    if (opcode == FETCH_CLASS_CONSTANT) return has_literal_op1 || has_literal_op2 ? 2 * word : 0;
+    if (opcode == INIT_METHOD_CALL || opcode == INIT_STATIC_METHOD_CALL || info.op2 == Role::Argument)
+        return has_literal_op2 ? 2 * word : has_literal_op1 && opcode == INIT_STATIC_METHOD_CALL ? word : 0;
+    if (info.op1 == Role::This) return has_literal_op2 ? 3 * word : 0;
+    if (info.op2 == Role::Class) return has_literal_op1 && opcode != INSTANCEOF ? 3 * word : has_literal_op2 ? word : 0;
+    const bool names_one_thing = is_between(opcode, INIT_FCALL, INIT_NS_FCALL_BY_NAME) || opcode == FETCH_CONSTANT ||
+                                 opcode == CATCH || opcode == BIND_GLOBAL || opcode == DEFINED ||
+                                 opcode == DECLARE_ANON_CLASS || (opcode == NEW && has_literal_op1);
+    return names_one_thing ? word : 0;
+}
+
 } // namespace
 
 Emitter::Emitter(Source& source) : source_(source) {
@@ -42,6 +57,7 @@ Emitter::Emitter(Source& source) : source_(source) {
 }
 
 Op Emitter::make_op(Opcode opcode, const Operand& op1, const Operand& op2, const Operand& result, uint32_t extended) {
+    cache_size_ += cache_bytes(opcode, op1.kind == OperandKind::Const, op2.kind == OperandKind::Const);
     return {opcode, op1.kind, op2.kind, result.kind, encode(op1), encode(op2), result.number, extended, source_.line};
 }
 

@@ -70,6 +70,8 @@ protected:
     std::vector<std::string_view> variables_;
     std::vector<TryRegion> try_regions_;
     uint32_t temporary_count_ = 0;
+    /// Of the run-time cache that PHP would have. It serves only the offset that dumps show in JMP_FRAMELESS.
+    uint32_t cache_size_ = 0;
 
 private:
     uint32_t encode(const Operand& operand) {

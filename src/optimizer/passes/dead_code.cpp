@@ -73,10 +73,12 @@ private:
         if (may_write_op1(draft_.def(), op)) {
             const bool overwrites = op.opcode == ASSIGN || op.opcode == UNSET_CV;
             const bool affects_memory = overwrites || !draft_.loop_starts.empty();
-if (!definitions.op1 || op.op1 < draft_.def().parameters.size() || !analysis_.inferred[definitions.op1].is_inert() ||
- (affects_memory && !analysis_.op1(index).is(may::uncounted))) return false;
-}
-const bool is_part = is_between(op.opcode, ROPE_INIT, ROPE_ADD);
+            if (!definitions.op1 || op.op1 < draft_.def().parameters.size() ||
+                !analysis_.inferred[definitions.op1].is_inert() ||
+                (affects_memory && !analysis_.op1(index).is(may::uncounted)))
+                return false;
+        }
+        const bool is_part = is_between(op.opcode, ROPE_INIT, ROPE_ADD);
         if (definitions.result && !is_part && !analysis_.inferred[definitions.result].is_inert()) return false;
         const Name earlier_parts = op.opcode == ROPE_ADD || op.opcode == ROPE_END ? uses.op1 : uses.result;
         if (earlier_parts && !goes_with_reader(earlier_parts)) return false;
