@@ -1,6 +1,7 @@
 // The global Mersenne Twister, and secure random numbers.
 #include "ext/random/random.h"
 
+#include "ext/random/engines.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 
@@ -10,74 +11,14 @@ namespace zou {
 
 namespace {
 
-template <class T> T secure_random() {
-    T number;
-    fill_securely(&number, sizeof number);
-    return number;
-}
-
-/// MT19937. <random> has it too, but not the variant with the wrong twist that MT_RAND_PHP asks for.
-class Twister {
-public:
-    Twister() { seed(secure_random<uint32_t>(), false); }
-
-    void seed(uint32_t number, bool legacy) {
-        state_[0] = number;
-        for (uint32_t i = 1; i < size; ++i) state_[i] = 1812433253u * (state_[i - 1] ^ state_[i - 1] >> 30) + i;
-        used_ = size;
-        is_legacy = legacy;
-    }
-
-    uint32_t next() {
-        if (used_ == size) twist();
-        uint32_t y = state_[used_++];
-        y ^= y >> 11;
-        y ^= y << 7 & 0x9d2c5680;
-        y ^= y << 15 & 0xefc60000;
-        return y ^ y >> 18;
-    }
-
-    bool is_legacy = false;
-
-private:
-    static constexpr uint32_t size = 624, shift = 397;
-
-    void twist() {
-        const auto mixed = [&](uint32_t far, uint32_t here, uint32_t next) {
-            const uint32_t joined = (here & 0x80000000) | (next & 0x7fffffff);
-            return far ^ joined >> 1 ^ ((is_legacy ? here : next) & 1 ? 0x9908b0df : 0);
-        };
-        uint32_t i = 0;
-        for (; i < size - shift; ++i) state_[i] = mixed(state_[i + shift], state_[i], state_[i + 1]);
-        for (; i < size - 1; ++i) state_[i] = mixed(state_[i + shift - size], state_[i], state_[i + 1]);
-        state_[i] = mixed(state_[shift - 1], state_[i], state_[0]);
-        used_ = 0;
-    }
-
-    uint32_t state_[size];
-    uint32_t used_;
+struct GlobalTwister : random::Twister {
+    GlobalTwister() { seed(secure_random<uint32_t>(), false); }
 };
-
-constexpr RequestLocal<Twister> twister;
+constexpr RequestLocal<GlobalTwister> twister;
 constexpr int64_t largest = INT32_MAX;
 
-/// Redraws what would make some results likelier than others.
-template <class T> T uniform_up_to(T most, auto draw) {
-    T number = draw();
-    const T count = most + 1;
-    if ((count & most) == 0) return number & most;
-    constexpr T all = ~T{0};
-    while (number > all - count && number >= all - all % count) number = draw();
-    return number % count;
-}
-
-int64_t scaled_between(int64_t least, int64_t most) {
-    const double fraction = (twister->next() >> 1) / (largest + 1.0);
-    return least + static_cast<uint64_t>((static_cast<double>(most) - static_cast<double>(least) + 1) * fraction);
-}
-
 int64_t between(int64_t least, int64_t most) {
-    if (twister->is_legacy) return scaled_between(least, most);
+    if (twister->is_legacy) return twister->scaled_between(least, most);
     return least + seeded_random_up_to(static_cast<uint64_t>(most) - least);
 }
 
@@ -132,6 +73,7 @@ constexpr BuiltinFunction functions[] = {
 };
 constexpr BuiltinClass classes[] = {
     BuiltinClass("class Random\\RandomError extends Error"),
+    BuiltinClass("class Random\\BrokenRandomEngineError extends Random\\RandomError"),
     BuiltinClass("class Random\\RandomException extends Exception"),
 };
 constexpr BuiltinConstant constants[] = {
@@ -149,6 +91,10 @@ void fill_securely(void* bytes, size_t size) {
             throw_new("Random\\RandomException", "Could not gather sufficient random data");
         if (count > 0) done += count;
     }
+}
+
+void RandomAttempts::give_up() {
+    throw_as("Random\\BrokenRandomEngineError", "Failed to generate an acceptable random number in {} attempts", most);
 }
 
 uint64_t seeded_random_up_to(uint64_t most) {

@@ -1,0 +1,82 @@
+// The hashes whose whole state is one number.
+#include "ext/hash/families.h"
+
+#include <nmmintrin.h>
+#include <zlib.h>
+
+namespace zou::hashes {
+
+namespace {
+
+template <class T> T unchanged(T sum) { return sum; }
+
+template <class T, T initial, T (*add)(T, std::string_view), T (*end)(T) = unchanged<T>> struct Checksum {
+    T sum = initial;
+
+    void update(std::string_view bytes) { sum = add(sum, bytes); }
+    void finish(unsigned char* digest) const {
+        T number = end(sum);
+        for (size_t i = sizeof(T); i-- > 0; number >>= 8) digest[i] = static_cast<unsigned char>(number);
+    }
+    void exchange(HashFields& fields) { fields.words(&sum); }
+};
+
+template <auto function> uint32_t add_by_zlib(uint32_t sum, std::string_view bytes) {
+    return bytes.empty() ? sum : function(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+uint32_t inverted(uint32_t sum) { return ~sum; }
+uint32_t add_crc(uint32_t sum, std::string_view bytes) { return ~add_by_zlib<crc32_z>(~sum, bytes); }
+
+uint32_t add_castagnoli(uint32_t sum, std::string_view bytes) {
+    for (; bytes.size() >= 8; bytes.remove_prefix(8))
+        sum = static_cast<uint32_t>(_mm_crc32_u64(sum, load<uint64_t>(bytes.data())));
+    for (const char byte : bytes) sum = _mm_crc32_u8(sum, byte);
+    return sum;
+}
+
+/// The CRC of bzip2 is that of zlib with all bits in reverse order.
+uint32_t add_bzip2(uint32_t sum, std::string_view bytes) {
+    sum = __builtin_bitreverse32(sum);
+    for (char reversed[2048]; !bytes.empty();) {
+        const size_t size = bytes.copy(reversed, sizeof reversed);
+        for (char& byte : std::span(reversed, size)) byte = static_cast<char>(__builtin_bitreverse8(byte));
+        sum = add_crc(sum, {reversed, size});
+        bytes.remove_prefix(size);
+    }
+    return __builtin_bitreverse32(sum);
+}
+uint32_t finish_bzip2(uint32_t sum) { return __builtin_bswap32(~sum); }
+
+template <class T, bool mixes_first> T add_fnv(T sum, std::string_view bytes) {
+    constexpr T prime = sizeof(T) == 4 ? 0x01000193 : static_cast<T>(0x100000001b3);
+    for (const unsigned char byte : bytes) sum = mixes_first ? (sum ^ byte) * prime : (sum * prime) ^ byte;
+    return sum;
+}
+template <bool mixes_first> using Fnv32 = Checksum<uint32_t, 0x811c9dc5, add_fnv<uint32_t, mixes_first>>;
+template <bool mixes_first> using Fnv64 = Checksum<uint64_t, 0xcbf29ce484222325, add_fnv<uint64_t, mixes_first>>;
+
+uint32_t add_jenkins(uint32_t sum, std::string_view bytes) {
+    for (const unsigned char byte : bytes) {
+        sum = (sum + byte) * 1025;
+        sum ^= sum >> 6;
+    }
+    return sum;
+}
+uint32_t finish_jenkins(uint32_t sum) { return ((sum * 9) ^ (sum * 9) >> 11) * 32769; }
+
+} // namespace
+
+constexpr HashAlgorithm checksums[] = {
+    algorithm<Checksum<uint32_t, 1, add_by_zlib<adler32_z>>>("adler32", 4),
+    algorithm<Checksum<uint32_t, ~0u, add_bzip2, finish_bzip2>>("crc32", 4),
+    algorithm<Checksum<uint32_t, ~0u, add_crc, inverted>>("crc32b", 4),
+    algorithm<Checksum<uint32_t, ~0u, add_castagnoli, inverted>>("crc32c", 4),
+    algorithm<Fnv32<false>>("fnv132", 4),
+    algorithm<Fnv32<true>>("fnv1a32", 4),
+    algorithm<Fnv64<false>>("fnv164", 8),
+    algorithm<Fnv64<true>>("fnv1a64", 8),
+    algorithm<Checksum<uint32_t, 0, add_jenkins, finish_jenkins>>("joaat", 4),
+};
+
+} // namespace zou::hashes
