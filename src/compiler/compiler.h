@@ -14,6 +14,10 @@ struct CompileSettings {
     bool skips_shebang = false;
     bool short_open_tag = true;
     bool compiles_assertions = true; ///< False when `zend.assertions` is -1.
+
+    // Under `zend.multibyte`, the source has been converted from the encoding of its file.
+    int32_t bytes_added = 0;
+    bool (*knows_encoding)(std::string_view name) = nullptr;
 };
 
 struct CompileFailure {

@@ -173,7 +173,7 @@ Value FunctionCompiler::fold_constant(const ResolvedName& name) {
     }
     if (global == "__COMPILER_HALT_OFFSET__")
         if (const Node* last = last_statement(source_.statements); last && last->is(Kind::HaltCompiler))
-            return last->value;
+            return last->value.as_int() - source_.settings.bytes_added;
     return folds_constants_ && !name.may_be_global ? find_fixed_builtin_constant(name.text) : Value::undef();
 }
 

@@ -64,7 +64,7 @@ void FunctionCompiler::plain_statement(Node& node) {
     case Kind::HaltCompiler:
         if (source_.namespaces == Namespaces::InsideBraces)
             fail("__HALT_COMPILER() can only be used from the outermost scope");
-        source_.writer.unit().halt_offset = node.value.as_int();
+        source_.writer.unit().halt_offset = node.value.as_int() - source_.settings.bytes_added;
         return;
     case Kind::Constants: return global_constants(node);
     case Kind::Function: return function_declaration(node, false);
@@ -157,7 +157,12 @@ void FunctionCompiler::declare(const Node& node) {
         if (name == "ticks") {
             source_.ticks = to_int(setting.value);
         } else if (name == "encoding") {
-            source_.warn("declare(encoding=...) ignored because Zend multibyte feature is turned off by settings");
+            if (!source_.settings.knows_encoding) {
+                source_.warn("declare(encoding=...) ignored because Zend multibyte feature is turned off by settings");
+            } else if (const Rc<String> encoding = to_string(setting.value);
+                       !source_.settings.knows_encoding(encoding->view())) {
+                source_.warn("Unsupported encoding [{}]", encoding->view());
+            }
             if (!is_first_statement(node, false))
                 fail("Encoding declaration pragma must be the very first statement in the script");
         } else if (name == "strict_types") {

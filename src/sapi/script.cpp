@@ -1,5 +1,6 @@
 #include "sapi/script.h"
 
+#include "ext/standard/output_control.h"
 #include "runtime/executor.h"
 #include "runtime/include_path.h"
 #include "runtime/output.h"
@@ -45,6 +46,7 @@ int run_script(const CommandLine& line, FunctionRef<const Unit&()> compile) {
     return run_request([&] {
         report_deprecated_settings();
         set_superglobals(line.script.value_or(standard_input_name), line.script.value_or(""), line.arguments);
+        start_configured_output_buffer();
         include_configured_file("auto_prepend_file");
         run_main_unit(compile());
         include_configured_file("auto_append_file");

@@ -7,6 +7,7 @@
 #include "runtime/symbols.h"
 #include "vm/handlers.h"
 #include "vm/request.h"
+#include "vm/script_encoding.h"
 #include "vm/stack.h"
 #include "vm/tiering.h"
 
@@ -97,8 +98,15 @@ Owned fail_to_open(std::string_view name, Inclusion inclusion, int error) {
 
 // The profiler knows it by its address.
 [[gnu::noinline]] const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind) {
-    const CompileSettings options{kind == SourceKind::Code, kind != SourceKind::Code, setting_flag("short_open_tag"),
-                                  settings.assertions >= 0};
+    CompileSettings options{kind == SourceKind::Code, kind != SourceKind::Code, setting_flag("short_open_tag"),
+                            settings.assertions >= 0};
+    Rc<String> transcoded;
+    if (setting_flag("zend.multibyte")) {
+        transcoded = kind == SourceKind::Code ? String::make(source) : transcode_script(source);
+        options.bytes_added = static_cast<int32_t>(transcoded->size() - source.size());
+        options.knows_encoding = is_script_encoding;
+        source = transcoded->view();
+    }
     const Unit*& cached = UnitCache::entry(source, path, options);
     CompileResult result{cached};
     if (!cached) {

@@ -1,5 +1,7 @@
-// Converting and measuring text in any character set that the C library knows.
-#include "ext/iconv/converter.h"
+#include "ext/iconv/functions.h"
+
+#include "base/ascii.h"
+#include "ext/mbstring/characters.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/settings.h"
@@ -11,69 +13,95 @@ namespace zou {
 namespace {
 
 constexpr const char* wide = "UCS-4LE";
+constexpr size_t wide_size = 4, longest_charset_name = 64;
+constexpr std::string_view setting_kinds[] = {"input_encoding", "output_encoding", "internal_encoding"};
 
-/// Null after a diagnostic.
-Rc<String> convert(const char* from, const char* to, std::string_view text) {
-    if (std::strlen(from) >= 64 || std::strlen(to) >= 64) {
-        return function_warning("Encoding parameter exceeds the maximum allowed length of 64 characters"), nullptr;
+std::string_view configured_charset(std::string_view kind) {
+    for (const std::string& name : {fmt::format("iconv.{}", kind), std::string(kind)}) {
+        if (!setting_text(name).empty()) return setting_text(name);
     }
-    StringBuilder out;
-    for (;; text.remove_prefix(1)) {
-        const Conversion result = convert_charset(out, text, from, to);
-        const bool is_ignored = result == Conversion::Illegal && std::strstr(to, "//IGNORE");
-        if (result == Conversion::Complete || (is_ignored && text.empty())) return out.finish();
-        if (is_ignored) continue;
-        if (result == Conversion::Illegal) function_notice("Detected an illegal character in input string");
-        if (result == Conversion::Incomplete)
-            function_notice("Detected an incomplete multibyte character in input string");
-        if (result == Conversion::Unsupported) {
-            function_warning("Wrong encoding, conversion from \"{}\" to \"{}\" is not allowed", from, to);
-        }
-        return nullptr;
+    return setting_text("default_charset");
+}
+
+Rc<String> iconv(String* from, String* to, std::string_view text) {
+    const bool are_usable = is_usable_charset(from->view()) && is_usable_charset(to->view());
+    return are_usable ? convert_or_report(text, from->data(), to->data()) : nullptr;
+}
+
+/// Text as characters of one size, or as valid UTF-8.
+struct Characters {
+    Rc<String> bytes; ///< Null after a diagnostic.
+    bool is_utf8;
+
+    Characters(String* text, const std::string& charset, bool allows_utf8 = true)
+        : is_utf8(allows_utf8 && equals_ignoring_case(charset, "UTF-8") && is_valid_utf8(text)) {
+        if (is_usable_charset(charset))
+            bytes = is_utf8 ? Rc(text) : convert_or_report(text->view(), charset.c_str(), wide);
     }
+
+    size_t count_in(size_t size) const {
+        return is_utf8 ? mbstring::count_characters(bytes->view().substr(0, size)) : size / wide_size;
+    }
+    size_t count() const { return count_in(bytes->size()); }
+    size_t offset_of(size_t index) const {
+        return is_utf8 ? mbstring::size_of_characters(bytes->view(), index) : index * wide_size;
+    }
+};
+
+std::optional<int64_t> iconv_strlen(String* text, String* encoding) {
+    const Characters characters(text, charset_argument(encoding));
+    return characters.bytes ? std::optional(characters.count()) : std::nullopt;
 }
 
-Rc<String> iconv(String* from, String* to, std::string_view text) { return convert(from->data(), to->data(), text); }
-
-std::string charset_of(String* encoding) {
-    return std::string(encoding ? encoding->view() : setting_text("default_charset"));
+Rc<String> iconv_substr(String* text, int64_t offset, std::optional<int64_t> length, String* encoding) {
+    const std::string charset = charset_argument(encoding);
+    const Characters all(text, charset);
+    if (!all.bytes) return nullptr;
+    const Window window(all.count(), offset, length);
+    const size_t start = all.offset_of(window.start);
+    const std::string_view part = all.bytes->view().substr(start, all.offset_of(window.start + window.size) - start);
+    return all.is_utf8 ? slice(text, part) : convert_or_report(part, wide, charset.c_str());
 }
 
-std::optional<std::u32string> characters_of(std::string_view text, String* encoding) {
-    const Rc<String> converted = convert(charset_of(encoding).c_str(), wide, text);
-    if (!converted) return {};
-    return std::u32string(reinterpret_cast<const char32_t*>(converted->data()), converted->size() / 4);
-}
-
-std::optional<int64_t> iconv_strlen(std::string_view text, String* encoding) {
-    const auto characters = characters_of(text, encoding);
-    return characters ? std::optional(characters->size()) : std::nullopt;
-}
-
-Rc<String> iconv_substr(std::string_view text, int64_t offset, std::optional<int64_t> length, String* encoding) {
-    const std::string charset = charset_of(encoding);
-    const Rc<String> all = convert(charset.c_str(), wide, text);
-    if (!all) return nullptr;
-    const Window part(all->size() / 4, offset, length);
-    return convert(wide, charset.c_str(), all->view().substr(4 * part.start, 4 * part.size));
-}
-
-std::optional<int64_t> find(std::string_view haystack, std::string_view needle, std::optional<int64_t> offset,
-                            String* encoding) {
-    const auto text = characters_of(haystack, encoding), wanted = text ? characters_of(needle, encoding) : std::nullopt;
-    if (!wanted) return {};
-    const auto size = static_cast<int64_t>(text->size());
+/// Without an offset, it finds the last.
+std::optional<int64_t> find(String* haystack, String* needle, std::optional<int64_t> offset, String* encoding) {
+    const std::string charset = charset_argument(encoding);
+    const Characters text(haystack, charset, is_valid_utf8(needle));
+    if (!text.bytes) return {};
+    const auto size = static_cast<int64_t>(text.count());
     if (offset && (*offset < -size || *offset > size))
         throw_argument_error(3, "must be contained in argument #1 ($haystack)");
-    const size_t at = offset ? text->find(*wanted, *offset < 0 ? size + *offset : *offset) : text->rfind(*wanted);
-    return at == not_found || wanted->empty() ? std::nullopt : std::optional(at);
+    const Characters wanted(needle, charset, text.is_utf8);
+    if (!wanted.bytes || needle->size() == 0) return {};
+    const std::string_view all = text.bytes->view(), part = wanted.bytes->view();
+    size_t at =
+        offset ? find_bytes(all, part, text.offset_of(*offset < 0 ? size + *offset : *offset)) : all.rfind(part);
+    while (!text.is_utf8 && at != not_found && at % wide_size)
+        at = offset ? find_bytes(all, part, at + 1) : all.rfind(part, at - 1);
+    return at == not_found ? std::nullopt : std::optional(text.count_in(at));
 }
 
-std::optional<int64_t> iconv_strpos(std::string_view haystack, std::string_view needle, int64_t offset,
-                                    String* encoding) {
+Owned iconv_get_encoding(std::string_view type) {
+    ArrayRc all;
+    for (const std::string_view kind : setting_kinds) all.set(intern(kind), String::make(configured_charset(kind)));
+    if (equals_ignoring_case(type, "all")) return all;
+    const Value one = all->get(String::make(to_lower(type)));
+    return one.is_undef() ? Value(false) : one;
+}
+
+bool iconv_set_encoding(std::string_view type, std::string_view charset) {
+    return is_usable_charset(charset) && change_setting("iconv." + to_lower(type), charset);
+}
+
+bool accepts_setting(std::string_view name, std::string_view value) {
+    if (request.frame) function_deprecated("Use of {} is deprecated", name);
+    return value.size() < longest_charset_name;
+}
+
+std::optional<int64_t> iconv_strpos(String* haystack, String* needle, int64_t offset, String* encoding) {
     return find(haystack, needle, offset, encoding);
 }
-std::optional<int64_t> iconv_strrpos(std::string_view haystack, std::string_view needle, String* encoding) {
+std::optional<int64_t> iconv_strrpos(String* haystack, String* needle, String* encoding) {
     return find(haystack, needle, {}, encoding);
 }
 
@@ -85,13 +113,42 @@ constexpr BuiltinFunction functions[] = {
     function<iconv_strpos>(
         "iconv_strpos(string $haystack, string $needle, int $offset = 0, ?string $encoding = null): int|false"),
     function<iconv_strrpos>("iconv_strrpos(string $haystack, string $needle, ?string $encoding = null): int|false"),
+    function<iconv_get_encoding>("iconv_get_encoding(string $type = \"all\"): array|string|false"),
+    function<iconv_set_encoding>("iconv_set_encoding(string $type, string $encoding): bool"),
 };
 constexpr BuiltinConstant constants[] = {
     constant("ICONV_IMPL", "glibc"),
     computed_constant("ICONV_VERSION", []() -> Owned { return String::make(gnu_get_libc_version()); }),
 };
-ZOU_BUILTINS("iconv", .functions = functions, .constants = constants);
+ZOU_BUILTINS("iconv", .functions = functions, .constants = constants, .accepts_setting = accepts_setting);
 
 } // namespace
+
+std::string charset_argument(String* encoding) {
+    return std::string(encoding && encoding->size() ? encoding->view() : configured_charset("internal_encoding"));
+}
+
+bool is_usable_charset(std::string_view name) {
+    if (name.size() < longest_charset_name) return true;
+    function_warning("Encoding parameter exceeds the maximum allowed length of {} characters", longest_charset_name);
+    return false;
+}
+
+void report_conversion(Conversion result, std::string_view from, std::string_view to) {
+    if (result == Conversion::Illegal) function_notice("Detected an illegal character in input string");
+    if (result == Conversion::Incomplete) function_notice("Detected an incomplete multibyte character in input string");
+    if (result == Conversion::Unsupported)
+        function_warning("Wrong encoding, conversion from \"{}\" to \"{}\" is not allowed", from, to);
+}
+
+Rc<String> convert_or_report(std::string_view text, const char* from, const char* to) {
+    StringBuilder out;
+    for (;; text.remove_prefix(1)) {
+        const Conversion result = convert_charset(out, text, from, to);
+        const bool is_ignored = result == Conversion::Illegal && std::strstr(to, "//IGNORE");
+        if (result == Conversion::Complete || (is_ignored && text.empty())) return out.finish();
+        if (!is_ignored) return report_conversion(result, from, to), nullptr;
+    }
+}
 
 } // namespace zou

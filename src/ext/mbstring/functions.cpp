@@ -1,39 +1,14 @@
 // String functions that count characters rather than bytes.
-#include "ext/iconv/converter.h"
-#include "ext/mbstring/encoding.h"
+#include "ext/mbstring/state.h"
 #include "ext/mbstring/unicode.h"
 #include "ext/standard/text.h"
-#include "ext/standard/utf8.h"
 #include "runtime/builtin.h"
-#include "runtime/conversions.h"
-#include "value/numbers.h"
-
-#include <algorithm>
-#include <charconv>
-#include <vector>
 
 namespace zou::mbstring {
 
 namespace {
 
 using Position = std::optional<int64_t>;
-
-uint32_t count_characters(std::string_view text) {
-    uint32_t count = 0;
-    for (const char byte : text) count += !is_continuation_byte(byte);
-    return count;
-}
-
-/// The bytes that the first `count` characters take.
-size_t size_of_characters(std::string_view text, size_t count) {
-    size_t at = 0;
-    while (count >= 64 && at + 64 <= text.size())
-        count -= count_characters({text.data() + std::exchange(at, at + 64), 64});
-    for (; at < text.size(); ++at) {
-        if (!is_continuation_byte(text[at]) && count-- == 0) break;
-    }
-    return at;
-}
 
 /// A string argument, decoded.
 struct Text {
@@ -44,22 +19,25 @@ struct Text {
     Text(String* string, const Encoding& encoding) : encoding(encoding), decoded(decode(string, encoding)) {}
     Text(String* string, String* name, uint32_t argument) : Text(string, encoding_argument(name, argument)) {}
 
-    Rc<String> encoded(std::string_view part) const { return encode(slice(decoded, part), encoding); }
+    Rc<String> encoded(std::string_view part) const {
+        Rc<String> text = slice(decoded, part);
+        if (decoded->has_flag(String::known_utf8)) text->set_flag(String::known_utf8);
+        return encode(std::move(text), encoding);
+    }
+    Rc<String> in_case(String* part, Case mode) const { return change_case(part, mode, encoding.name == "ISO-8859-9"); }
 };
 
-int64_t mb_strlen(String* string, String* name) {
-    const Encoding& encoding = encoding_argument(name, 2);
-    return encoding.unit ? string->size() / encoding.unit : count_characters(Text(string, encoding).view);
+int64_t length_of(String* string, const Encoding& encoding) {
+    return encoding.unit ? string->size() / encoding.unit : count_characters(decode(string, encoding)->view());
 }
 
-Rc<String> mb_substr(String* string, int64_t start, std::optional<int64_t> length, String* name) {
-    if (start == INT64_MIN || length == INT64_MIN) {
-        throw_argument_error(start == INT64_MIN ? 2 : 3, "must be between {} and {}", INT64_MIN + 1, INT64_MAX);
-    }
-    const Encoding& encoding = encoding_argument(name, 4);
+int64_t mb_strlen(String* string, String* name) { return length_of(string, encoding_argument(name, 2)); }
+
+Rc<String> part_of(String* string, int64_t start, std::optional<int64_t> length, const Encoding& encoding) {
     if (const size_t unit = encoding.unit) {
-        const Window part(string->size() / unit, start, length);
-        return slice(string, string->view().substr(part.start * unit, part.size * unit));
+        const bool counts_back = start < 0 || length.value_or(0) < 0; // Else a last, broken character is kept.
+        const Window part((string->size() + (counts_back ? 0 : unit - 1)) / unit, start, length);
+        return slice(string, string->view().substr(std::min(part.start * unit, string->size()), part.size * unit));
     }
     const Text text(string, encoding);
     const Window part(start < 0 || length.value_or(0) < 0 ? count_characters(text.view) : text.view.size(), start,
@@ -68,39 +46,78 @@ Rc<String> mb_substr(String* string, int64_t start, std::optional<int64_t> lengt
     return text.encoded(rest.substr(0, size_of_characters(rest, part.size)));
 }
 
+Rc<String> mb_substr(String* string, int64_t start, std::optional<int64_t> length, String* name) {
+    if (start == INT64_MIN || length == INT64_MIN)
+        throw_argument_error(start == INT64_MIN ? 2 : 3, "must be between {} and {}", INT64_MIN + 1, INT64_MAX);
+    return part_of(string, start, length, encoding_argument(name, 4));
+}
+
+/// The last place between two characters at or before `at`. `from` is such a place.
+size_t boundary_before(std::string_view text, size_t from, size_t at, const Encoding& encoding) {
+    if (encoding.unit) return at - at % encoding.unit;
+    if (encoding.is_utf8()) {
+        while (at > from && at < text.size() && is_continuation_byte(text[at])) --at;
+        return at;
+    }
+    for (size_t next = from; next <= at && next < text.size();) {
+        from = next;
+        const unsigned char lead = text[next];
+        const bool is_long_gb18030 = !encoding.has_telling_leads() && lead > 0x80 && is_digit(text.data()[next + 1]);
+        next += is_long_gb18030 ? 4 : encoding.size_from_lead(lead);
+        if (next <= at) from = next;
+    }
+    return from;
+}
+
+std::string_view cut_utf16(std::string_view text, size_t start, size_t size, const Encoding& encoding) {
+    const bool has_mark =
+        encoding.is(Encoding::ReadsByteOrderMark) && (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"));
+    const bool is_little_endian = has_mark ? text[0] == '\xff' : encoding.is(Encoding::LittleEndian);
+    std::string_view part = text.substr(std::max<size_t>(start & ~size_t{1}, has_mark ? 2 : 0), size);
+    part.remove_suffix(part.size() % 2);
+    if (!part.empty() && (part[part.size() - 2 + is_little_endian] & 0xfc) == 0xd8) part.remove_suffix(2);
+    return part;
+}
+
+/// The result has shifts of its own, which count towards its size.
+Rc<String> cut_shifted(String* string, size_t start, size_t size, const Encoding& encoding) {
+    const Text text(string, encoding);
+    const Rc<String> before = decode_slowly(string->view().substr(0, start), encoding);
+    const auto skipped =
+        std::mismatch(text.view.begin(), text.view.end(), before->view().begin(), before->view().end());
+    const std::string_view rest(skipped.first, text.view.end());
+    return text.encoded(
+        rest.substr(0, fitting_size(rest, encoding, size, [](std::string_view bytes) { return bytes.size(); })));
+}
+
 Rc<String> mb_strcut(String* string, int64_t start, std::optional<int64_t> length, String* name) {
     const Encoding& encoding = encoding_argument(name, 4);
-    const Window wanted(string->size(), start, length);
-    const auto boundary_before = [&](size_t from, size_t at) {
-        if (encoding.unit) return at - at % encoding.unit;
-        const auto splits = [&] {
-            if (encoding.is_utf8()) return is_continuation_byte(string->data()[at]);
-            return !convert_charset(string->view().substr(from, at - from), encoding.iconv_name, "UTF-8");
-        };
-        for (int steps = 0; at > from && steps < 3 && splits(); ++steps) --at;
-        return at;
-    };
-    const size_t first = boundary_before(0, wanted.start), size = length.value_or(-1) >= 0 ? *length
-                                                                  : length                 ? wanted.size
-                                                                                           : SIZE_MAX;
-    return slice(string, string->view().substr(
-                             first, boundary_before(first, first + std::min(size, string->size() - first)) - first));
+    const std::string_view text = string->view();
+    const Window wanted(text.size(), start, length);
+    if (encoding.is(Encoding::HasShifts | Encoding::ForTransfer))
+        return cut_shifted(string, wanted.start, wanted.size, encoding);
+    if (start > std::ssize(text)) return String::empty();
+    if (encoding.is_utf16()) return slice(string, cut_utf16(text, wanted.start, wanted.size, encoding));
+    const bool takes_all = encoding.has_telling_leads() || encoding.unit;
+    const size_t size = length.value_or(0) < 0 || !takes_all ? wanted.size : length.value_or(text.size());
+    const size_t first = boundary_before(text, 0, wanted.start, encoding);
+    if (size >= text.size() - first && !encoding.unit) return slice(string, text.substr(first));
+    const size_t end = boundary_before(text, first, first + std::min(size, text.size() - first), encoding);
+    return slice(string, text.substr(first, end - first));
 }
 
 ArrayRc mb_str_split(String* string, int64_t length, String* name) {
     if (length < 1) throw_argument_error(2, "must be greater than 0");
     if (length > INT32_MAX / 2) throw_argument_error(2, "is too large");
     const Encoding& encoding = encoding_argument(name, 3);
-    const bool is_by_bytes = encoding.unit || encoding.is_utf8();
+    // Where it can be, a lead byte is believed, so that malformed text is cut up but not changed.
+    const bool is_by_bytes = encoding.unit || encoding.has_telling_leads();
     const Text text(is_by_bytes ? String::empty() : string, encoding);
     ArrayRc parts;
     for (std::string_view rest = is_by_bytes ? string->view() : text.view; !rest.empty();) {
-        // A lead byte is believed, so that malformed text is cut up but not changed.
-        size_t size = length * encoding.unit;
-        for (int64_t i = 0; !encoding.unit && i < length && size < rest.size(); ++i) {
-            const unsigned char lead = rest[size];
-            size += lead < 0xc2 || lead > 0xf4 ? 1 : std::countl_one(lead);
-        }
+        size_t size = is_by_bytes ? length * encoding.unit : size_of_characters(rest, length);
+        for (int64_t i = 0; is_by_bytes && !encoding.unit && i < length && size < rest.size(); ++i)
+            size += encoding.size_from_lead(rest[size]);
         const std::string_view part = rest.substr(0, size);
         parts.append(is_by_bytes ? String::make(part) : text.encoded(part));
         check_memory_at(parts->size());
@@ -111,7 +128,7 @@ ArrayRc mb_str_split(String* string, int64_t length, String* name) {
 
 Position find(const Text& text, String* needle, int64_t offset, bool finds_last, bool ignores_case) {
     const auto prepared = [&](Rc<String> decoded) {
-        return ignores_case ? change_case(decoded, Case::SimpleFold) : decoded;
+        return ignores_case ? text.in_case(decoded, Case::SimpleFold) : decoded;
     };
     const Rc<String> all = prepared(text.decoded), wanted = prepared(decode(needle, text.encoding));
     const int64_t total = offset == 0 ? 0 : count_characters(all->view());
@@ -139,35 +156,34 @@ Rc<String> side_of(String* haystack, String* needle, bool before, String* name) 
 int64_t mb_substr_count(String* haystack, String* needle, String* name) {
     if (needle->size() == 0) throw_argument_error(2, "must not be empty");
     const Text text(haystack, name, 3), wanted(needle, text.encoding);
+    if (wanted.view.empty()) throw_argument_error(2, "must not be empty");
     int64_t count = 0;
-    for (size_t at = 0; !wanted.view.empty() && (at = find_bytes(text.view, wanted.view, at)) != not_found;
-         at += wanted.view.size())
-        ++count;
+    for (size_t at = 0; (at = find_bytes(text.view, wanted.view, at)) != not_found; at += wanted.view.size()) ++count;
     return count;
 }
 
 template <Case mode> Rc<String> to_case(String* string, String* name) {
     const Text text(string, name, 2);
-    return encode(change_case(text.decoded, mode), text.encoding);
+    return encode(text.in_case(text.decoded, mode), text.encoding);
 }
 
 Rc<String> mb_convert_case(String* string, int64_t mode, String* name) {
     const Text text(string, name, 3);
     if (mode & ~7) throw_argument_error(2, "must be one of the MB_CASE_* constants");
-    return encode(change_case(text.decoded, static_cast<Case>(mode)), text.encoding);
+    return encode(text.in_case(text.decoded, static_cast<Case>(mode)), text.encoding);
 }
 
 template <Case mode> Rc<String> first_to_case(String* string, String* name) {
     const Text text(string, name, 2);
-    const size_t size = size_of_characters(text.view, 1);
-    return encode(
-        String::concat(change_case(String::make(text.view.substr(0, size)), mode)->view(), text.view.substr(size)),
-        text.encoding);
+    const Rc<String> first = String::make(text.view.substr(0, size_of_characters(text.view, 1)));
+    const Rc<String> changed = text.in_case(first, mode);
+    if (changed->equals(first)) return string;
+    return encode(String::concat(changed->view(), text.view.substr(first->size())), text.encoding);
 }
 
 int64_t width_of_text(std::string_view text) {
     int64_t width = 0;
-    for (size_t at = 0; at < text.size();) width += width_of(read_utf8(text, at));
+    for (size_t at = 0; at < text.size();) width += width_of(read_character(text, at));
     return width;
 }
 
@@ -183,29 +199,28 @@ Rc<String> mb_strimwidth(String* string, int64_t start, int64_t width, String* m
         if ((width += width_of_text(rest)) < 0) throw_argument_error(3, "is out of range");
     }
     if (width_of_text(rest) <= width) return text.encoded(rest);
-    width -= width_of_text(marker.view);
+    if ((width -= width_of_text(marker.view)) <= 0) return marker_string;
     size_t kept = 0;
-    for (size_t at = 0; (width -= width_of(read_utf8(rest, at))) >= 0;) kept = at;
-    return encode(String::concat(rest.substr(0, kept), marker.view), text.encoding);
+    for (size_t at = 0; (width -= width_of(read_character(rest, at))) >= 0;) kept = at;
+    return String::concat(text.encoded(rest.substr(0, kept))->view(), marker_string->view());
 }
 
 Rc<String> mb_str_pad(String* string, int64_t length, String* pad_string, int64_t side, String* name) {
-    const Text text(string, name, 5), pad(pad_string, text.encoding);
-    const int64_t size = count_characters(text.view);
+    const Encoding& encoding = encoding_argument(name, 5);
+    const int64_t size = length_of(string, encoding), each = length_of(pad_string, encoding);
     if (length <= size) return string;
-    if (pad.view.empty()) throw_argument_error(3, "must not be empty");
+    if (each == 0) throw_argument_error(3, "must not be empty");
     if (side < 0 || side > 2) throw_argument_error(4, "must be STR_PAD_LEFT, STR_PAD_RIGHT, or STR_PAD_BOTH");
     StringBuilder out(length);
-    const auto fill = [&](size_t count) {
-        const size_t each = count_characters(pad.view);
-        for (; count >= each; count -= each) out += pad.view;
-        out += pad.view.substr(0, size_of_characters(pad.view, count));
+    const auto fill = [&](int64_t count) {
+        for (; count >= each; count -= each) out += pad_string->view();
+        out += part_of(pad_string, 0, count, encoding)->view();
     };
-    const size_t missing = length - size, left = side == 0 ? missing : side == 2 ? missing / 2 : 0;
+    const int64_t missing = length - size, left = side == 0 ? missing : side == 2 ? missing / 2 : 0;
     fill(left);
-    out += text.view;
+    out += string->view();
     fill(missing - left);
-    return encode(out.finish(), text.encoding);
+    return out.finish();
 }
 
 template <bool left, bool right> Rc<String> trim(String* string, String* characters, String* name) {
@@ -219,94 +234,47 @@ template <bool left, bool right> Rc<String> trim(String* string, String* charact
         rest.remove_prefix(size_of_characters(rest, 1));
     }
     while (right && !rest.empty()) {
-        size_t last = rest.size() - 1;
-        while (is_continuation_byte(rest[last])) --last;
+        size_t last = rest.size();
+        read_character_before(rest, last);
         if (set.find(rest.substr(last)) == not_found) break;
         rest = rest.substr(0, last);
     }
     return rest.size() == text.view.size() ? Rc(string) : text.encoded(rest);
 }
 
+const Encoding& encoding_without_shifts(String* name) {
+    const Encoding& encoding = encoding_argument(name, 2);
+    if (encoding.is(Encoding::HasShifts | Encoding::ForTransfer) && encoding.name != "HZ" &&
+        encoding.name != "ISO-2022-KR")
+        throw_value_error("{}() does not support the \"{}\" encoding", request.frame->function->name->view(),
+                          encoding.name);
+    return encoding;
+}
+
 Position mb_ord(String* string, String* name) {
     if (string->size() == 0) throw_argument_error(1, "must not be empty");
+    const Encoding& encoding = encoding_without_shifts(name);
     size_t at = 0;
-    const Text text(string, name, 2);
-    const char32_t codepoint = text.view.empty() ? invalid_codepoint : read_utf8(text.view, at);
-    return codepoint == invalid_codepoint ? Position() : codepoint;
+    char32_t c = invalid_codepoint;
+    if (encoding.is_utf8()) {
+        c = read_utf8(string->view(), at);
+    } else if (const Rc<String> start = decode_slowly(string->view().substr(0, 16), encoding); start->size()) {
+        c = read_character(start->view(), at);
+    }
+    return c == invalid_codepoint ? Position() : c;
 }
 
 Rc<String> mb_chr(int64_t codepoint, String* name) {
-    const Encoding& encoding = encoding_argument(name, 2);
-    if (codepoint < 0 || codepoint > 0x10ffff || is_surrogate(codepoint)) return nullptr;
+    const Encoding& encoding = encoding_without_shifts(name);
+    if (codepoint < 0 || codepoint > last_codepoint || (encoding.is_utf8() && is_surrogate(codepoint))) return nullptr;
     StringBuilder out;
-    append_utf8(out, codepoint);
-    return encoding.is_utf8() ? out.finish() : convert_charset(out.view(), "UTF-8", encoding.iconv_name);
-}
-
-/// Four numbers for each range: its first and last characters, an offset and a mask.
-std::vector<std::array<uint32_t, 4>> conversion_map(const Array* map) {
-    if (map->size() % 4) throw_argument_error(2, "must have a multiple of 4 elements");
-    std::vector<std::array<uint32_t, 4>> ranges(map->size() / 4);
-    size_t index = 0;
-    for (const auto entry : *map) {
-        const Value number = entry.value.deref();
-        if (number.is_counted() &&
-            !(number.is_string() && parse_numeric_prefix(number.as_string()->view()).is_numeric())) {
-            throw_argument_error(2, "must only be composed of values of type int");
-        }
-        ranges[index / 4][index % 4] = static_cast<uint32_t>(to_int(number));
-        ++index;
-    }
-    return ranges;
-}
-
-Rc<String> mb_encode_numericentity(String* string, Array* map, String* name, bool is_hex) {
-    const Text text(string, name, 3);
-    const auto ranges = conversion_map(map);
-    StringBuilder out;
-    for (size_t at = 0, start = 0; at < text.view.size(); start = at) {
-        const uint32_t c = read_utf8(text.view, at);
-        const auto range =
-            std::find_if(ranges.begin(), ranges.end(), [&](const auto& r) { return c >= r[0] && c <= r[1]; });
-        if (range == ranges.end() || c == invalid_codepoint) {
-            out += text.view.substr(start, at - start);
-        } else {
-            out += fmt::format(fmt::runtime(is_hex ? "&#x{:X};" : "&#{};"), (c + (*range)[2]) & (*range)[3]);
-        }
-    }
-    return encode(out.finish(), text.encoding);
-}
-
-Rc<String> mb_decode_numericentity(String* string, Array* map, String* name) {
-    const Text text(string, name, 3);
-    const auto ranges = conversion_map(map);
-    StringBuilder out;
-    size_t done = 0;
-    for (size_t start = 0; (start = text.view.find("&#", start)) != not_found; start += 2) {
-        const bool is_hex = to_lower(text.view.data()[start + 2]) == 'x';
-        uint32_t number = 0;
-        const auto [end, error] =
-            std::from_chars(text.view.begin() + start + 2 + is_hex, text.view.end(), number, is_hex ? 16 : 10);
-        const auto range = std::find_if(ranges.begin(), ranges.end(),
-                                        [&](const auto& r) { return number - r[2] >= r[0] && number - r[2] <= r[1]; });
-        if (error != std::errc() || range == ranges.end()) continue;
-        out += text.view.substr(done, start - done);
-        const char32_t c = number - (*range)[2];
-        if (c > 0x10ffff || is_surrogate(c)) {
-            out += malformed_mark;
-        } else {
-            append_utf8(out, c);
-        }
-        done = end - text.view.begin() + (*end == ';');
-    }
-    return encode((out += text.view.substr(done)).finish(), text.encoding);
+    append_character(out, codepoint);
+    Substitution substitution{Substitution::None};
+    const Rc<String> bytes = encoding.is_utf8() ? out.finish() : encode(out.finish(), encoding, substitution);
+    return substitution.count ? nullptr : bytes;
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<mb_encode_numericentity>(
-        "mb_encode_numericentity(string $string, array $map, ?string $encoding = null, bool $hex = false): string"),
-    function<mb_decode_numericentity>(
-        "mb_decode_numericentity(string $string, array $map, ?string $encoding = null): string"),
     function<mb_strlen>("mb_strlen(string $string, ?string $encoding = null): int"),
     function<mb_substr>("mb_substr(string $string, int $start, ?int $length = null, ?string $encoding = null): string"),
     function<mb_strcut>("mb_strcut(string $string, int $start, ?int $length = null, ?string $encoding = null): string"),

@@ -1,114 +1,131 @@
 #include "ext/mbstring/unicode.h"
 
-#include "ext/mbstring/encoding.h"
 #include "ext/standard/text.h"
-#include "ext/standard/utf8.h"
-#include "runtime/errors.h"
-
-#include <dlfcn.h>
-#include <unicode/stringoptions.h>
-#include <unicode/ucasemap.h>
-#include <unicode/uchar.h>
 
 namespace zou::mbstring {
 
 namespace {
 
-#define ZOU_QUOTE(name) #name
-#define ZOU_ICU(name) reinterpret_cast<decltype(&(name))>(find(ZOU_QUOTE(name))) // ICU's macros add its version.
-
-struct Icu {
-    static void* find(const char* name) {
-        void* library = dlopen("libicuuc.so." U_ICU_VERSION_SHORT, RTLD_LAZY);
-        if (!library) throw_error("Cannot load ICU: {}", dlerror());
-        return dlsym(library, name);
-    }
-
-    decltype(&u_toupper) to_upper = ZOU_ICU(u_toupper), to_lower = ZOU_ICU(u_tolower), to_title = ZOU_ICU(u_totitle);
-    decltype(&u_foldCase) fold = ZOU_ICU(u_foldCase);
-    decltype(&u_getIntPropertyValue) property = ZOU_ICU(u_getIntPropertyValue);
-    decltype(&ucasemap_utf8ToUpper) text_to_upper = ZOU_ICU(ucasemap_utf8ToUpper),
-                                    text_to_lower = ZOU_ICU(ucasemap_utf8ToLower),
-                                    fold_text = ZOU_ICU(ucasemap_utf8FoldCase);
-    decltype(&ucasemap_utf8ToTitle) text_to_title = ZOU_ICU(ucasemap_utf8ToTitle);
-    UErrorCode status = U_ZERO_ERROR;
-    UCaseMap* map = ZOU_ICU(ucasemap_open)("", U_TITLECASE_WHOLE_STRING | U_TITLECASE_NO_BREAK_ADJUSTMENT, &status);
+/// Every `step`th character of the range is mapped to the one that is `distance` further on.
+struct Run {
+    char32_t first, last;
+    uint32_t step;
+    int32_t distance;
 };
 
-const Icu& icu() {
-    static const Icu loaded;
-    return loaded;
-}
+/// A character whose full mapping is several.
+struct Expansion {
+    char32_t character;
+    char32_t parts[3];
+};
 
-void append_fully_mapped(StringBuilder& out, std::string_view text, auto convert) {
-    const auto room = static_cast<int32_t>(3 * text.size());
-    UErrorCode status = U_ZERO_ERROR;
-    const int32_t size =
-        convert(icu().map, out.extend(room), room, text.data(), static_cast<int32_t>(text.size()), &status);
-    out.truncate(out.size() - room + std::min(size, room));
-}
+#include "ext/mbstring/unicode_tables.def"
 
-bool has(char32_t c, UProperty property) {
-    if (c >= 0x80) return c != invalid_codepoint && icu().property(static_cast<UChar32>(c), property);
-    return property == UCHAR_CASED ? is_alpha(static_cast<char>(c)) : c && std::strchr("'.:^`", static_cast<char>(c));
-}
+/// The commonest alphabets are looked up directly.
+constexpr char32_t direct_size = 0x600, expands = 0xffff;
 
-void append_simply_mapped(StringBuilder& out, char32_t c, Case mode) {
-    if (c == invalid_codepoint) return static_cast<void>(out += malformed_mark);
-    const bool raises = mode == Case::SimpleUpper || mode == Case::SimpleTitle;
-    if (c < 0x80)
-        return static_cast<void>(out += raises ? to_upper(static_cast<char>(c)) : to_lower(static_cast<char>(c)));
-    const auto code = static_cast<UChar32>(c);
-    if (mode == Case::SimpleFold) return append_utf8(out, icu().fold(code, U_FOLD_CASE_DEFAULT));
-    append_utf8(out, (mode == Case::SimpleUpper ? icu().to_upper : raises ? icu().to_title : icu().to_lower)(code));
-}
-
-/// A word starts at a letter that follows no letter, apostrophes and marks aside.
-void append_titled(StringBuilder& out, std::string_view text, bool is_full) {
-    for (size_t start = 0, end = 0; start < text.size(); start = end) {
-        for (bool is_in_word = false; end < text.size();) {
-            const char32_t c = read_utf8(text, end);
-            if (!has(c, UCHAR_CASE_IGNORABLE)) is_in_word = has(c, UCHAR_CASED);
-            if (!is_in_word) break;
+template <auto& runs, auto& expansions> struct Mapping {
+    static constexpr auto direct = [] {
+        std::array<char16_t, direct_size> table{};
+        for (char32_t c = 0; c < direct_size; ++c) table[c] = c;
+        for (const Run& run : runs) {
+            for (char32_t c = run.first; c <= run.last && c < direct_size; c += run.step) table[c] = c + run.distance;
         }
-        const std::string_view word = text.substr(start, end - start);
-        if (is_full && ascii_prefix_size(word) < word.size()) {
-            append_fully_mapped(out, word, icu().text_to_title);
-            continue;
+        for (const Expansion& expansion : expansions) {
+            if (expansion.character < direct_size) table[expansion.character] = expands;
         }
-        for (size_t at = 0; at < word.size();) {
-            const Case mode = at == 0 ? Case::SimpleTitle : Case::SimpleLower;
-            append_simply_mapped(out, read_utf8(word, at), mode);
-        }
+        return table;
+    }();
+
+    ZOU_INLINE static void append(StringBuilder& out, char32_t c, bool is_full) {
+        if (c < direct_size && direct[c] != expands) return append_character(out, direct[c]);
+        const bool is_east_asian = c >= 0x2e00 && c < 0xa640;
+        is_east_asian ? append_character(out, c) : append_slowly(out, c, is_full);
     }
+
+    static void append_slowly(StringBuilder& out, char32_t c, bool is_full) {
+        const Expansion* found = std::partition_point(std::begin(expansions), std::end(expansions),
+                                                      [c](const Expansion& entry) { return entry.character < c; });
+        if (is_full && found != std::end(expansions) && found->character == c) {
+            for (const char32_t part : found->parts) {
+                if (part) append_character(out, part);
+            }
+            return;
+        }
+        const Run* run = find_range(runs, c);
+        append_character(out, run && (c - run->first) % run->step == 0 ? c + run->distance : c);
+    }
+};
+
+using ToUpper = Mapping<upper_runs, upper_expansions>;
+using ToLower = Mapping<lower_runs, lower_expansions>;
+using ToTitle = Mapping<title_runs, title_expansions>;
+using Folding = Mapping<fold_runs, fold_expansions>;
+
+template <auto& ranges> bool has_property(char32_t c) {
+    static constexpr auto direct = [] {
+        std::array<bool, direct_size> table{};
+        for (const Range& range : ranges) {
+            for (char32_t member = range.first; member <= range.last && member < direct_size; ++member)
+                table[member] = true;
+        }
+        return table;
+    }();
+    return c < direct_size ? direct[c] : find_range(ranges, c) != nullptr;
 }
 
-} // namespace
+constexpr auto is_cased = has_property<cased_ranges>, is_case_ignorable = has_property<case_ignorable_ranges>;
+constexpr char32_t dotted_capital_i = 0x130, dotless_i = 0x131, capital_sigma = 0x3a3, final_sigma = 0x3c2;
 
-Rc<String> change_case(String* string, Case mode) {
-    const std::string_view text = string->view();
-    const bool is_title = mode == Case::Title || mode == Case::SimpleTitle;
-    if (!is_title && ascii_prefix_size(text) == text.size()) {
-        return mode == Case::Upper || mode == Case::SimpleUpper ? uppercase(string) : lowercase(string);
-    }
-    StringBuilder out;
-    if (is_title) {
-        append_titled(out, text, mode == Case::Title);
-    } else if (mode <= Case::Fold) {
-        append_fully_mapped(out, text,
-                            mode == Case::Upper   ? icu().text_to_upper
-                            : mode == Case::Lower ? icu().text_to_lower
-                                                  : icu().fold_text);
-    } else {
-        for (size_t at = 0; at < text.size();) append_simply_mapped(out, read_utf8(text, at), mode);
+/// Whether the sigma that ends at `end` ends a word.
+bool is_final_sigma(std::string_view text, size_t end) {
+    char32_t before = 0, after = 0;
+    size_t at = end;
+    read_character_before(text, at);
+    constexpr int reach = 64; // PHP looks no further back.
+    for (int i = 0; i < reach && at > 0 && is_case_ignorable(before = read_character_before(text, at)); ++i) before = 0;
+    while (end < text.size() && is_case_ignorable(after = read_character(text, end))) after = 0;
+    return is_cased(before) && !is_cased(after);
+}
+
+template <Case mode> Rc<String> map_characters(std::string_view text, bool is_full, bool is_turkish) {
+    StringBuilder out(text.size());
+    bool is_in_word = false;
+    for (size_t at = 0; at < text.size();) {
+        const char32_t c = read_character(text, at);
+        if (mode == Case::Upper || (mode == Case::Title && !is_in_word)) {
+            std::conditional_t<mode == Case::Upper, ToUpper, ToTitle>::append(
+                out, is_turkish && c == 'i' ? dotted_capital_i : c, is_full);
+        } else if (is_turkish && (c == 'I' || c == dotted_capital_i)) {
+            append_character(out, c == 'I' ? dotless_i : 'i');
+        } else if (mode == Case::Fold) {
+            Folding::append(out, c, is_full);
+        } else {
+            ToLower::append(out, c == capital_sigma && is_full && is_final_sigma(text, at) ? final_sigma : c, is_full);
+        }
+        if (mode == Case::Title && !is_case_ignorable(c)) is_in_word = is_cased(c);
     }
     return out.finish();
 }
 
-int width_of(char32_t codepoint) {
-    if (codepoint < 0x1100 || codepoint == invalid_codepoint) return 1;
-    const int width = icu().property(static_cast<UChar32>(codepoint), UCHAR_EAST_ASIAN_WIDTH);
-    return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
+} // namespace
+
+Rc<String> change_case(String* decoded, Case mode, bool is_turkish) {
+    const std::string_view text = decoded->view();
+    const bool is_full = mode < Case::SimpleUpper;
+    mode = static_cast<Case>(static_cast<int>(mode) % 4);
+    if (mode != Case::Title && !is_turkish && ascii_prefix_size(text) == text.size())
+        return mode == Case::Upper ? uppercase(decoded) : lowercase(decoded);
+    constexpr std::array mappers{map_characters<Case::Upper>, map_characters<Case::Lower>, map_characters<Case::Title>,
+                                 map_characters<Case::Fold>};
+    Rc<String> result = mappers[static_cast<size_t>(mode)](text, is_full, is_turkish);
+    if (decoded->has_flag(String::known_utf8)) result->set_flag(String::known_utf8);
+    return result;
+}
+
+int width_of(char32_t c) {
+    const bool is_han = c >= 0x4e00 && c <= 0x9fff;
+    return c >= wide_ranges[0].first && (is_han || find_range(wide_ranges, c)) ? 2 : 1;
 }
 
 } // namespace zou::mbstring

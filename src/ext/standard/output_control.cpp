@@ -1,9 +1,12 @@
 // `ob_start` and its kin.
+#include "ext/standard/output_control.h"
+
 #include "runtime/builtin.h"
 #include "runtime/callables.h"
 #include "runtime/conversions.h"
 #include "runtime/output.h"
 #include "runtime/output_buffers.h"
+#include "runtime/settings.h"
 
 namespace zou {
 
@@ -154,5 +157,15 @@ constexpr BuiltinConstant constants[] = {
 ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
 
 } // namespace
+
+void start_configured_output_buffer() {
+    const std::string_view handler = setting_text("output_handler");
+    if (!handler.empty()) {
+        ob_start(String::make(handler), 0, OutputBuffer::StandardFlags);
+    } else if (setting_flag("output_buffering")) {
+        const int64_t size = setting_number("output_buffering");
+        ob_start({}, size > 1 ? size : 0, OutputBuffer::StandardFlags);
+    }
+}
 
 } // namespace zou
