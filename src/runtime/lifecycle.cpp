@@ -163,6 +163,7 @@ void remove_tick_function(const Callable& callback) {
 }
 
 void run_tick_functions() {
+    if (interrupts.dispatch_signals) interrupts.dispatch_signals();
     for (Registration& function : registered->tick) {
         if (std::exchange(function.is_running, true)) continue;
         const ScopeExit done([&function] { function.is_running = false; });

@@ -1,5 +1,6 @@
 #include "sapi/superglobals.h"
 
+#include "ext/filter/functions.h"
 #include "runtime/executor.h"
 #include "runtime/settings.h"
 
@@ -48,6 +49,8 @@ void set_superglobals(std::string_view script_name, std::string_view script_path
     set_global("_ENV"_s, imports_environment ? variables.get() : Array::empty());
     set_global("_REQUEST"_s, Array::empty());
     set_global("_SERVER"_s, server.get());
+    filter::remember_input(filter::Source::Server, server);
+    if (imports_environment) filter::remember_input(filter::Source::Environment, variables);
 }
 
 } // namespace zou::sapi

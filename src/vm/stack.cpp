@@ -127,8 +127,7 @@ void check_stack() {
 }
 
 void attend_to_interrupts() {
-    const uint32_t pending = interrupts.pending;
-    interrupts.pending = 0;
+    const uint32_t pending = __atomic_exchange_n(&interrupts.pending, 0, __ATOMIC_RELAXED); // A signal may come.
     const auto is = [pending](Interrupt reason) { return (pending & static_cast<uint32_t>(reason)) != 0; };
 
     Stack::current()->account(stack_top_above(request.frame));

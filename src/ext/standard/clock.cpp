@@ -1,4 +1,5 @@
 // Reading clocks, and sleeping.
+#include "ext/pcntl/signals.h"
 #include "ext/random/random.h"
 #include "runtime/builtin.h"
 #include "runtime/output.h"
@@ -51,7 +52,9 @@ Rc<String> uniqid(std::string_view prefix, bool has_more_entropy) {
 timespec pause_for(timespec duration) {
     flush_output();
     timespec left{};
-    return nanosleep(&duration, &left) == 0 ? timespec{} : left;
+    if (nanosleep(&duration, &left) == 0) return {};
+    attend_to_signals();
+    return left;
 }
 
 int64_t not_negative(int64_t number, uint32_t argument) {

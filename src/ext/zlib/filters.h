@@ -1,10 +1,13 @@
+// What zlib adds to streams.
 #pragma once
 
-#include "ext/standard/streams/stream.h"
+#include "ext/standard/streams/wrapper.h"
 
 namespace zou {
 
 /// The stream filter "zlib.deflate" or "zlib.inflate".
 std::shared_ptr<StreamFilter> make_zlib_filter(bool compresses, Value parameters);
+/// That of "compress.zlib://".
+StreamWrapper& gzip_wrapper();
 
 } // namespace zou

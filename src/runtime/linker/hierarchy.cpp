@@ -119,7 +119,7 @@ void Linking::fail_formatted(const Function* method, fmt::string_view format, fm
 void enter_hierarchy(Linking& linking) {
     Class* klass = linking.klass;
     if (klass->kind == ClassKind::Enum) {
-        klass->modifiers |= modifier::is_final | modifier::not_cloneable;
+        klass->modifiers |= (klass->builtin ? 0 : modifier::is_final) | modifier::not_cloneable;
     }
     if (klass->kind == ClassKind::Enum || klass->is(modifier::is_readonly)) {
         klass->modifiers |= modifier::forbids_dynamic_properties;

@@ -1,4 +1,5 @@
 // Waiting until streams are ready.
+#include "ext/pcntl/signals.h"
 #include "ext/standard/streams/stream.h"
 #include "runtime/builtin.h"
 #include "runtime/output.h"
@@ -40,7 +41,8 @@ std::optional<int64_t> stream_select(ByReference reading, ByReference writing, B
                                : timespec{seconds.value_or(0) + fraction / 1'000'000, fraction % 1'000'000 * 1000};
     flush_output();
     if (ppoll(watched.data(), watched.size(), seconds || has_buffered_input ? &limit : nullptr, nullptr) < 0) {
-        return function_warning("Unable to select [{}]: {}", errno + 0, std::strerror(errno)), std::nullopt;
+        function_warning("Unable to select [{}]: {}", errno + 0, std::strerror(errno));
+        return attend_to_signals(), std::nullopt;
     }
     int64_t total = 0;
     const pollfd* result = watched.data();

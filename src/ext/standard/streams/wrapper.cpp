@@ -1,6 +1,7 @@
 #include "ext/standard/streams/wrapper.h"
 
 #include "base/ascii.h"
+#include "ext/zlib/filters.h"
 #include "runtime/builtin_errors.h"
 #include "runtime/frame.h"
 #include "runtime/include_path.h"
@@ -48,7 +49,10 @@ bool StreamWrapper::change_metadata(const std::string&, Metadata, Value) {
 }
 
 WrapperTable builtin_wrappers() {
-    return {{"php", &php_wrapper()}, {"file", &plain_files()}, {"data", &data_wrapper()}};
+    return {{"compress.zlib", &gzip_wrapper()},
+            {"php", &php_wrapper()},
+            {"file", &plain_files()},
+            {"data", &data_wrapper()}};
 }
 WrapperTable& active_wrappers() { return wrappers->table; }
 
@@ -76,7 +80,8 @@ Rc<Resource> open_stream(OpenRequest request) {
     StreamWrapper& wrapper = wrapper_for(request.url);
     std::string error = "operation failed";
     std::unique_ptr<Stream> stream = wrapper.open(request, error);
-    if (!stream) return warn_about(written, "Failed to open stream: " + error), nullptr;
+    if (!stream && !request.is_quiet) warn_about(written, "Failed to open stream: " + error);
+    if (!stream) return nullptr;
     stream->uri = uri;
     stream->wrapper_name = wrapper.name;
     stream->context = given_context;

@@ -12,6 +12,7 @@ struct OpenRequest {
     Resource* context = nullptr;
     bool uses_include_path = false;
     bool is_local_only = false;
+    bool is_quiet = false; ///< For a wrapper that reports the failure as its own.
 };
 
 /// The values of STREAM_META_*.

@@ -1,11 +1,11 @@
-// Validating and sanitising values.
+#include "ext/filter/filters.h"
+
 #include "ext/pcre/pattern.h"
 #include "ext/standard/records.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/callables.h"
 #include "runtime/conversions.h"
-#include "runtime/visiting.h"
 #include "value/numbers.h"
 
 #include <arpa/inet.h>
@@ -14,59 +14,13 @@
 #include <charconv>
 #include <cmath>
 
-namespace zou {
+namespace zou::filter {
 
 namespace {
 
-enum Flag : int64_t {
-    AllowOctal = 1,
-    AllowHex = 2,
-    StripLow = 4,
-    StripHigh = 8,
-    EncodeLow = 16,
-    EncodeHigh = 32,
-    EncodeAmpersand = 64,
-    NoEncodeQuotes = 128,
-    EmptyStringNull = 256,
-    StripBacktick = 512,
-    AllowFraction = 1 << 12,
-    AllowThousands = 1 << 13,
-    AllowScientific = 1 << 14,
-    PathRequired = 1 << 18,
-    QueryRequired = 1 << 19,
-    Ipv4 = 1 << 20,
-    Hostname = Ipv4,
-    Ipv6 = 1 << 21,
-    NoReservedRange = 1 << 22,
-    NoPrivateRange = 1 << 23,
-    RequireArray = 1 << 24,
-    RequireScalar = 1 << 25,
-    ForceArray = 1 << 26,
-    NullOnFailure = 1 << 27,
-    ThrowOnFailure = 1 << 28,
-    GlobalRange = 1 << 29,
-};
-
-/// What a filter is given. It returns undef to refuse.
-struct Input {
-    String* text;
-    int64_t flags;
-    Value options;
-
-    Value option(String* name) const { return options.is_array() ? options.as_array()->get(name) : Value::undef(); }
-    std::string_view trimmed() const {
-        constexpr std::string_view spaces = " \t\n\r\v";
-        const std::string_view view = text->view().substr(0, text->view().find_last_not_of(spaces) + 1);
-        return view.substr(ByteSet(spaces).span(view));
-    }
-    template <class T> Value within_range(T number, T (*convert)(Value)) const {
-        const Value least = option("min_range"_s), most = option("max_range"_s);
-        return (least.is_undef() || number >= convert(least)) && (most.is_undef() || number <= convert(most))
-                   ? number
-                   : Value::undef();
-    }
-    Value text_if(bool is_valid) const { return is_valid ? Value(text) : Value::undef(); }
-};
+[[noreturn]] void refuse_option(const char* fault) {
+    throw_value_error("{}(): {}", request.frame->function->name->view(), fault);
+}
 
 bool matches(String* source, String* text) {
     Pattern* pattern = compile_pattern(source);
@@ -109,9 +63,9 @@ Owned validate_bool(const Input& input) {
 Owned validate_float(const Input& input) {
     const Value point = input.option("decimal"_s), thousands = input.option("thousand"_s);
     if (point.is_string() && point.as_string()->size() != 1)
-        throw_value_error("filter_var(): \"decimal\" option must be one character long");
+        refuse_option("\"decimal\" option must be one character long");
     if (thousands.is_string() && thousands.as_string()->size() == 0)
-        throw_value_error("filter_var(): \"thousand\" option must not be empty");
+        refuse_option("\"thousand\" option must not be empty");
     const char decimal = point.is_string() ? point.as_string()->data()[0] : '.';
     const ByteSet separators(!(input.flags & AllowThousands) ? ""
                              : thousands.is_string()         ? thousands.as_string()->view()
@@ -132,12 +86,12 @@ Owned validate_float(const Input& input) {
 
 Owned validate_regexp(const Input& input) {
     const Value pattern = input.option("regexp"_s);
-    if (!pattern.is_string()) throw_value_error("filter_var(): \"regexp\" option is missing");
+    if (!pattern.is_string()) refuse_option("\"regexp\" option is missing");
     return input.text_if(matches(pattern.as_string(), input.text));
 }
 
 bool is_domain(std::string_view name, bool is_host) {
-    name.remove_suffix(name.ends_with('.'));
+    name.remove_suffix(name.size() > 1 && name.ends_with('.'));
     if (name.empty() || name.size() > 253) return name.empty() && !is_host;
     return matches(is_host ? R"(/^([a-z\d]([a-z\d-]{0,61}[a-z\d])?)(\.(?1))*$/iD)"_s
                            : R"(/^[^.]{1,63}(\.[^.]{1,63})*$/D)"_s,
@@ -193,7 +147,7 @@ Owned validate_ip(const Input& input) {
 Owned validate_mac(const Input& input) {
     const Value separator = input.option("separator"_s);
     if (separator.is_string() && separator.as_string()->size() != 1)
-        throw_value_error("filter_var(): \"separator\" option must be one character long");
+        refuse_option("\"separator\" option must be one character long");
     return input.text_if(
         matches(R"(/^(([\da-f]{2})([:-])(?2)(\3(?2)){4}|(?2){2}(\.(?2){2}){2})$/iD)"_s, input.text) &&
         (!separator.is_string() || input.text->view().find(separator.as_string()->view()) != not_found));
@@ -236,13 +190,14 @@ Owned validate_url(const Input& input) {
 
 /// Strips what the flags say, and writes the bytes that they or `encoded` name as character references.
 Rc<String> strip_and_encode(const Input& input, int64_t flags, std::string_view encoded) {
+    const ByteSet named(encoded);
     StringBuilder out;
     for (const unsigned char byte : input.text->view()) {
         if (flags & (byte < ' ' ? StripLow : byte >= 0x7f ? StripHigh : byte == '`' ? StripBacktick : 0)) continue;
-        if (ByteSet(encoded).has(byte) || (flags & (byte < ' '     ? EncodeLow
-                                                    : byte >= 0x7f ? EncodeHigh
-                                                    : byte == '&'  ? EncodeAmpersand
-                                                                   : 0))) {
+        if (named.has(byte) || (flags & (byte < ' '     ? EncodeLow
+                                         : byte >= 0x7f ? EncodeHigh
+                                         : byte == '&'  ? EncodeAmpersand
+                                                        : 0))) {
             out += fmt::format("&#{};", byte);
         } else {
             out += static_cast<char>(byte);
@@ -263,7 +218,13 @@ Owned sanitize_raw(const Input& input) {
                                                                       : strip_and_encode(input, input.flags, "");
 }
 Owned sanitize_string(const Input& input) {
-    return delegate("strip_tags", strip_and_encode(input, input.flags, input.flags & NoEncodeQuotes ? "" : "'\""));
+    std::string text(strip_and_encode(input, input.flags, input.flags & NoEncodeQuotes ? "" : "'\"")->view());
+    // Here "<" opens a tag even before a space.
+    for (size_t at = 0; (at = text.find('<', at)) != not_found;) {
+        if (is_space(text[++at])) text[at] = 'x';
+    }
+    const Owned stripped = delegate("strip_tags", String::make(text));
+    return stripped.as_string()->size() == 0 && (input.flags & EmptyStringNull) ? Owned() : stripped;
 }
 Owned sanitize_encoded(const Input& input) {
     return delegate(
@@ -291,12 +252,6 @@ Owned call_back(const Input& input) {
     return call(callback, input.text);
 }
 
-struct Filter {
-    std::string_view name;
-    int64_t id;
-    Owned (*apply)(const Input&);
-};
-
 constexpr Filter filters[] = {
     {"int", 257, validate_int},
     {"boolean", 258, validate_bool},
@@ -313,136 +268,17 @@ constexpr Filter filters[] = {
     {"encoded", 514, sanitize_encoded},
     {"special_chars", 515, sanitize_special},
     {"full_special_chars", 522, sanitize_fully},
-    {"unsafe_raw", 516, sanitize_raw},
+    {"unsafe_raw", default_filter, sanitize_raw},
     {"email", 517, sanitize_email},
     {"url", 518, sanitize_url},
     {"number_int", 519, sanitize_int},
     {"number_float", 520, sanitize_float},
     {"add_slashes", 523, add_slashes},
-    {"callback", 1024, call_back},
+    {"callback", callback_filter, call_back},
 };
-
-Owned refusal(const Input& input, std::string_view reason) {
-    if (input.flags & ThrowOnFailure) throw_as("Filter\\FilterFailedException", "filter validation failed: {}", reason);
-    const Value fallback = input.option("default"_s);
-    return !fallback.is_undef() ? fallback : input.flags & NullOnFailure ? Value() : Value(false);
-}
-
-Owned apply(const Filter& filter, Value value, Input input) {
-    if (value.is_array()) {
-        const Visit visit(value.as_array());
-        ArrayRc results;
-        for (const auto [key, element] : *value.as_array())
-            results.set(key, visit.is_repeated() ? Owned(element) : apply(filter, element.deref(), input));
-        return results;
-    }
-    if (value.is_object() && !value.as_object()->klass->magic.to_string) {
-        return refusal(input, fmt::format("object of type {} has no __toString() method", type_name(value)));
-    }
-    const Rc<String> text = to_string(value);
-    input.text = text;
-    Owned result = filter.apply(input);
-    return result.is_undef() ? refusal(input, fmt::format("filter {} not satisfied by '{}'", filter.name, text->view()))
-                             : result;
-}
-
-Owned filter_var(Value value, int64_t id, Value options) {
-    const Filter* filter =
-        std::find_if(std::begin(filters), std::end(filters), [&](const Filter& f) { return f.id == id; });
-    if (filter == std::end(filters)) return function_warning("Unknown filter with ID {}", id), false;
-    const Input outer{nullptr, 0, options};
-    Input input{nullptr, options.is_int() ? options.as_int() : to_int(outer.option("flags"_s)),
-                outer.option("options"_s)};
-    if ((input.flags & NullOnFailure) && (input.flags & ThrowOnFailure)) {
-        throw_argument_error(3, "cannot use both FILTER_NULL_ON_FAILURE and FILTER_THROW_ON_FAILURE");
-    }
-    const bool takes_arrays =
-        (input.flags & (RequireArray | ForceArray) || filter->apply == call_back) && !(input.flags & RequireScalar);
-    if (value.is_array() ? !takes_arrays : (input.flags & RequireArray) != 0) {
-        return refusal({nullptr, input.flags}, value.is_array()
-                                                   ? "not a scalar value (got an array)"
-                                                   : fmt::format("not an array (got {})", type_name(value)));
-    }
-    Owned result = apply(*filter, value, input);
-    return (input.flags & ForceArray) && !value.is_array() ? Owned(to_array_of_one(result)) : result;
-}
-
-ArrayRc filter_list() {
-    ArrayRc names;
-    for (const Filter& filter : filters) names.append(intern(filter.name));
-    return names;
-}
-
-std::optional<int64_t> filter_id(std::string_view name) {
-    const Filter* filter =
-        std::find_if(std::begin(filters), std::end(filters), [&](const Filter& f) { return f.name == name; });
-    return filter == std::end(filters) ? std::nullopt : std::optional(filter->id);
-}
-
-constexpr BuiltinFunction functions[] = {
-    function<filter_var>("filter_var(mixed $value, int $filter = FILTER_DEFAULT, array|int $options = 0): mixed"),
-    function<filter_list>("filter_list(): array"),
-    function<filter_id>("filter_id(string $name): int|false"),
-};
-constexpr BuiltinClass classes[] = {
-    BuiltinClass("class Filter\\FilterException extends Exception"),
-    BuiltinClass("class Filter\\FilterFailedException extends Filter\\FilterException"),
-};
-constexpr BuiltinConstant constants[] = {
-    constant("FILTER_FLAG_NONE", 0),
-    constant("FILTER_REQUIRE_SCALAR", 33554432),
-    constant("FILTER_REQUIRE_ARRAY", 16777216),
-    constant("FILTER_FORCE_ARRAY", 67108864),
-    constant("FILTER_NULL_ON_FAILURE", 134217728),
-    constant("FILTER_THROW_ON_FAILURE", 268435456),
-    constant("FILTER_VALIDATE_INT", 257),
-    constant("FILTER_VALIDATE_BOOLEAN", 258),
-    constant("FILTER_VALIDATE_BOOL", 258),
-    constant("FILTER_VALIDATE_FLOAT", 259),
-    constant("FILTER_VALIDATE_REGEXP", 272),
-    constant("FILTER_VALIDATE_DOMAIN", 277),
-    constant("FILTER_VALIDATE_URL", 273),
-    constant("FILTER_VALIDATE_EMAIL", 274),
-    constant("FILTER_VALIDATE_IP", 275),
-    constant("FILTER_VALIDATE_MAC", 276),
-    constant("FILTER_DEFAULT", 516),
-    constant("FILTER_UNSAFE_RAW", 516),
-    constant("FILTER_SANITIZE_STRING", 513).deprecated("8.1", "use htmlspecialchars() instead"),
-    constant("FILTER_SANITIZE_STRIPPED", 513).deprecated("8.1", "use htmlspecialchars() instead"),
-    constant("FILTER_SANITIZE_ENCODED", 514),
-    constant("FILTER_SANITIZE_SPECIAL_CHARS", 515),
-    constant("FILTER_SANITIZE_FULL_SPECIAL_CHARS", 522),
-    constant("FILTER_SANITIZE_EMAIL", 517),
-    constant("FILTER_SANITIZE_URL", 518),
-    constant("FILTER_SANITIZE_NUMBER_INT", 519),
-    constant("FILTER_SANITIZE_NUMBER_FLOAT", 520),
-    constant("FILTER_SANITIZE_ADD_SLASHES", 523),
-    constant("FILTER_CALLBACK", 1024),
-    constant("FILTER_FLAG_ALLOW_OCTAL", 1),
-    constant("FILTER_FLAG_ALLOW_HEX", 2),
-    constant("FILTER_FLAG_STRIP_LOW", 4),
-    constant("FILTER_FLAG_STRIP_HIGH", 8),
-    constant("FILTER_FLAG_STRIP_BACKTICK", 512),
-    constant("FILTER_FLAG_ENCODE_LOW", 16),
-    constant("FILTER_FLAG_ENCODE_HIGH", 32),
-    constant("FILTER_FLAG_ENCODE_AMP", 64),
-    constant("FILTER_FLAG_NO_ENCODE_QUOTES", 128),
-    constant("FILTER_FLAG_EMPTY_STRING_NULL", 256),
-    constant("FILTER_FLAG_ALLOW_FRACTION", 4096),
-    constant("FILTER_FLAG_ALLOW_THOUSAND", 8192),
-    constant("FILTER_FLAG_ALLOW_SCIENTIFIC", 16384),
-    constant("FILTER_FLAG_PATH_REQUIRED", 262144),
-    constant("FILTER_FLAG_QUERY_REQUIRED", 524288),
-    constant("FILTER_FLAG_IPV4", 1048576),
-    constant("FILTER_FLAG_IPV6", 2097152),
-    constant("FILTER_FLAG_NO_RES_RANGE", 4194304),
-    constant("FILTER_FLAG_NO_PRIV_RANGE", 8388608),
-    constant("FILTER_FLAG_GLOBAL_RANGE", 536870912),
-    constant("FILTER_FLAG_HOSTNAME", 1048576),
-    constant("FILTER_FLAG_EMAIL_UNICODE", 1048576),
-};
-ZOU_BUILTINS("filter", .functions = functions, .classes = classes, .constants = constants);
 
 } // namespace
 
-} // namespace zou
+std::span<const Filter> all_filters() { return filters; }
+
+} // namespace zou::filter
