@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check that generated programs print the same with the JIT as without it.
+"""Check that generated programs print the same with the optimizer and the JIT as without them.
 
     differential.py build/zou            a quick batch
     differential.py build/zou 1000 5000  the seeds from 1000 up to 5000
@@ -13,9 +13,11 @@ from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 from pathlib import Path
 
-from programs import generate
+import local_programs
+import programs
 
-MODES = [[], ["zou.jit_threshold=1"], ["zou.jit_threshold=2"], ["zou.jit_threshold=13"],
+PLAIN = ["zou.jit=off", "opcache.optimization_level=0"]
+MODES = [[], ["zou.jit=off", "zou.optimize_at_once=1"], ["zou.jit_threshold=1"], ["zou.jit_threshold=2"], ["zou.jit_threshold=13"],
          ["zou.jit_threshold=3", "zou.jit_stress=1"]]
 
 
@@ -28,11 +30,11 @@ def run(engine: str, script: Path, settings: list[str]) -> tuple[int, bytes]:
 
 def check(engine: str, folder: Path, seed: int) -> bool:
     script = folder / f"{seed}.php"
-    script.write_text(generate(seed))
-    expected = run(engine, script, ["zou.jit=off"])
+    script.write_text((local_programs if seed % 2 else programs).generate(seed))
+    expected = run(engine, script, PLAIN)
     wrong = [" ".join(mode) or "defaults" for mode in MODES if run(engine, script, mode) != expected]
     if expected[0] not in (0, 255):
-        wrong.append(f"zou.jit=off (status {expected[0]})")
+        wrong.append(f"plain (status {expected[0]})")
     if wrong:
         print(f"{script}: {'; '.join(wrong)}", flush=True)
     else:
