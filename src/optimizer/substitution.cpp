@@ -93,20 +93,26 @@ bool Substitution::replace_instruction(uint32_t index, Value value) {
 bool Substitution::decide_jump(uint32_t index) {
     Op& op = draft_.ops[index];
     const std::optional<uint32_t> next = evaluate_jump(draft_.body(), index, draft_.literal(op, Position::Op1));
-    if (!next || (op.result_kind != OperandKind::Unused && op.*jump_field(op) == index + 1)) return false;
-    if (*next == index + 1) return draft_.remove(index), true;
-    if (op.result_kind == OperandKind::Unused) return draft_.replace_by_jump(index, *next), true;
-    if (op.opcode == JMPZ_EX || op.opcode == JMPNZ_EX) draft_.set_literal(op, Position::Op1, op.opcode == JMPNZ_EX);
-    give_and_jump(draft_, index);
+    if (!next) return false;
+    const bool has_result = op.result_kind != OperandKind::Unused;
+
+    if (has_result && *next == op.op2) {
+        const bool gives_truth = op.opcode == JMPZ_EX || op.opcode == JMPNZ_EX;
+        if (gives_truth) draft_.set_literal(op, Position::Op1, op.opcode == JMPNZ_EX);
+        return give_and_jump(index);
+    }
+    *next == index + 1 ? draft_.remove(index) : draft_.replace_by_jump(index, *next);
     return true;
 }
 
-void give_and_jump(Draft& draft, uint32_t index) {
-    Op& op = draft.ops[index];
-    const uint32_t target = std::exchange(op.op2, 0);
+bool Substitution::give_and_jump(uint32_t index) {
+    if (is_target_.empty()) is_target_ = draft_.find_targets();
+    if (is_target_[index + 1]) return false;
+    Op& op = draft_.ops[index];
     op.opcode = QM_ASSIGN;
-    draft.remove(index + 1);
-    draft.replace_by_jump(index + 1, target);
+    draft_.remove(index + 1);
+    draft_.replace_by_jump(index + 1, std::exchange(op.op2, 0));
+    return true;
 }
 
 } // namespace zou::optimizer

@@ -16,15 +16,15 @@ public:
     bool replace_instruction(uint32_t index, Value value);
     /// For a conditional jump whose operand is a literal.
     bool decide_jump(uint32_t index);
+    /// Makes a jump with a result always give its first operand, and jump. That takes the next instruction's place.
+    bool give_and_jump(uint32_t index);
 
 private:
     bool hand_to_reader(const Op& op, Value value);
 
     Draft& draft_;
     Temporaries temporaries_;
+    std::vector<bool> is_target_; ///< Empty until it is needed.
 };
-
-/// Makes the jump at `index` always give its first operand and jump. The next instruction was reached only from it.
-void give_and_jump(Draft& draft, uint32_t index);
 
 } // namespace zou::optimizer

@@ -27,6 +27,9 @@ public:
             if (ops_[index].opcode == OP_DATA) continue;
             is_optional_[index] = analysis_.graph.blocks[analysis_.graph.block_of[index]].is_reachable && may_go(index);
             if (!is_optional_[index]) mark_live(index);
+            // A temporary that several branches set stays, to be freed.
+            for (const Operand& operand : operands_of(index))
+                if (is_temporary(operand.kind) && ssa_.versions[operand.name].source == Source::Phi) need(operand.name);
         }
         while (!pending_.empty()) {
             const Name name = pending_.back();

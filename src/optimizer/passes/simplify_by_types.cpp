@@ -24,15 +24,13 @@ bool drop_return_check(Draft& draft, uint32_t index, const Inferred& value, cons
     return op.result_kind != OperandKind::Unused ? become_copy(op) : (draft.remove(index), true);
 }
 
-bool decide_coalesce(Draft& draft, uint32_t index, const Inferred& value) {
+bool decide_coalesce(Draft& draft, Substitution& substitution, uint32_t index, const Inferred& value) {
     const Op& op = draft.ops[index];
     if (value.is(may::undef | may::null)) {
         is_temporary(op.op1_kind) ? draft.reduce_to(index, FREE) : draft.remove(index);
         return true;
     }
-    if (value.may_be(may::undef | may::null) || op.op2 == index + 1) return false;
-    give_and_jump(draft, index);
-    return true;
+    return !value.may_be(may::undef | may::null) && substitution.give_and_jump(index);
 }
 
 /// In a namespace the compiler cannot know that a call is of `in_array`, and so leaves its haystack a list.
@@ -53,14 +51,14 @@ bool look_up_in_set(Draft& draft, uint32_t index) {
     return true;
 }
 
-bool simplify(Draft& draft, const Analysis& analysis, uint32_t index) {
+bool simplify(Draft& draft, Substitution& substitution, const Analysis& analysis, uint32_t index) {
     Op& op = draft.ops[index];
     const auto first = [&] { return analysis.op1(index); };
     switch (op.opcode) {
     case VERIFY_RETURN_TYPE: return drop_return_check(draft, index, first(), analysis.scope);
     case BOOL: return first().is(may::boolean) && become_copy(op);
     case CAST: return first().is(may::from_mask(type_mask::of(static_cast<Tag>(op.extended)))) && become_copy(op);
-    case COALESCE: return decide_coalesce(draft, index, first());
+    case COALESCE: return decide_coalesce(draft, substitution, index, first());
     case JMP_NULL: return !first().may_be(may::undef | may::null) && (draft.remove(index), true);
     case SWITCH_LONG:
     case SWITCH_STRING:
@@ -77,10 +75,11 @@ bool simplify(Draft& draft, const Analysis& analysis, uint32_t index) {
 } // namespace
 
 bool simplify_by_types(Draft& draft, const Analysis& analysis) {
+    Substitution substitution(draft);
     bool has_changed = false, has_changed_jump = false;
     for (uint32_t index = 0; index < draft.ops.size(); ++index) {
         const bool is_jump = jump_field(draft.ops[index]) != nullptr;
-        if (!simplify(draft, analysis, index)) continue;
+        if (!simplify(draft, substitution, analysis, index)) continue;
         has_changed = true;
         has_changed_jump |= is_jump;
     }

@@ -19,9 +19,13 @@ using TestFunction = Outcome (*)(Frame*, const Instruction*);
 
 // What follows a test. They are types, since a handler's symbol then names them for `--dump=handlers`.
 struct Store;
-struct JumpIfFalse;
-struct JumpIfTrue;
-struct LoopIfTrue;
+template <bool outcome, bool backward> struct Jump {
+    static constexpr bool on = outcome, is_backward = backward;
+};
+struct JumpIfFalse : Jump<false, false> {};
+struct JumpIfTrue : Jump<true, false> {};
+struct LoopIfFalse : Jump<false, true> {};
+struct LoopIfTrue : Jump<true, true> {};
 
 template <TestFunction test, class Then, bool may_throw> ZOU_HANDLER(condition) {
     const Outcome outcome = test(frame, at);
@@ -32,12 +36,13 @@ template <TestFunction test, class Then, bool may_throw> ZOU_HANDLER(condition) 
     if constexpr (std::is_same_v<Then, Store>) {
         slot_at(frame, at->result) = *outcome;
         ZOU_NEXT();
+    } else {
+        if (*outcome != Then::on) ZOU_GO_TO(at + 2);
+        ++at;
+        if (Then::is_backward && is_time_to_tick(at)) [[unlikely]]
+            ZOU_PASS_TO(tick_loop);
+        ZOU_GO_TO(instruction_at(at->op2));
     }
-    if (*outcome == std::is_same_v<Then, JumpIfFalse>) ZOU_GO_TO(at + 2);
-    ++at;
-    if (std::is_same_v<Then, LoopIfTrue> && is_time_to_tick(at)) [[unlikely]]
-        ZOU_PASS_TO(tick_loop);
-    ZOU_GO_TO(instruction_at(at->op2));
 }
 
 template <TestFunction test, bool may_throw> Handler fuse(const Instruction* at) {
@@ -46,7 +51,7 @@ template <TestFunction test, bool may_throw> Handler fuse(const Instruction* at)
         return condition<test, Store, may_throw>;
     const bool is_backward = next.jump_target() <= at;
     if (next.opcode == JMPZ)
-        return is_backward ? condition<test, Store, may_throw> : condition<test, JumpIfFalse, may_throw>;
+        return is_backward ? condition<test, LoopIfFalse, may_throw> : condition<test, JumpIfFalse, may_throw>;
     return is_backward ? condition<test, LoopIfTrue, may_throw> : condition<test, JumpIfTrue, may_throw>;
 }
 
@@ -313,7 +318,9 @@ Handler for_condition(const Instruction* at) {
         if (is_temporary(at->op2_kind)) return nullptr;
         return by_object_kind(at->op1_kind, [at](auto a) { return fuse < property_presence<a()>, a() == Tmp > (at); });
     case JMP: return at->jump_target() <= at ? jump_back : jump;
-    case JMPZ: return at->jump_target() <= at ? nullptr : specialise<Branch<false, false, false>>(at->op1_kind);
+    case JMPZ:
+        return at->jump_target() <= at ? specialise<Branch<false, false, true>>(at->op1_kind)
+                                       : specialise<Branch<false, false, false>>(at->op1_kind);
     case JMPNZ:
         return at->jump_target() <= at ? specialise<Branch<true, false, true>>(at->op1_kind)
                                        : specialise<Branch<true, false, false>>(at->op1_kind);
