@@ -15,7 +15,9 @@ using Fields = std::vector<Field>;
 /// A fact for programs, which only JSON shows.
 struct Field {
     std::string_view name;
-    std::variant<bool, int64_t, std::string, std::vector<int64_t>, std::vector<std::string>, Fields> value;
+    std::variant<bool, int64_t, std::string, std::vector<int64_t>, std::vector<std::string>, Fields,
+                 std::vector<Fields>>
+        value;
 };
 
 struct Row {

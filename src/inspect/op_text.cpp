@@ -54,15 +54,17 @@ bool has_element_key(Opcode opcode) {
 
 class OpWriter {
 public:
-    OpWriter(const Body& body, uint32_t index) : body_(body), op_(body.ops[index]), info_(describe(op_.opcode)) {}
+    OpWriter(const Body& body, uint32_t index, const OpStyle& style)
+        : body_(body), index_(index), style_(style), op_(body.ops[index]), info_(describe(op_.opcode)) {}
 
     std::string write() {
-        if (op_.result_kind != OperandKind::Unused) text_ = value_text(op_.result_kind, op_.result) + " = ";
+        if (op_.result_kind != OperandKind::Unused)
+            text_ = value_text(OpField::Result, op_.result_kind, op_.result) + " = ";
         text_ += info_.name;
         extended();
-        operand(op_.op1_kind, op_.op1, info_.op1);
+        operand(OpField::Op1, op_.op1_kind, op_.op1, info_.op1);
         second_operand();
-        if (info_.extended == Role::Jump) add(fmt::format("{:04}", op_.extended));
+        if (info_.extended == Role::Jump) add(style_.target(op_.extended));
         return std::move(text_);
     }
 
@@ -72,10 +74,9 @@ private:
         if (op_.extended & flag) add(word);
     }
 
-    std::string value_text(OperandKind kind, uint32_t number) const {
-        if (kind == OperandKind::Const) return literal_text(body_.literals[number]);
-        if (kind == OperandKind::Cv) return fmt::format("CV{}(${})", number, body_.def->variables[number].view());
-        return fmt::format("{}{}", kind == OperandKind::Tmp ? 'T' : 'V', body_.def->variables.size() + number);
+    std::string value_text(OpField field, OperandKind kind, uint32_t number) const {
+        std::string plain = operand_text(body_, kind, number);
+        return kind == OperandKind::Const ? plain : style_.variable(index_, field, std::move(plain));
     }
 
     void extended() {
@@ -115,7 +116,7 @@ private:
             add_if(op_flag::dim_write, "(dim write)");
         }
         if (opcode == ASSIGN_REF || opcode == RETURN_BY_REF || opcode == YIELD) {
-            add_if(op_flag::returns_function, "(body)");
+            add_if(op_flag::returns_function, "(function)");
             add_if(op_flag::returns_value, "(value)");
         }
     }
@@ -128,15 +129,15 @@ private:
         if (fetch & class_fetch::exception) add("(exception)");
     }
 
-    void operand(OperandKind kind, uint32_t number, Role role) {
+    void operand(OpField field, OperandKind kind, uint32_t number, Role role) {
         if (role == Role::Table) return jump_table(body_.literals[number]);
-        if (kind != OperandKind::Unused) return add(value_text(kind, number));
+        if (kind != OperandKind::Unused) return add(value_text(field, kind, number));
         switch (role) {
         case Role::This: return add("THIS");
         case Role::Key: return add("NEXT");
         case Role::Method: return add("CONSTRUCTOR");
         case Role::Class: return class_fetch_words(number);
-        case Role::Jump: return add(fmt::format("{:04}", number));
+        case Role::Jump: return add(style_.target(number));
         case Role::Number:
         case Role::Argument: return add(std::to_string(number));
         case Role::Flags:
@@ -161,14 +162,14 @@ private:
         if (op_.op2_kind == OperandKind::Const && has_element_key(op_.opcode) && body_.literals[op_.op2].is_string())
             if (const std::optional<int64_t> index = parse_canonical_int(body_.text(op_.op2)))
                 return add(fmt::format("int({})", *index));
-        operand(op_.op2_kind, op_.op2, info_.op2);
+        operand(OpField::Op2, op_.op2_kind, op_.op2, info_.op2);
     }
 
     void jump_table(Value table) {
         for (auto [label, target] : *table.as_array()) {
             add(label.is_int() ? fmt::format("{}:", label.as_int())
                                : fmt::format("\"{}\":", label.as_string()->view()));
-            add(fmt::format("{:04},", target.as_int()));
+            add(style_.target(static_cast<uint32_t>(target.as_int())) + ",");
         }
         add("default:");
     }
@@ -180,7 +181,8 @@ private:
     }
 
     const Body& body_;
-
+    uint32_t index_;
+    const OpStyle& style_;
     const Op& op_;
     const OpcodeInfo& info_;
     std::string text_;
@@ -188,6 +190,18 @@ private:
 
 } // namespace
 
-std::string op_text(const Body& body, uint32_t index) { return OpWriter(body, index).write(); }
+std::string OpStyle::variable(uint32_t, OpField, std::string plain) const { return plain; }
+
+std::string OpStyle::target(uint32_t index) const { return fmt::format("{:04}", index); }
+
+std::string op_text(const Body& body, uint32_t index, const OpStyle& style) {
+    return OpWriter(body, index, style).write();
+}
+
+std::string operand_text(const Body& body, OperandKind kind, uint32_t number) {
+    if (kind == OperandKind::Const) return literal_text(body.literals[number]);
+    if (kind == OperandKind::Cv) return fmt::format("CV{}(${})", number, body.def->variables[number].view());
+    return fmt::format("{}{}", kind == OperandKind::Tmp ? 'T' : 'V', body.def->variables.size() + number);
+}
 
 } // namespace zou::inspect

@@ -1,55 +1,98 @@
 #include "inspect/opcode_dump.h"
 
-#include "inspect/op_text.h"
+#include "inspect/listing.h"
+#include "inspect/optimizing.h"
 
 #include <fmt/core.h>
 
 namespace zou::inspect {
 
+using namespace optimizer;
+
 namespace {
 
-std::string position_or_dash(uint32_t op) { return op ? fmt::format("{:04}", op) : "-"; }
+/// The bits below these each stand for the point after a pass, as they stand for the pass in a `Level`.
+enum DebugBit : uint32_t {
+    before_optimizer = 1 << 16,
+    after_optimizer = 1 << 17,
+    before_block_pass = 1 << 18,
+    after_block_pass = 1 << 19,
+    before_data_flow = 1 << 21,
+    after_data_flow = 1 << 22,
+    data_flow_graph = 1 << 23,
+    dominators = 1 << 24,
+    phi_placement = 1 << 26,
+    plain_ssa = 1 << 27,
+    ssa_variables = 1 << 28,
+};
 
-void dump_tables(std::string& out, const Body& body) {
-    constexpr std::string_view range_kinds[] = {"tmp/var", "loop", "silence", "rope", "new"};
-    if (!body.live_ranges.empty()) out += "LIVE RANGES:\n";
-    for (const LiveRange& range : body.live_ranges)
-        out += fmt::format("     {}: {:04} - {:04} ({})\n", body.def->variables.size() + range.temporary, range.start,
-                           range.end, range_kinds[static_cast<size_t>(range.kind)]);
-    if (!body.try_regions.empty()) out += "EXCEPTION TABLE:\n";
-    for (const TryRegion& region : body.try_regions)
-        out += fmt::format("     {:04}, {}, {}, {}\n", region.try_start, position_or_dash(region.catch_start),
-                           position_or_dash(region.finally_start), position_or_dash(region.finally_end));
-}
+class OptimizerLog {
+public:
+    OptimizerLog(std::string& out, const NamedFunction& function, uint32_t debug_level)
+        : out_(out), name_(function.name), compiled_(Body::of(*function.def)), debug_level_(debug_level) {}
 
-void dump_function(std::string& out, const FunctionDef& function, const ClassDef* owner = nullptr) {
-    const auto up_to_nul = [](std::string_view name) { return name.substr(0, name.find('\0')); };
-    out += fmt::format("\n{}{}{}:\n", owner ? up_to_nul(owner->name) : "", owner ? "::" : "",
-                       function.name.empty() ? "$_main" : function.name.view());
-    out += fmt::format("     ; (lines={}, args={}, vars={}, tmps={})\n", function.ops.size(),
-                       function.parameters.size() - ((function.modifiers & modifier::variadic) != 0),
-                       function.variables.size(), function.temporary_count);
-    out += fmt::format("     ; (before optimizer)\n     ; {}:{}-{}\n     ; return  [] RANGE[0..0]\n",
-                       function.unit->path.view(), function.line_start, function.line_end);
-    const Body body = Body::of(function);
-    for (uint32_t i = 0; i < body.ops.size(); ++i) out += fmt::format("{:04} {}\n", i, op_text(body, i));
-    dump_tables(out, body);
-    for (const Relative<FunctionDef>& nested : function.nested_functions) dump_function(out, *nested);
-}
+    /// Returns what the function becomes.
+    Body run() {
+        if (wants(before_block_pass) && level_.has(Pass::ControlFlow))
+            list(optimize(compiled_, {level_.bits & (bit_of(Pass::ControlFlow) - 1)}), "before block pass",
+                 View::Blocks);
+        const auto observe = [&](Pass pass, const Body& body, bool) { after(pass, body); };
+        const Observer observer = observe;
+        return optimize(compiled_, level_, &observer);
+    }
+
+private:
+    static constexpr uint32_t bit_of(Pass pass) { return 1u << (static_cast<int>(pass) - 1); }
+
+    bool wants(uint32_t bits) const { return (debug_level_ & bits) != 0; }
+
+    void list(const Body& body, std::string_view point, View view) { out_ += listing(name_, body, point, view); }
+
+    void after(Pass pass, const Body& body) {
+        const bool uses_ssa =
+            pass == Pass::DataFlow || pass == Pass::PropagateConstants || pass == Pass::RemoveDeadCode;
+        if (uses_ssa && !std::exchange(has_started_data_flow_, true)) start_data_flow();
+        if (pass == Pass::ControlFlow && wants(after_block_pass)) list(body, "after block pass", View::Blocks);
+        if (pass == Pass::DataFlow && wants(after_data_flow)) list(body, "after dfa pass", View::TypedSsa);
+        if (pass == Pass::DataFlow && level_.has(Pass::CallGraph) && wants(bit_of(Pass::CallGraph)))
+            list(body, "after pass 7", View::Plain);
+        if (!wants(bit_of(pass))) return;
+        if (pass == Pass::PropagateConstants) return list(body, "after sccp pass", View::TypedSsa);
+        if (pass == Pass::RemoveDeadCode) return list(body, "after dce pass", View::TypedSsa);
+        list(body, fmt::format("after pass {}", static_cast<int>(pass)), View::Plain);
+    }
+
+    void start_data_flow() {
+        if (!wants(data_flow_graph | dominators | phi_placement | plain_ssa | ssa_variables | before_data_flow)) return;
+        const Body body = body_before_data_flow(*compiled_.def);
+        if (wants(data_flow_graph)) list(body, "dfa cfg", View::Blocks);
+        if (wants(dominators)) out_ += dominator_listing(name_, body);
+        if (wants(phi_placement)) out_ += phi_listing(name_, body);
+        if (wants(plain_ssa)) list(body, "dfa ssa", View::Ssa);
+        if (wants(ssa_variables)) out_ += version_listing(name_, body);
+        if (wants(before_data_flow)) list(body, "before dfa pass", View::TypedSsa);
+    }
+
+    std::string& out_;
+    std::string_view name_;
+    Body compiled_;
+    uint32_t debug_level_;
+    Level level_ = configured_level();
+    bool has_started_data_flow_ = false;
+};
 
 } // namespace
 
-std::string dump_opcodes(const Unit& unit) {
-    std::string out;
-    dump_function(out, *unit.main);
-    for (const Relative<FunctionDef>& function : unit.functions) dump_function(out, *function);
-    for (const Relative<ClassDef>& klass : unit.classes) {
-        for (const Relative<FunctionDef>& method : klass->methods) dump_function(out, *method, klass.get());
-        for (const PropertyDef& property : klass->properties)
-            for (const FunctionDef* hook : {property.get_hook.get(), property.set_hook.get()})
-                if (hook) dump_function(out, *hook, klass.get());
+std::string dump_opcodes(const Unit& unit, uint32_t debug_level) {
+    std::string before, during, after;
+    for (const NamedFunction& function : functions_of(unit)) {
+        if (debug_level & before_optimizer)
+            before += listing(function.name, Body::of(*function.def), "before optimizer", View::Plain);
+        if (debug_level == before_optimizer) continue;
+        const Body optimized = OptimizerLog(during, function, debug_level).run();
+        if (debug_level & after_optimizer) after += listing(function.name, optimized, "after optimizer", View::Final);
     }
-    return out;
+    return before + during + after;
 }
 
 } // namespace zou::inspect

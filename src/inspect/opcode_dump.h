@@ -1,4 +1,4 @@
-// The opcode listing that `opcache.opt_debug_level` asks for, in PHP's format.
+// The listings that `opcache.opt_debug_level` asks for, in PHP's format.
 #pragma once
 
 #include "bytecode/unit.h"
@@ -7,7 +7,7 @@
 
 namespace zou::inspect {
 
-/// Every function of the unit: its top-level code, then functions, then methods and hooks.
-std::string dump_opcodes(const Unit& unit);
+/// Every function of the unit at each point that a bit of `debug_level` names. It needs a running request.
+std::string dump_opcodes(const Unit& unit, uint32_t debug_level);
 
 } // namespace zou::inspect

@@ -45,9 +45,9 @@ std::string display_name(const Function* function) {
                                                             : function->qualified_name();
 }
 
-std::string display_path(const Function* function) {
-    return with_short_path(std::string(function->def->unit->path.view()));
-}
+std::string display_path(const Unit& unit) { return with_short_path(std::string(unit.path.view())); }
+
+std::string display_path(const Function* function) { return display_path(*function->def->unit); }
 
 uint32_t line_of(Place place) {
     const Function* function = place.function;

@@ -24,6 +24,7 @@ bool has_instruction(const Function* function, const Instruction* at);
 std::string display_name(const Function* function);
 /// Relative to the directory that zou started in, if it is below that.
 std::string display_path(const Function* function);
+std::string display_path(const Unit& unit);
 /// Call it before the script can change directory.
 void remember_working_directory();
 

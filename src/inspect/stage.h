@@ -16,6 +16,7 @@ struct Subject {
     const Unit& unit;
     std::vector<NamedFunction> functions; ///< Those to show.
     bool is_whole_file = true;            ///< False if `--function` chose them.
+    bool wants_all_context = false;       ///< Whether a difference also shows what is far from any change.
 };
 
 struct Stage {
@@ -38,6 +39,11 @@ Section section_for(const NamedFunction& function);
 Document token_stage(const Subject& subject);
 Document ast_stage(const Subject& subject);
 Document opcode_stage(const Subject& subject);
+Document optimized_stage(const Subject& subject);
+Document pass_stage(const Subject& subject);
+Document cfg_stage(const Subject& subject);
+Document ssa_stage(const Subject& subject);
+Document call_graph_stage(const Subject& subject);
 Document handler_stage(const Subject& subject);
 void keep_machine_code();
 Document ir_stage(const Subject& subject);

@@ -25,11 +25,12 @@ constexpr std::string_view usage = R"(Usage: zou [options] [-f] <file> [--] [arg
   --ini            Show configuration file names
 
   --dump=<stage>     Show what a stage makes of <file>: tokens, ast, opcodes,
-                     handlers, or after running it ir or asm
+                     optimized, passes, cfg, ssa, callgraph, handlers, or after
+                     running it ir or asm
   --function=<name>  Show only this function or Class::method
   --format=<format>  Write the dump as text or json, or a graph as dot or svg
   --explore=<page>   Run <file>, and write a web page that shows all stages
-  --no-run           Write that page without running <file>, so without machine code
+  --no-run           Write that page without running <file>: no machine code
   --opcodes          Explain every opcode
   --trace            Print each instruction as it runs, with its operands' values
   --profile[=<out>]  Print the hottest functions and lines, and failed guards;

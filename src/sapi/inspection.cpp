@@ -4,7 +4,10 @@
 #include "inspect/escaping.h"
 #include "inspect/explorer.h"
 #include "inspect/formats/formats.h"
+#include "inspect/opcode_dump.h"
+#include "inspect/places.h"
 #include "inspect/stage.h"
+#include "inspect/vld.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
 #include "sapi/output_file.h"
@@ -65,6 +68,7 @@ template <class Item> void keep_wanted(std::vector<Item>& items, std::string Ite
     for (const Item& item : items) names.emplace_back(item.*name);
     const std::vector<bool> matches = match_function_names(names, wanted);
     if (std::find(matches.begin(), matches.end(), true) == matches.end()) {
+        std::erase(names, "");
         std::string message = fmt::format("Unknown function {}. {}", quoted(wanted),
                                           names.empty() ? "This stage has none." : "The functions are:");
         names.erase(std::unique(names.begin(), names.end()), names.end());
@@ -152,7 +156,8 @@ int explore(const CommandLine& line) {
     if (line.page.empty()) throw InspectionError{"--explore needs the name of the page to write."};
     const std::string source = read_or_give_up(line), path = running_path(line.script);
     const OutputFile page(line.page, line.script);
-    const Subject subject = compile_subject(source, path);
+    Subject subject = compile_subject(source, path);
+    subject.wants_all_context = true;
 
     std::vector<Pane> panes;
     for (const Stage& stage : stages())
@@ -167,7 +172,19 @@ int explore(const CommandLine& line) {
     return 0;
 }
 
+void show_unit(const Unit& unit) {
+    if (const auto level = static_cast<uint32_t>(setting_number("opcache.opt_debug_level")))
+        write_standard_error(dump_opcodes(unit, level));
+    if (setting_flag("vld.active")) write_standard_error(vld_tables(unit));
+}
+
 } // namespace
+
+void show_units_if_configured() {
+    if (!setting_number("opcache.opt_debug_level") && !setting_flag("vld.active")) return;
+    remember_working_directory();
+    on_unit_compiled = show_unit;
+}
 
 int inspect_script(const CommandLine& line) {
     try {

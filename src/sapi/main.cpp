@@ -1,6 +1,5 @@
 // The `zou` command.
 #include "base/out_of_memory.h"
-#include "inspect/opcode_dump.h"
 #include "inspect/opcode_reference.h"
 #include "inspect/trace.h"
 #include "jit/jit.h"
@@ -25,8 +24,6 @@ namespace {
 
 using Action = CommandLine::Action;
 
-constexpr int64_t dump_before_optimizer = 0x10000;
-
 void print(std::string_view text) {
     write_standard_output(text);
     flush_output();
@@ -48,7 +45,7 @@ RunResult run_code(const CommandLine& line) {
         report_deprecated_settings();
         set_superglobals(standard_input_name, {}, line.arguments);
         unit = &compile_source(*line.script, command_line_name, SourceKind::Code);
-        run_main_unit(*unit);
+        run_compiled(*unit);
     });
     return {status, unit != nullptr};
 }
@@ -96,8 +93,7 @@ int run(const CommandLine& line) {
         return 1;
     }
     configure(line);
-    if (setting_number("opcache.opt_debug_level") & dump_before_optimizer)
-        on_unit_compiled = [](const Unit& unit) { write_standard_error(inspect::dump_opcodes(unit)); };
+    show_units_if_configured();
     line.traces ? inspect::start_tracing() : jit::install();
 
     switch (line.action) {

@@ -24,8 +24,11 @@ std::string read_standard_input() {
     return text;
 }
 
+bool may_run() { return !setting_flag("vld.active") || setting_flag("vld.execute"); }
+
 void include_configured_file(std::string_view setting) {
-    if (const std::string_view path = setting_text(setting); !path.empty()) include_file(String::make(path), false);
+    if (const std::string_view path = setting_text(setting); !path.empty() && may_run())
+        include_file(String::make(path), false);
 }
 
 } // namespace
@@ -42,13 +45,17 @@ std::string running_path(std::optional<std::string_view> file) {
     return std::string(file && realpath(file->data(), resolved) ? resolved : file.value_or(standard_input_name));
 }
 
+void run_compiled(const Unit& unit) {
+    if (may_run()) run_main_unit(unit);
+}
+
 int run_script(const CommandLine& line, FunctionRef<const Unit&()> compile) {
     return run_request([&] {
         report_deprecated_settings();
         set_superglobals(line.script.value_or(standard_input_name), line.script.value_or(""), line.arguments);
         start_configured_output_buffer();
         include_configured_file("auto_prepend_file");
-        run_main_unit(compile());
+        run_compiled(compile());
         include_configured_file("auto_append_file");
     });
 }

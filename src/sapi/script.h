@@ -15,6 +15,9 @@ std::optional<std::string> read_script(std::optional<std::string_view> file);
 /// The path that a script has while it runs.
 std::string running_path(std::optional<std::string_view> file);
 
+/// Runs its top-level code, unless `vld.execute` forbids it.
+void run_compiled(const Unit& unit);
+
 /// Runs a request for the script that `compile` gives, and returns the exit status.
 int run_script(const CommandLine& line, FunctionRef<const Unit&()> compile);
 

@@ -10,6 +10,8 @@ const ROW_HEIGHT = 18;
 const SPARE_ROWS = 20;
 const NARROWEST_PANE = 440;
 const CLOSED_AT_FIRST = ["optimized", "handlers", "ir"];
+const NOT_COMPILED = "The JIT did not compile this function while the script ran. With -d zou.jit_threshold=2 it compiles " +
+  "each function at its second call.";
 const HINT = "Point at a line to see what it became, or at an opcode to learn what it does. Click a line to keep it lit.";
 
 const data = JSON.parse(document.getElementById("data").textContent);
@@ -73,7 +75,7 @@ class Pane {
   }
 
   excuse() {
-    return this.stage.runsScript ? "The JIT did not compile this function while the script ran." : "Nothing here.";
+    return this.stage.runsScript ? NOT_COMPILED : "Nothing here.";
   }
 }
 
@@ -223,11 +225,13 @@ function show(chosen) {
 
 /** The source takes the cells of the first column that the other panes leave over. */
 function arrange() {
-  const others = panes.filter(pane => !pane.root.hidden).length - 1;
+  const open = panes.filter(pane => !pane.root.hidden), others = open.length - 1;
   const columns = Math.max(1, Math.min(Math.floor(grid.clientWidth / NARROWEST_PANE), others > 2 ? 3 : others + 1));
   const rows = Math.ceil((others + Math.min(2, Math.ceil(others / 2))) / columns);
   grid.style.gridTemplateColumns = `repeat(${columns}, minmax(0, 1fr))`;
-  source.root.style.gridRow = `span ${Math.max(1, Math.min(rows, rows * columns - others))}`;
+  const spare = rows * columns - others, sourceRows = Math.max(1, Math.min(rows, spare));
+  source.root.style.gridRow = `span ${sourceRows}`;
+  for (const pane of open) pane.root.style.gridColumn = pane === open.at(-1) ? `span ${1 + spare - sourceRows}` : "";
   for (const [pane, button] of switches) button.ariaPressed = !pane.root.hidden;
   light(state.line, null);
 }

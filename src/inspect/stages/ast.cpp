@@ -51,7 +51,8 @@ Row node_row(const Node& node, std::string_view role, uint32_t depth) {
         row.text.append(" ").append(shown);
         row.fields.push_back({field, std::move(value)});
     };
-    if (node.token && !node.is_place() && !node.is(Kind::Name) && !node.is(Kind::Literal))
+    const bool has_token = node.token && !node.is_place() && !node.is(Kind::Name) && !node.is(Kind::Literal);
+    if (has_token && !equals_ignoring_case(spelling(node.token), name))
         add("token", std::string(spelling(node.token)), spelling(node.token));
     if (node.is(Kind::Literal) || node.is(Kind::HaltCompiler)) {
         add("value", value_text(node.value), value_text(node.value));
