@@ -70,13 +70,27 @@ def golden_tests(build: Path) -> Iterator[Test]:
         yield Test(f"golden/{source.stem}", command, source.parent, TESTS / "golden" / f"{source.stem}.opcodes", True)
 
 
-def running_goldens(build: Path) -> Iterator[Test]:
-    """What zou shows of a running program. The suffix of each expected file says which view it is."""
-    views = {".trace": ["--trace"], ".handlers": ["--dump=handlers"], ".ir": ["-d", "zou.jit_threshold=2", "--dump=ir"]}
-    for expected in sorted((TESTS / "golden" / "running").iterdir()):
-        if options := views.get(expected.suffix):
-            command = [str(build / "zou"), "-n", *options, f"{expected.stem}.php"]
-            yield Test(f"golden/running/{expected.name}", command, expected.parent, expected, expected.suffix == ".trace")
+def view_goldens(build: Path) -> Iterator[Test]:
+    """What zou shows of a program. The suffix of each expected file says which view it is: a stage, or one of these."""
+    on_stdout = {".ir": ["-d", "zou.jit_threshold=2", "--dump=ir"], ".dot": ["--dump=cfg", "--format=dot"]}
+    on_stderr = {".trace": ["--trace"], ".vld": ["-d", "vld.active=1", "-d", "vld.execute=0"],
+                 ".dfa": ["-d", "opcache.opt_debug_level=0x15240000", "-l"]}
+    for folder in ("running", "stages"):
+        for expected in sorted((TESTS / "golden" / folder).iterdir()):
+            if expected.suffix != ".php":
+                options = (on_stdout | on_stderr).get(expected.suffix, [f"--dump={expected.suffix[1:]}"])
+                command = [str(build / "zou"), "-n", *options, f"{expected.stem}.php"]
+                yield Test(f"golden/{folder}/{expected.name}", command, expected.parent, expected, expected.suffix in on_stderr)
+
+
+def check_docs(build: Path) -> list[str]:
+    return [sys.executable, str(TESTS / "views" / "check_docs.py"), str(build / "zou")]
+
+
+def view_tests(build: Path) -> Iterator[Test]:
+    yield Test("views/docs", check_docs(build))
+    for group in ("Mistakes", "Dumps", "Settings", "Explorer"):
+        yield Test(f"views/{group}", [sys.executable, str(TESTS / "views" / "test_views.py"), str(build / "zou"), group])
 
 
 def probe_tests(build: Path) -> Iterator[Test]:
@@ -106,13 +120,13 @@ def main() -> int:
     build: Path = args.build.resolve()
 
     if args.rewrite_goldens:
-        for test in (*golden_tests(build), *running_goldens(build)):
+        for test in (*golden_tests(build), *view_goldens(build)):
             assert test.expected is not None
             done = test.execute()
             test.expected.write_bytes(done.stderr if test.reads_stderr else done.stdout)
-        return 0
+        return subprocess.call([*check_docs(build), "--rewrite"])
 
-    kinds = (unit_tests, golden_tests, running_goldens, probe_tests, program_tests, generated_tests)
+    kinds = (unit_tests, golden_tests, view_goldens, view_tests, probe_tests, program_tests, generated_tests)
     tests = [test for kind in kinds for test in kind(build)
              if any(name in test.name for name in args.names or [""])]
     if not tests:

@@ -33,12 +33,11 @@ public:
 
     /// Returns what the function becomes.
     Body run() {
-        if (wants(before_block_pass) && level_.has(Pass::ControlFlow))
-            list(optimize(compiled_, {level_.bits & (bit_of(Pass::ControlFlow) - 1)}), "before block pass",
-                 View::Blocks);
         const auto observe = [&](Pass pass, const Body& body, bool) { after(pass, body); };
         const Observer observer = observe;
-        return optimize(compiled_, level_, &observer);
+        const Body optimized = optimize(compiled_, level_, &observer);
+        end_data_flow();
+        return optimized;
     }
 
 private:
@@ -48,18 +47,44 @@ private:
 
     void list(const Body& body, std::string_view point, View view) { out_ += listing(name_, body, point, view); }
 
+    /// A pass is listed after its first run, but data flow after its last.
     void after(Pass pass, const Body& body) {
-        const bool uses_ssa =
-            pass == Pass::DataFlow || pass == Pass::PropagateConstants || pass == Pass::RemoveDeadCode;
-        if (uses_ssa && !std::exchange(has_started_data_flow_, true)) start_data_flow();
-        if (pass == Pass::ControlFlow && wants(after_block_pass)) list(body, "after block pass", View::Blocks);
-        if (pass == Pass::DataFlow && wants(after_data_flow)) list(body, "after dfa pass", View::TypedSsa);
-        if (pass == Pass::DataFlow && level_.has(Pass::CallGraph) && wants(bit_of(Pass::CallGraph)))
-            list(body, "after pass 7", View::Plain);
-        if (!wants(bit_of(pass))) return;
-        if (pass == Pass::PropagateConstants) return list(body, "after sccp pass", View::TypedSsa);
-        if (pass == Pass::RemoveDeadCode) return list(body, "after dce pass", View::TypedSsa);
-        list(body, fmt::format("after pass {}", static_cast<int>(pass)), View::Plain);
+        if (passes_seen_ & bit_of(pass)) return;
+        passes_seen_ |= bit_of(pass);
+        switch (pass) {
+        case Pass::DataFlow:
+        case Pass::PropagateConstants:
+        case Pass::RemoveDeadCode:
+            if (!std::exchange(is_in_data_flow_, true)) start_data_flow();
+            if (pass != Pass::DataFlow && wants(bit_of(pass)))
+                list(body, pass == Pass::RemoveDeadCode ? "after dce pass" : "after sccp pass", View::TypedSsa);
+            return;
+        case Pass::ControlFlow:
+            if (wants(before_block_pass))
+                list(optimize(compiled_, {level_.bits & passes_seen_ & ~bit_of(pass)}), "before block pass",
+                     View::Blocks);
+            if (wants(after_block_pass)) list(body, "after block pass", View::Blocks);
+            break;
+        case Pass::CompactTemporaries:
+        case Pass::CompactLiterals: end_data_flow(); break;
+        default: break;
+        }
+        list_plainly_after(pass, body);
+    }
+
+    void list_plainly_after(Pass pass, const Body& body) {
+        if (level_.has(pass) && wants(bit_of(pass)))
+            list(body, fmt::format("after pass {}", static_cast<int>(pass)), View::Plain);
+    }
+
+    void end_data_flow() {
+        if (!std::exchange(is_in_data_flow_, false)) return;
+        if (!wants(after_data_flow | bit_of(Pass::DataFlow) | bit_of(Pass::CallGraph))) return;
+        const Body body =
+            optimize(compiled_, {level_.bits & ~(bit_of(Pass::CompactTemporaries) | bit_of(Pass::CompactLiterals))});
+        if (wants(after_data_flow)) list(body, "after dfa pass", View::TypedSsa);
+        list_plainly_after(Pass::DataFlow, body);
+        list_plainly_after(Pass::CallGraph, body);
     }
 
     void start_data_flow() {
@@ -78,7 +103,8 @@ private:
     Body compiled_;
     uint32_t debug_level_;
     Level level_ = configured_level();
-    bool has_started_data_flow_ = false;
+    uint32_t passes_seen_ = 0;
+    bool is_in_data_flow_ = false;
 };
 
 } // namespace

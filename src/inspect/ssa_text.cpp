@@ -56,7 +56,7 @@ std::string inferred_text(const Inferred& inferred) {
 
 SsaStyle::SsaStyle(const Analysis& analysis, bool shows_types)
     : BlockStyle(analysis.graph), analysis_(analysis), ssa_(analysis.ssa), shows_types_(shows_types),
-      pis_before_(analysis.graph.blocks.size()) {
+      escapes_(analysis), pis_before_(analysis.graph.blocks.size()) {
     for (const Ssa::Pi& pi : ssa_.pis) pis_before_[pi.to].push_back(&pi);
 }
 
@@ -73,7 +73,15 @@ std::string SsaStyle::variable_of(Name name) const {
 }
 
 std::string SsaStyle::version(Name name, std::string_view plain) const {
-    return fmt::format("#{}.{}{}", name, plain, shows_types_ ? " " + inferred_text(analysis_.inferred[name]) : "");
+    return fmt::format("#{}.{}{}", name, plain, shows_types_ ? " " + facts_of(name) : "");
+}
+
+std::string SsaStyle::facts_of(Name name) const {
+    return (is_confined(name) ? "NOESC " : "") + inferred_text(analysis_.inferred[name]);
+}
+
+bool SsaStyle::is_confined(Name name) const {
+    return escapes_.is_confined(name) && analysis_.inferred[name].may_be(may::object);
 }
 
 std::string SsaStyle::phi_text(const Ssa::Phi& phi) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspect/blocks.h"
-#include "optimizer/analysis.h"
+#include "optimizer/escape.h"
 
 namespace zou::inspect {
 
@@ -21,6 +21,9 @@ public:
     /// `CV0($i)`, or `X5` for a temporary.
     std::string variable_of(optimizer::Name name) const;
     std::string version(optimizer::Name name) const { return version(name, variable_of(name)); }
+    /// Its type and range, after `NOESC` if it is an object that no other code can see.
+    std::string facts_of(optimizer::Name name) const;
+    bool is_confined(optimizer::Name name) const;
 
     std::string phi_text(const optimizer::Ssa::Phi& phi) const;
     std::string pi_text(const optimizer::Ssa::Pi& pi) const;
@@ -36,6 +39,7 @@ private:
     const optimizer::Analysis& analysis_;
     const optimizer::Ssa& ssa_;
     bool shows_types_;
+    optimizer::Escapes escapes_;
     std::vector<std::vector<const optimizer::Ssa::Pi*>> pis_before_;
 };
 

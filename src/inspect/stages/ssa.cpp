@@ -51,10 +51,10 @@ private:
         std::vector<Fields> definitions;
         for (const Name name : defined) {
             if (!name) continue;
-            row.note +=
-                fmt::format("{}#{} {}", row.note.empty() ? "" : ", ", name, inferred_text(analysis_.inferred[name]));
+            row.note += fmt::format("{}#{} {}", row.note.empty() ? "" : ", ", name, style_.facts_of(name));
             Fields& fields = definitions.emplace_back(inferred_fields(analysis_.inferred[name]));
             fields.insert(fields.begin(), {{"version", name}, {"variable", style_.variable_of(name)}});
+            if (style_.is_confined(name)) fields.push_back({"confined", true});
         }
         std::vector<int64_t> uses(used.begin(), used.end());
         std::erase(uses, 0);
