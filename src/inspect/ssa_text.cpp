@@ -62,8 +62,8 @@ SsaStyle::SsaStyle(const Analysis& analysis, bool shows_types)
 
 std::string SsaStyle::variable(uint32_t index, OpField field, std::string plain) const {
     const Name used = pick(ssa_.uses[index], field), defined = pick(ssa_.definitions[index], field);
-    if (used && defined) return version(used, plain) + " -> " + version(defined, plain);
-    return used || defined ? version(used ? used : defined, plain) : plain;
+    if (used && defined && field != OpField::Result) return version(used, plain) + " -> " + version(defined, plain);
+    return used || defined ? version(defined ? defined : used, plain) : plain;
 }
 
 std::string SsaStyle::variable_of(Name name) const {

@@ -88,6 +88,12 @@ std::string describe_bad_option(std::span<char* const> words, int index, bool la
                        word[column]);
 }
 
+/// As in `zou --dump=cfg a.php --format=svg`, where the option cannot be meant for the script.
+bool has_own_option_after_file(std::span<char* const> rest) {
+    const std::string_view word = rest.size() > 1 ? rest[1] : "";
+    return word.starts_with("--function") || word.starts_with("--format") || word == "--no-run";
+}
+
 } // namespace
 
 CommandLine parse_command_line(std::span<char* const> words) {
@@ -97,6 +103,11 @@ CommandLine parse_command_line(std::span<char* const> words) {
     while (true) {
         const int index = optind;
         const int letter = getopt_long(count, words.data(), "+:c:nd:f:hlmr:vqC", long_options, nullptr);
+        if (letter == -1 && inspection && !line.script &&
+            has_own_option_after_file(words.subspan(static_cast<size_t>(optind))) && optind == index) {
+            line.script = words[static_cast<size_t>(optind++)];
+            continue;
+        }
         if (letter == -1) break;
         switch (letter) {
         case 'c': line.ini_path = optarg; break;

@@ -134,6 +134,10 @@ int dump(const CommandLine& line) {
                         names_in(formats, [](auto& other) { return !other.needs_graphs; }),
                         names_in(stages(), [](auto& other) { return other.has_graphs; }))};
 
+    if (!stage.before_run && !line.arguments.empty())
+        throw InspectionError{fmt::format("Unexpected argument {}. The stage {} takes one file, and does not run it.",
+                                          quoted(line.arguments[0]), stage.name)};
+
     const std::string source = read_or_give_up(line);
     const std::string_view name = line.script.value_or(standard_input_name);
     Subject subject = compile_subject(source, stage.before_run ? running_path(line.script) : std::string(name));

@@ -59,6 +59,7 @@ class Mistakes(Case):
         self.assertIn("need --dump", self.refusal("--format=json"))
         self.assertIn("needs --explore", self.refusal("--no-run"))
         self.assertIn("Only a file", self.refusal("--dump=ast", "-l"))
+        self.assertIn("takes one file", self.refusal("--dump=ast", "other.php"))
 
     def test_a_file_that_does_not_compile(self):
         page = self.folder / "page.html"
@@ -85,6 +86,11 @@ class Dumps(Case):
         for wanted, names in [("\\n\\F", ["N\\f"]), ("f", ["N\\f", "N\\A::f"]), ("A::g", ["N\\A::g"]), ("main", ["$_main"])]:
             for stage in set(STAGES) - {"callgraph"}:
                 self.assertEqual([part["function"] for part in self.sections(source, stage, f"--function={wanted}")], names)
+
+    def test_options_may_follow_the_file(self):
+        before = self.zou(OPTIMIZER_EXAMPLE, "--dump=cfg", "--function=area", "--format=dot").stdout
+        after = [ZOU, "-n", "--dump=cfg", "a.php", "--function=area", "--format", "dot"]
+        self.assertEqual(subprocess.check_output(after, cwd=self.folder), before)
 
     def test_nothing_runs_and_warnings_stay_apart(self):
         done = self.zou(b"<?php function f($a = 1, $b) {} touch('ran');", "--dump=opcodes", "--format=json")

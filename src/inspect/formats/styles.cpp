@@ -71,8 +71,7 @@ std::vector<Piece> pieces_of(const Row& row, bool with_note) {
                                       Style::Added, Style::Removed, Style::Comment};
     const Style whole = whole_styles[static_cast<size_t>(row.kind)];
     std::string indentation(size_t{2} * std::min(row.depth, deepest_indentation), ' ');
-    if (row.kind == Added || row.kind == Removed || row.kind == Dead)
-        indentation.replace(0, 2, row.kind == Added ? "+ " : row.kind == Removed ? "- " : "* ");
+    if (row.kind == Added || row.kind == Removed) indentation.replace(0, 2, row.kind == Added ? "+ " : "- ");
     if (row.depth > deepest_indentation) indentation += fmt::format("[{}] ", row.depth);
 
     std::vector<Piece> pieces;

@@ -20,7 +20,10 @@ Document list_bodies(const Subject& subject, optimizer::Level level) {
         if (body.ops.size() != compiled.ops.size()) section.note += fmt::format(", from {}", compiled.ops.size());
         for (uint32_t index = 0; index < body.ops.size(); ++index) {
             Row& row = section.rows.emplace_back(op_row(body, index));
-            if (!graph.blocks[graph.block_of[index]].is_reachable) row.kind = Row::Kind::Dead;
+            if (!graph.blocks[graph.block_of[index]].is_reachable) {
+                row.kind = Row::Kind::Dead;
+                row.note = "unreachable";
+            }
         }
         add_try_rows(section.rows, body);
     }

@@ -29,10 +29,6 @@ public:
 
     void add_block(uint32_t block) {
         const Ssa& ssa = analysis_.ssa;
-        if (block == 0)
-            for (const Name name : style_.entry_names())
-                if (!analysis_.inferred[name].is(may::undef))
-                    add({.text = style_.version(name) + " = Entry"}, {{name}}, {});
         for (const Ssa::Pi* pi : style_.pis_before(block))
             add({.text = style_.pi_text(*pi), .fields = {{"pi", pi->from}}}, {{pi->name}},
                 {{pi->source, pi->constraint.bound}});

@@ -15,10 +15,10 @@ final class Line extends \Base implements \Countable
         get => "<{$this->note}>";
     }
 
-    public static function &of(int &$first, Rate&Duty ...$more): static
+    public static function &of(int &$first, Rate&Duty ...$more): iterable
     {
         static $made = 0;
-        foreach ($more as $key => [, 'tax' => &$tax]) {
+        foreach ($more as $key => [, &$tax]) {
             yield $key => fn() => $tax?->rate ?? -$made++;
         }
     }
