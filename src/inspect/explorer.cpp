@@ -1,5 +1,6 @@
 // The page's script gets its data as JSON. There, coloured text is an array of strings, each starting with the letter
-// of its `Style`, and a row is `[line, kind, opcode, text]`. Pictures stay unparsed text until they are shown.
+// of its `Style`, and a row is `[line, kind, opcode, text]`. A picture stays unparsed text until it is shown: a line
+// with its width and height, and for each shape one with its left, top, width, height, source line and SVG.
 #include "inspect/explorer.h"
 
 #include "inspect/assets.h"
@@ -119,10 +120,13 @@ std::string pictures_text(const std::vector<Pane>& panes) {
         if (pane.stage->is_drawn_in_pane)
             for (const Section& section : pane.document) sections.push_back(&section);
     std::string text;
-    for (const Picture& picture : draw_graphs(sections))
-        text += fmt::format(R"(<script type="text/plain" class="picture-text">)"
-                            R"(<svg class="picture" viewBox="0 0 {} {}">{}</svg></script>)",
-                            picture.size.x, picture.size.y, picture.elements);
+    for (const Picture& picture : draw_graphs(sections)) {
+        text += fmt::format(R"(<script type="text/plain" class="picture-text">{} {})", picture.size.x, picture.size.y);
+        for (const auto& [corner, size, line, element] : picture.shapes)
+            text +=
+                fmt::format("\n{:.0f} {:.0f} {:.0f} {:.0f} {} {}", corner.x, corner.y, size.x, size.y, line, element);
+        text += "</script>\n";
+    }
     return text;
 }
 

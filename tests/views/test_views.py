@@ -193,7 +193,7 @@ class Explorer(Case):
             return [all("#functions")[0].value, panes, opcodes, explanation, all("#source .lit")[0].dataset.line];
         """, "-dzou.jit_threshold=2")
         self.assertEqual((chosen, pinned), ("area", "10"))
-        self.assertEqual(panes, ["source", "ast", "opcodes", "passes", "cfg", "ssa", "asm"])
+        self.assertEqual(panes, ["source", "ast", "opcodes", "passes", "cfg", "ssa", "callgraph", "asm"])
         self.assertEqual(opcodes, ["MUL", "MUL", "FETCH_DIM_R", "ADD", "RETURN"])
         self.assertIn("op1 * op2", explanation)
 
@@ -206,10 +206,10 @@ class Explorer(Case):
 
     def test_a_long_file_is_not_all_in_the_document(self):
         source = b"<?php\n" + b"".join(b"function f%d($a) {\n  return $a + 1;\n}\n" % n for n in range(300))
-        count, lit, chosen = self.in_browser(source, 'return [all(".row").length, texts("#source .lit"), all("#functions")[0].value]',
+        count, lit, chosen = self.in_browser(source, 'return [all(".row, text").length, texts("#source .lit"), all("#functions")[0].value]',
                                              fragment="#899")
         self.assertEqual((lit, chosen), (["function f299($a) {"], "f299"))
-        self.assertLess(count, 300)
+        self.assertLess(count, 350)
 
     def test_what_the_script_does_cannot_spoil_the_page(self):
         source = b"<?php touch('ran'); mkdir('away'); chdir('away'); echo 'said'; exit(3);"

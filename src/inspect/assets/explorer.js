@@ -1,13 +1,15 @@
-// The explorer shows one function at a time, and of long lists only the rows in sight. explorer.cpp describes the data.
+// The explorer shows one function at a time, and of each pane only what is in sight. explorer.cpp describes the data.
 "use strict";
 
 /** @typedef {[line: number, kind: string, opcode: string, pieces: string[]]} Row */
+/** @typedef {{left: number, top: number, width: number, height: number, line: number, svg: string}} Shape */
 /** @typedef {{name: string, start: number, end: number}} PhpFunction */
 /** @typedef {{name: string, start: number, note: string, rows?: Row[], picture?: number}} Section */
 /** @typedef {{name: string, title: string, runsScript: boolean, sections: Section[]}} Stage */
 
 const ROW_HEIGHT = 18;
 const SPARE_ROWS = 20;
+const SPARE_PIXELS = 200;
 const NARROWEST_PANE = 440;
 const CLOSED_AT_FIRST = ["optimized", "handlers", "ir"];
 const NOT_COMPILED = "The JIT did not compile this function while the script ran. With -d zou.jit_threshold=2 it compiles " +
@@ -41,6 +43,7 @@ class Pane {
     this.root.hidden = CLOSED_AT_FIRST.includes(stage.name);
     /** @type {Section[] | null} */
     this.sections = null;
+    this.view.addEventListener("scroll", () => this.update(false));
     this.view.addEventListener("mousemove", event => this.pointAt(event.target, false));
     this.view.addEventListener("click", event => this.pointAt(event.target, true));
   }
@@ -88,7 +91,6 @@ class ListPane extends Pane {
     this.headings = element("select", {ariaLabel: "Go to", hidden: true});
     this.headings.onchange = () => this.view.scrollTo(0, this.headings.value * ROW_HEIGHT);
     this.bar.append(this.headings);
-    this.view.addEventListener("scroll", () => this.paint(false));
   }
 
   load() {
@@ -124,7 +126,10 @@ class ListPane extends Pane {
     const top = Math.ceil(this.view.scrollTop / ROW_HEIGHT), count = Math.floor(this.view.clientHeight / ROW_HEIGHT);
     const isLit = ([line]) => line === state.line;
     if (this.rows.slice(top, top + count - 2).some(isLit)) return;
-    const index = this.rows.findIndex(isLit);
+    // A line recurs in each pass, and the one that is being read should stay.
+    const heading = this.rows.findLastIndex(([, kind], index) => index <= top && kind === "heading");
+    const later = this.rows.findIndex((row, index) => index > heading && isLit(row));
+    const index = later >= 0 ? later : this.rows.findLastIndex(isLit);
     if (index >= 0) this.view.scrollTop = (index - Math.floor(count / 4)) * ROW_HEIGHT;
   }
 }
@@ -132,45 +137,72 @@ class ListPane extends Pane {
 class PicturePane extends Pane {
   constructor(stage) {
     super(stage);
+    /** @type {Shape[]} */
+    this.shapes = [];
     this.scale = 0.85;
+    this.canvas = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+    this.canvas.classList.add("picture");
     this.addButton("−", "Zoom out", () => this.zoom(0.8));
     this.addButton("+", "Zoom in", () => this.zoom(1.25));
   }
 
+  /** Functions with the same name and first line share a pane, one below the other. */
   load() {
-    this.view.innerHTML = this.sections.map(section => pictureTexts[section.picture].textContent).join("");
-    this.zoom(1);
+    let fullWidth = 0, fullHeight = 0;
+    const numbers = text => text.split(" ", 5).map(Number);
+    this.shapes = this.sections.flatMap(section => {
+      const [size, ...lines] = pictureTexts[section.picture].textContent.split("\n"), above = fullHeight;
+      fullWidth = Math.max(fullWidth, numbers(size)[0]);
+      fullHeight += numbers(size)[1];
+      return lines.map(text => {
+        const [left, top, width, height, line] = numbers(text), svg = text.slice(text.indexOf("<"));
+        return {left, top: top + above, width, height, line, svg: above ? `<g transform="translate(0 ${above})">${svg}</g>` : svg};
+      });
+    });
+    this.canvas.setAttribute("viewBox", `0 0 ${fullWidth} ${fullHeight}`);
+    this.view.replaceChildren(this.canvas);
+    this.resize();
+  }
+
+  resize() {
+    this.canvas.style.width = `${this.canvas.viewBox.baseVal.width * this.scale}px`;
+    this.canvas.style.height = `${this.canvas.viewBox.baseVal.height * this.scale}px`;
   }
 
   zoom(factor) {
-    this.scale *= factor;
-    for (const picture of this.view.querySelectorAll("svg"))
-      picture.style.width = `${picture.viewBox.baseVal.width * this.scale}px`;
+    this.scale = Math.min(4, Math.max(0.1, this.scale * factor));
+    this.resize();
+    this.update(true);
+  }
+
+  /** Whether some of a shape is in the view, when that is grown by a margin. */
+  isInSight({left, top, width, height}, margin, view) {
+    return (left + width) * this.scale > view.left - margin && left * this.scale < view.right + margin &&
+      (top + height) * this.scale > view.top - margin && top * this.scale < view.bottom + margin;
+  }
+
+  sight() {
+    const {scrollLeft: left, scrollTop: top, clientWidth, clientHeight} = this.view;
+    return {left, top, right: left + clientWidth, bottom: top + clientHeight};
   }
 
   paint(scrolls) {
-    for (const mark of this.view.querySelectorAll(".lit")) mark.remove();
-    this.view.querySelector(".current")?.classList.remove("current");
-    const texts = this.view.querySelectorAll(`text[data-line="${state.line}"]`);
-    for (const text of texts) {
-      const frame = text.parentNode.firstChild, mark = frame.cloneNode();
-      const place = {class: "lit", rx: 2, y: text.getAttribute("y") - 12.5, height: 17};
-      for (const [name, value] of Object.entries(place)) mark.setAttribute(name, value);
-      frame.after(mark);
-    }
-    const current = [...this.view.querySelectorAll(`text[data-line="${state.shown.start}"]:first-of-type`)]
-      .find(text => text.textContent === state.shown.name);
-    current?.parentNode.classList.add("current");
-    if (scrolls && (current ?? texts[0])) this.reveal(current ?? texts[0]);
+    // A graph of the whole file has only the first line of each function.
+    const line = this.sections[0].name ? state.line : state.shown.start;
+    const lit = this.shapes.find(shape => shape.line === line);
+    if (scrolls && lit) this.reveal(lit);
+    const sight = this.sight();
+    const mark = ({left, top, width, height}) => `<rect class="lit" x="${left}" y="${top}" width="${width}" height="${height}"/>`;
+    this.canvas.innerHTML = this.shapes.filter(shape => this.isInSight(shape, SPARE_PIXELS, sight))
+      .map(shape => (shape.line === line ? mark(shape) : "") + shape.svg).join("");
   }
 
-  /** @param {Element} text */
-  reveal(text) {
-    const wanted = text.getBoundingClientRect(), seen = this.view.getBoundingClientRect();
-    if (wanted.top < seen.top || wanted.bottom > seen.bottom - 20)
-      this.view.scrollTop += wanted.top - seen.top - seen.height / 3;
-    if (wanted.left < seen.left || wanted.right > seen.right)
-      this.view.scrollLeft += wanted.left - seen.left - Math.max(16, (seen.width - wanted.width) / 2);
+  /** @param {Shape} shape */
+  reveal(shape) {
+    if (this.isInSight({...shape, width: shape.width / 3}, -2 * ROW_HEIGHT, this.sight())) return;
+    const {clientWidth, clientHeight} = this.view;
+    this.view.scrollTo(shape.left * this.scale - Math.max(8, (clientWidth - shape.width * this.scale) / 2),
+                       shape.top * this.scale - clientHeight / 3);
   }
 }
 

@@ -9,6 +9,8 @@ namespace zou::inspect {
 
 struct Point {
     double x = 0, y = 0;
+
+    Point operator+(Point other) const { return {x + other.x, y + other.y}; }
 };
 
 /// In pixels, from the top left.

@@ -16,7 +16,7 @@ namespace zou::inspect {
 
 namespace {
 
-constexpr uint32_t most_nodes_per_sheet = 120, most_edges_per_sheet = 240;
+constexpr uint32_t most_nodes_per_sheet = 120, most_ranks_crossed_per_sheet = 1200;
 constexpr size_t most_columns = 110;
 /// Of the font in assets/picture.css.
 constexpr double column_width = 7.3, row_height = 17, baseline = 12.5;
@@ -37,6 +37,50 @@ double width_of(std::string_view text) {
     return static_cast<double>(columns) * column_width;
 }
 
+using Shapes = std::vector<Picture::Shape>;
+
+void draw_arrow(Shapes& shapes, const Layout::Arrow& arrow, Point origin) {
+    if (arrow.curve.size() < 4) return;
+    std::string path;
+    Point low = origin + arrow.curve[0], high = low, end = low, before = low;
+    for (size_t i = 0; i < arrow.curve.size(); ++i) {
+        const Point point = origin + arrow.curve[i];
+        path += fmt::format("{}{:.1f} {:.1f}", i == 0 ? 'M' : i == 1 ? 'C' : ' ', point.x, point.y);
+        low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+        high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+        if (std::hypot(point.x - end.x, point.y - end.y) > 1) before = std::exchange(end, point);
+    }
+    const double angle = std::atan2(end.y - before.y, end.x - before.x);
+    const double dx = std::cos(angle) * Layout::tip_length, dy = std::sin(angle) * Layout::tip_length;
+    shapes.push_back({low,
+                      {high.x - low.x, high.y - low.y},
+                      0,
+                      fmt::format(R"(<g class="arrow {}"><path d="{}"/>)"
+                                  R"(<polygon points="{:.1f},{:.1f} {:.1f},{:.1f} {:.1f},{:.1f}"/></g>)",
+                                  kind_name(arrow.edge.kind), path, end.x + dx, end.y + dy, end.x - dy / 2,
+                                  end.y + dx / 2, end.x + dy / 2, end.y - dx / 2)});
+}
+
+void draw_box(Shapes& shapes, const Layout::Box& box, std::span<const Row> rows, Point origin) {
+    Point corner = origin + box.corner;
+    shapes.push_back({corner, box.size, 0,
+                      fmt::format(R"(<rect class="box {}" x="{:.0f}" y="{:.0f}" width="{}" height="{}" rx="5"/>)",
+                                  kind_name(rows[0].kind), corner.x, corner.y, box.size.x, box.size.y)});
+    corner.y += padding / 2;
+    for (const Row& row : rows) {
+        std::string text = fmt::format(R"(<text x="{:.0f}" y="{:.0f}")", corner.x + padding, corner.y + baseline);
+        if (row.line) text += fmt::format(R"( data-line="{}")", row.line);
+        if (!row.opcode.empty()) text += fmt::format(R"( data-opcode="{}")", row.opcode);
+        text += '>';
+        for (const auto& [style, piece] : pieces_in_box(row, &row == rows.data()))
+            text += style == Style::Plain
+                        ? escape_xml(piece)
+                        : fmt::format(R"(<tspan class="{}">{}</tspan>)", static_cast<char>(style), escape_xml(piece));
+        shapes.push_back({corner, {box.size.x, row_height}, row.line, text + "</text>"});
+        corner.y += row_height;
+    }
+}
+
 class Drawing {
 public:
     explicit Drawing(const Section& section) : section_(section), graph_(section.graph) {
@@ -50,9 +94,7 @@ public:
         Picture picture{.size = {0, margin}};
         for (const Sheet& sheet : sheets_) {
             if (&sheet != sheets_.data()) picture.size.y += sheet_gap;
-            picture.elements += fmt::format(R"svg(<g transform="translate({} {:.0f})">)svg", margin, picture.size.y);
-            draw_sheet(picture.elements, sheet);
-            picture.elements += "</g>\n";
+            draw_sheet(picture.shapes, sheet, {margin, picture.size.y});
             picture.size.x = std::max(picture.size.x, std::ceil(sheet.layout.size.x + 2 * margin));
             picture.size.y += std::ceil(sheet.layout.size.y);
         }
@@ -81,18 +123,29 @@ private:
                         rows_of(sheet.first_node + sheet.node_count - 1)[0].text};
     }
 
+    /// What costs Graphviz time is each rank that an edge crosses. Ranks are guessed from the order of the nodes.
     void divide() {
-        std::vector<std::vector<uint32_t>> earlier_neighbours(graph_.nodes.size());
-        for (const Graph::Edge& edge : graph_.edges)
-            earlier_neighbours[std::max(edge.from, edge.to)].push_back(std::min(edge.from, edge.to));
-        size_t edge_count = 0;
+        std::vector<std::vector<uint32_t>> neighbours(graph_.nodes.size());
+        for (const Graph::Edge& edge : graph_.edges) {
+            neighbours[edge.from].push_back(edge.to);
+            neighbours[edge.to].push_back(edge.from);
+        }
+        std::vector<uint32_t> ranks(graph_.nodes.size());
+        size_t crossed = 0;
         for (uint32_t node = 0; node < graph_.nodes.size(); ++node) {
-            if (!node || sheets_.back().node_count == most_nodes_per_sheet || edge_count > most_edges_per_sheet) {
+            if (!node || sheets_.back().node_count == most_nodes_per_sheet || crossed > most_ranks_crossed_per_sheet) {
                 sheets_.push_back({.first_node = node, .layout = {.runs_sideways = graph_.runs_sideways}});
-                edge_count = 0;
+                crossed = 0;
             }
             Sheet& sheet = sheets_.back();
-            for (const uint32_t neighbour : earlier_neighbours[node]) edge_count += neighbour >= sheet.first_node;
+            const auto is_placed = [&](uint32_t other) { return other >= sheet.first_node && other < node; };
+            for (const uint32_t other : neighbours[node])
+                if (is_placed(other)) ranks[node] = std::max(ranks[node], ranks[other] + 1);
+            for (const uint32_t other : neighbours[node]) {
+                if (is_placed(other)) crossed += ranks[node] - ranks[other];
+                if (other < sheet.first_node || other >= sheet.first_node + most_nodes_per_sheet)
+                    crossed += ranks[node];
+            }
             ++sheet.node_count;
             sheet.layout.boxes.push_back({size_of(rows_of(node))});
             sheet_of_.push_back(static_cast<uint32_t>(sheets_.size() - 1));
@@ -118,48 +171,12 @@ private:
             }
     }
 
-    void draw_sheet(std::string& out, const Sheet& sheet) const {
-        for (const Layout::Arrow& arrow : sheet.layout.arrows) draw_arrow(out, arrow);
+    void draw_sheet(Shapes& shapes, const Sheet& sheet, Point origin) const {
+        for (const Layout::Arrow& arrow : sheet.layout.arrows) draw_arrow(shapes, arrow, origin);
         for (uint32_t i = 0; i < sheet.node_count; ++i)
-            draw_box(out, sheet.layout.boxes[i], rows_of(sheet.first_node + i));
+            draw_box(shapes, sheet.layout.boxes[i], rows_of(sheet.first_node + i), origin);
         for (const auto& [other, box] : sheet.boxes_of_other_sheets)
-            draw_box(out, sheet.layout.boxes[box], {{reference_to(sheets_[other])}});
-    }
-
-    static void draw_arrow(std::string& out, const Layout::Arrow& arrow) {
-        const std::vector<Point>& curve = arrow.curve;
-        if (curve.size() < 4) return;
-        const std::string_view kind = kind_name(arrow.edge.kind);
-        out += fmt::format(R"(<g class="arrow {}"><path d=")", kind);
-        for (size_t i = 0; i < curve.size(); ++i)
-            out += fmt::format("{}{:.1f} {:.1f}", i == 0 ? 'M' : i == 1 ? 'C' : ' ', curve[i].x, curve[i].y);
-        const Point end = curve.back();
-        const auto before = std::find_if(curve.rbegin(), curve.rend() - 1,
-                                         [&](Point point) { return std::hypot(end.x - point.x, end.y - point.y) > 1; });
-        const double angle = std::atan2(end.y - before->y, end.x - before->x);
-        const double dx = std::cos(angle) * Layout::tip_length, dy = std::sin(angle) * Layout::tip_length;
-        out += fmt::format(R"("/><polygon points="{:.1f},{:.1f} {:.1f},{:.1f} {:.1f},{:.1f}"/></g>)", end.x + dx,
-                           end.y + dy, end.x - dy / 2, end.y + dx / 2, end.x + dy / 2, end.y - dx / 2);
-        out += '\n';
-    }
-
-    static void draw_box(std::string& out, const Layout::Box& box, std::span<const Row> rows) {
-        out += fmt::format(R"svg(<g class="box {}" transform="translate({:.0f} {:.0f})">)svg"
-                           R"(<rect width="{}" height="{}" rx="5"/>)",
-                           kind_name(rows[0].kind), box.corner.x, box.corner.y, box.size.x, box.size.y);
-        double y = padding / 2 + baseline;
-        for (const Row& row : rows) {
-            out += fmt::format(R"(<text x="{}" y="{}")", padding, std::exchange(y, y + row_height));
-            if (row.line) out += fmt::format(R"( data-line="{}")", row.line);
-            if (!row.opcode.empty()) out += fmt::format(R"( data-opcode="{}")", row.opcode);
-            out += '>';
-            for (const auto& [style, text] : pieces_in_box(row, &row == rows.data()))
-                out += style == Style::Plain
-                           ? escape_xml(text)
-                           : fmt::format(R"(<tspan class="{}">{}</tspan>)", static_cast<char>(style), escape_xml(text));
-            out += "</text>";
-        }
-        out += "</g>\n";
+            draw_box(shapes, sheet.layout.boxes[box], {{reference_to(sheets_[other])}}, origin);
     }
 
     const Section& section_;

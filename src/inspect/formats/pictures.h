@@ -7,8 +7,15 @@
 namespace zou::inspect {
 
 struct Picture {
+    /// An arrow, the frame of a box, or a row in one.
+    struct Shape {
+        Point corner, size;
+        uint32_t line;
+        std::string element; ///< One line of SVG, which assets/picture.css styles.
+    };
+
     Point size;
-    std::string elements; ///< To be put in an `svg` element, and styled by assets/picture.css.
+    std::vector<Shape> shapes;
 };
 
 /// A picture of each section's graph. Throws `InspectionError`.

@@ -30,7 +30,7 @@ bool is_numbered(std::string_view word, std::string_view prefix) {
 
 Style style_of_word(std::string_view word) {
     if (word[0] == '$' || is_numbered(word, "CV")) return Style::Variable;
-    for (const std::string_view prefix : {"T", "V", "v", "#", "%"})
+    for (const std::string_view prefix : {"T", "V", "X", "v", "#", "%"})
         if (is_numbered(word, prefix)) return Style::Temporary;
     return is_digit(word[0]) || is_numbered(word, "BB") ? Style::Number : Style::Plain;
 }

@@ -20,8 +20,10 @@ std::string write_svg(const Dump& dump) {
     for (size_t i = 0; i < pictures.size(); ++i) {
         const std::string title = printable(sections[i]->function.empty() ? dump.file : sections[i]->function);
         size.y += title_height;
-        body += fmt::format("<g transform=\"translate(0 {})\"><text class=\"title\" x=\"{}\">{}</text>\n{}</g>\n",
-                            size.y, title_margin, escape_xml(title), pictures[i].elements);
+        body += fmt::format("<g transform=\"translate(0 {})\"><text class=\"title\" x=\"{}\">{}</text>\n", size.y,
+                            title_margin, escape_xml(title));
+        for (const Picture::Shape& shape : pictures[i].shapes) body.append(shape.element).append("\n");
+        body += "</g>\n";
         size.x = std::max(
             {size.x, pictures[i].size.x, static_cast<double>(title.size()) * title_column_width + 2 * title_margin});
         size.y += pictures[i].size.y;
