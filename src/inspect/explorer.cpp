@@ -114,7 +114,9 @@ std::string data_text(std::string_view file, const Subject& subject, const std::
     return text;
 }
 
-std::string pictures_text(const std::vector<Pane>& panes) {
+} // namespace
+
+std::string draw_panes(const std::vector<Pane>& panes) {
     std::vector<const Section*> sections;
     for (const Pane& pane : panes)
         if (pane.stage->is_drawn_in_pane)
@@ -130,16 +132,15 @@ std::string pictures_text(const std::vector<Pane>& panes) {
     return text;
 }
 
-} // namespace
-
-std::string write_explorer(std::string_view file, const Subject& subject, std::vector<Pane> panes) {
+std::string write_explorer(std::string_view file, const Subject& subject, std::vector<Pane> panes,
+                           std::string_view pictures) {
     for (Pane& pane : panes)
         std::erase_if(pane.document, [&](const Section& section) {
             return !section.file.empty() && section.file != subject.unit.path.view();
         });
     return fmt::format(fmt::runtime(assets::explorer_html), fmt::arg("title", escape_xml(printable(file))),
                        fmt::arg("picture_style", assets::picture_css), fmt::arg("style", assets::explorer_css),
-                       fmt::arg("pictures", pictures_text(panes)), fmt::arg("data", data_text(file, subject, panes)),
+                       fmt::arg("pictures", pictures), fmt::arg("data", data_text(file, subject, panes)),
                        fmt::arg("script", assets::explorer_js));
 }
 

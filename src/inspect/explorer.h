@@ -10,7 +10,10 @@ struct Pane {
     Document document;
 };
 
-/// Throws `InspectionError`.
-std::string write_explorer(std::string_view file, const Subject& subject, std::vector<Pane> panes);
+/// The `pictures` of the page. Throws `InspectionError`.
+std::string draw_panes(const std::vector<Pane>& panes);
+
+std::string write_explorer(std::string_view file, const Subject& subject, std::vector<Pane> panes,
+                           std::string_view pictures);
 
 } // namespace zou::inspect

@@ -72,7 +72,7 @@ constexpr option long_options[] = {
     {"dump", required_argument, nullptr, dump_option},
     {"function", required_argument, nullptr, function_option},
     {"format", required_argument, nullptr, format_option},
-    {"explore", required_argument, nullptr, explore_option},
+    {"explore", optional_argument, nullptr, explore_option}, // Or `--explore a.php` would overwrite the script.
     {"no-run", no_argument, nullptr, no_run_option},
     {"opcodes", no_argument, nullptr, opcodes_option},
     {"trace", no_argument, nullptr, trace_option},
@@ -136,7 +136,7 @@ CommandLine parse_command_line(std::span<char* const> words) {
         case function_option: line.function = optarg; break;
         case format_option: line.format = optarg; break;
         case explore_option:
-            line.page = optarg;
+            line.page = optarg ? optarg : "";
             inspection = Action::Explore;
             break;
         case no_run_option: line.may_run_script = false; break;

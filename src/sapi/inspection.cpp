@@ -157,7 +157,8 @@ int dump(const CommandLine& line) {
 }
 
 int explore(const CommandLine& line) {
-    if (line.page.empty()) throw InspectionError{"--explore needs the name of the page to write."};
+    if (line.page.empty())
+        throw InspectionError{"--explore needs the name of the page to write, as in --explore=page.html."};
     const std::string source = read_or_give_up(line), path = running_path(line.script);
     const OutputFile page(line.page, line.script);
     Subject subject = compile_subject(source, path);
@@ -167,12 +168,14 @@ int explore(const CommandLine& line) {
     for (const Stage& stage : stages())
         if (!stage.title.empty() && (line.may_run_script || !stage.before_run))
             panes.push_back({&stage, stage.before_run ? Document() : build(stage, subject)});
+    // Now, so that nothing has run if Graphviz is missing, and the script cannot change where it is looked for.
+    const std::string pictures = draw_panes(panes);
     for (const Pane& pane : panes)
         if (pane.stage->before_run) pane.stage->before_run();
     if (line.may_run_script) run_subject(line, subject);
     for (Pane& pane : panes)
         if (pane.stage->before_run) pane.document = build(*pane.stage, subject);
-    page.write(write_explorer(line.script.value_or(standard_input_name), subject, std::move(panes)));
+    page.write(write_explorer(line.script.value_or(standard_input_name), subject, std::move(panes), pictures));
     return 0;
 }
 

@@ -71,6 +71,7 @@ class Mistakes(Case):
 
     def test_places_that_a_page_cannot_go(self):
         self.assertIn("Could not write", self.refusal("--explore=no/page.html"))
+        self.assertIn("--explore=page.html", self.refusal("--explore"))
         self.assertIn("It is the script", self.refusal("--explore=./a.php"))
         self.assertEqual((self.folder / "a.php").read_bytes(), OPTIMIZER_EXAMPLE)
 
@@ -212,7 +213,7 @@ class Explorer(Case):
         self.assertLess(count, 350)
 
     def test_what_the_script_does_cannot_spoil_the_page(self):
-        source = b"<?php touch('ran'); mkdir('away'); chdir('away'); echo 'said'; exit(3);"
+        source = b"<?php touch('ran'); mkdir('away'); chdir('away'); putenv('PATH=/'); echo 'said'; exit(3);"
         self.zou(source, "--explore=still.html", "--no-run")
         self.assertFalse((self.folder / "ran").exists())
         self.assertEqual(self.zou(source, "--explore=page.html").stderr, b"said")

@@ -10,7 +10,7 @@
 const ROW_HEIGHT = 18;
 const SPARE_ROWS = 20;
 const SPARE_PIXELS = 200;
-const NARROWEST_PANE = 440;
+const NARROWEST_PANE = 400;
 const CLOSED_AT_FIRST = ["optimized", "handlers", "ir"];
 const NOT_COMPILED = "The JIT did not compile this function while the script ran. With -d zou.jit_threshold=2 it compiles " +
   "each function at its second call.";
