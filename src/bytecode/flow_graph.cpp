@@ -31,7 +31,7 @@ void for_each_jump_target(const Body& body, const Op& op, FunctionRef<void(uint3
 }
 
 bool continues_after(const Op& op) {
-    return !describe(op.opcode).has(effect::ends_block) ||
+    return !describe(op.opcode).has(effect::ends_block) || op.opcode == Opcode::MATCH_ERROR ||
            (op.opcode == Opcode::THROW && (op.extended & op_flag::in_expression));
 }
 

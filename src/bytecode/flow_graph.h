@@ -11,7 +11,7 @@ namespace zou {
 void for_each_jump_target(const Body& body, const Op& op, FunctionRef<void(uint32_t)> visit);
 
 /// Whether the graph goes on from `op` to the next instruction. A FAST_CALL does, since its `finally` block returns
-/// there, and so does a `throw` inside an expression, which keeps the expression whole.
+/// there, and so does what throws inside an expression, which keeps the expression whole.
 bool continues_after(const Op& op);
 
 struct FlowGraph {

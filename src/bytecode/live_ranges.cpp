@@ -25,6 +25,7 @@ public:
     std::vector<LiveRange> run() {
         for (uint32_t at = 0; at < ops_.size(); ++at) {
             const Op& op = ops_[at];
+            if (op.opcode == SEPARATE) continue; // It works in place.
             const uint32_t reader = op.opcode == OP_DATA ? at - 1 : at;
             if (is_temporary(op.op1_kind)) read(op.op1, reader);
             if (is_temporary(op.op2_kind)) fetches_next(op.opcode) ? set(op.op2, at) : read(op.op2, reader);

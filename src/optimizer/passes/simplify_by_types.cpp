@@ -51,11 +51,27 @@ bool look_up_in_set(Draft& draft, uint32_t index) {
     return true;
 }
 
+/// After `if ($x = f())`, the test is of the variable, and so tells something about it.
+bool read_variable_instead(Draft& draft, const Analysis& analysis, uint32_t index) {
+    Op &assignment = draft.ops[index], &reader = draft.ops[index + 1];
+    const bool is_test = is_between(reader.opcode, IS_IDENTICAL, IS_NOT_IDENTICAL) ||
+                         is_between(reader.opcode, JMPZ, JMPNZ) || reader.opcode == TYPE_CHECK ||
+                         reader.opcode == INSTANCEOF;
+    const Name result = analysis.ssa.definitions[index].result;
+    if (!result || !is_test || analysis.ssa.uses[index + 1].op1 != result || analysis.op1(index).may_be(may::reference))
+        return false;
+    reader.op1_kind = OperandKind::Cv;
+    reader.op1 = assignment.op1;
+    assignment.result_kind = OperandKind::Unused;
+    return true;
+}
+
 bool simplify(Draft& draft, Substitution& substitution, const Analysis& analysis, uint32_t index) {
     Op& op = draft.ops[index];
     const auto first = [&] { return analysis.op1(index); };
     switch (op.opcode) {
     case VERIFY_RETURN_TYPE: return drop_return_check(draft, index, first(), analysis.scope);
+    case ASSIGN: return read_variable_instead(draft, analysis, index);
     case BOOL: return first().is(may::boolean) && become_copy(op);
     case CAST: return first().is(may::from_mask(type_mask::of(static_cast<Tag>(op.extended)))) && become_copy(op);
     case COALESCE: return decide_coalesce(draft, substitution, index, first());
