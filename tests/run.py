@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Run zou's own tests on a build: unit tests, golden opcode dumps, and written and generated PHP programs with the JIT
-off, on and stressed."""
+"""Run zou's own tests on a build: unit tests, golden dumps, and written and generated PHP programs with the optimizer
+and the JIT off, on and stressed."""
 
 import argparse
 import difflib
@@ -16,7 +16,9 @@ TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
 TIMEOUT_SECONDS = 120
 MODES = {
-    "jit off": ["-d", "zou.jit=off"],
+    "defaults": [],
+    "plain": ["-d", "zou.jit=off", "-d", "opcache.optimization_level=0"],
+    "optimized": ["-d", "zou.jit=off", "-d", "zou.optimize_at_once=1"],
     "jit on": ["-d", "zou.jit_threshold=1"],
     "jit stressed": ["-d", "zou.jit_threshold=1", "-d", "zou.jit_stress=1"],
 }
@@ -75,7 +77,7 @@ def view_goldens(build: Path) -> Iterator[Test]:
     on_stdout = {".ir": ["-d", "zou.jit_threshold=2", "--dump=ir"], ".dot": ["--dump=cfg", "--format=dot"]}
     on_stderr = {".trace": ["--trace"], ".vld": ["-d", "vld.active=1", "-d", "vld.execute=0"],
                  ".dfa": ["-d", "opcache.opt_debug_level=0x15240000", "-l"]}
-    for folder in ("running", "stages"):
+    for folder in ("passes", "running", "stages"):
         for expected in sorted((TESTS / "golden" / folder).iterdir()):
             if expected.suffix != ".php":
                 options = (on_stdout | on_stderr).get(expected.suffix, [f"--dump={expected.suffix[1:]}"])
@@ -91,6 +93,10 @@ def view_tests(build: Path) -> Iterator[Test]:
     yield Test("views/docs", check_docs(build))
     for group in ("Mistakes", "Dumps", "Settings", "Explorer"):
         yield Test(f"views/{group}", [sys.executable, str(TESTS / "views" / "test_views.py"), str(build / "zou"), group])
+
+
+def optimizer_tests(build: Path) -> Iterator[Test]:
+    yield Test("optimizer/levels", [sys.executable, str(TESTS / "optimizer" / "test_levels.py"), str(build / "zou")])
 
 
 def probe_tests(build: Path) -> Iterator[Test]:
@@ -126,7 +132,7 @@ def main() -> int:
             test.expected.write_bytes(done.stderr if test.reads_stderr else done.stdout)
         return subprocess.call([*check_docs(build), "--rewrite"])
 
-    kinds = (unit_tests, golden_tests, view_goldens, view_tests, probe_tests, program_tests, generated_tests)
+    kinds = (unit_tests, golden_tests, view_goldens, view_tests, optimizer_tests, probe_tests, program_tests, generated_tests)
     tests = [test for kind in kinds for test in kind(build)
              if any(name in test.name for name in args.names or [""])]
     if not tests:

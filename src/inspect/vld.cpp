@@ -74,8 +74,8 @@ private:
         const Op& op = body_.ops[index];
         const bool starts_line = index == 0 || op.line != body_.ops[index - 1].line;
         const bool is_entry = index == 0 || (op.opcode == CATCH && !is_dead(index));
-        const bool ends_branch =
-            index + 1 == body_.ops.size() || (!is_dead(index) && (jump_field(op) || !continues_after(op)));
+        const bool ends_branch = index + 1 == body_.ops.size() ||
+                                 (!is_dead(index) && (jump_field(op) || describe(op.opcode).has(effect::ends_block)));
         return fmt::format("{:>4}{:6}{} {} {} {} {:28} {:14} {:>3}  {:7} {}",
                            starts_line ? std::to_string(op.line) : "", index, is_dead(index) ? '*' : ' ',
                            is_entry ? 'E' : ' ', is_entry || is_branch_start_[index] ? '>' : ' ',

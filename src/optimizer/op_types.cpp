@@ -178,6 +178,8 @@ Inferred result_of(const Analysis& analysis, uint32_t index) {
         return first().may_be(may::object) ? any_value() : Inferred{may::integer | (first().types & may::string)};
     case CAST: return cast_result(static_cast<Tag>(op.extended), first());
     case FAST_CONCAT:
+    case ROPE_INIT:
+    case ROPE_ADD:
     case ROPE_END:
     case FETCH_CLASS_NAME:
     case GET_CLASS:
@@ -223,8 +225,6 @@ Inferred result_of(const Analysis& analysis, uint32_t index) {
     case VERIFY_RETURN_TYPE: return checked_result(analysis, first());
     // These give no value, or may leave a variable as it was.
     case CATCH:
-    case ROPE_INIT:
-    case ROPE_ADD:
     case FETCH_CLASS:
     case DECLARE_ANON_CLASS:
     case BEGIN_SILENCE:

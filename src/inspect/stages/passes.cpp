@@ -22,7 +22,7 @@ struct TargetlessStyle : OpStyle {
 
 /// A function at one moment.
 struct Version {
-    explicit Version(const Body& body) {
+    explicit Version(const Body& body) : literal_count(body.literals.size()) {
         for (uint32_t index = 0; index < body.ops.size(); ++index) {
             rows.push_back(op_row(body, index));
             keys.push_back(fmt::format("{} {}", body.ops[index].line, op_text(body, index, TargetlessStyle())));
@@ -31,6 +31,7 @@ struct Version {
         }
     }
 
+    size_t literal_count;
     std::vector<Row> rows;
     std::vector<std::string> keys;
     std::vector<std::vector<uint32_t>> targets;
@@ -88,8 +89,10 @@ Row pass_heading(Pass pass, const Version& before, const Version& after) {
     const auto count = [](const Version& version) { return static_cast<int64_t>(version.rows.size()); };
     return {.kind = Row::Kind::Heading,
             .text = fmt::format("pass {}: {}", static_cast<int>(pass), name_of(pass)),
-            .note =
-                count(before) == count(after) ? "" : fmt::format("{} -> {} instructions", count(before), count(after)),
+            .note = pass == Pass::CompactLiterals
+                        ? fmt::format("{} -> {} literals", before.literal_count, after.literal_count)
+                    : count(before) == count(after) ? ""
+                                                    : fmt::format("{} -> {} instructions", count(before), count(after)),
             .fields = {{"pass", static_cast<int64_t>(pass)},
                        {"name", std::string(name_of(pass))},
                        {"size_before", count(before)},
@@ -114,6 +117,8 @@ Document pass_stage(const Subject& subject) {
                     section.rows.insert(section.rows.end(), rows.begin(), rows.end());
                 else
                     add_excerpts(section.rows, rows);
+            } else if (pass == Pass::CompactLiterals) {
+                section.rows.push_back(pass_heading(pass, before, after));
             }
             before = std::move(after);
         };

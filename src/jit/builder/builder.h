@@ -24,9 +24,6 @@ struct BuildContext {
 /// False if it must be tried again, with what `context` has learnt.
 bool build_graph(Graph& graph, Compilation& compilation, BuildContext& context);
 
-/// What a load reads in the place of a field that is not there.
-inline constexpr uint64_t zero_word = 0;
-
 /// The types that a value can have once `type` has accepted it.
 TypeMask possible_types(const Type& type);
 

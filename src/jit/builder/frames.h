@@ -7,6 +7,9 @@
 
 namespace zou::jit {
 
+/// What a load reads in the place of a field that is not there.
+inline constexpr uint64_t zero_word = 0;
+
 /// The function being compiled, or one inlined into it.
 struct Activation {
     // The slots of a frame's header.

@@ -141,10 +141,12 @@ void Frames::surrender(uint32_t index) {
 Val Frames::refine(Val val, TypeMask types, Class* klass, uint8_t facts) {
     const Val before = val;
     if (val.is(types) && !klass && !facts) return val;
-    // Code that no value can reach must still be well formed.
+    // Code that no value can reach must still be well formed, and must not take a constant for an address.
+
     val.types = static_cast<uint16_t>(val.may_be(types) ? val.types & types : types);
     if (val.is(types::floating) != before.is(types::floating))
         val.bits = unary(val.is(types::floating) ? Ir::BitsToFloat : Ir::FloatToBits, val.bits);
+    if (!before.may_be(types) && val.may_be(types::counted)) val.bits = load(8, absolute(&zero_word));
     if (!types::is_single(val.types) && types::is_single(before.types)) val.tag = tag_of(before);
     if (klass) val.klass = klass;
     val.facts |= facts;

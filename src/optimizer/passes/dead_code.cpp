@@ -81,8 +81,8 @@ private:
                 (affects_memory && !analysis_.op1(index).is(may::uncounted)))
                 return false;
         }
-        const bool is_part = is_between(op.opcode, ROPE_INIT, ROPE_ADD);
-        if (definitions.result && !is_part && !analysis_.inferred[definitions.result].is_inert()) return false;
+
+        if (definitions.result && !analysis_.inferred[definitions.result].is_inert()) return false;
         const Name earlier_parts = op.opcode == ROPE_ADD || op.opcode == ROPE_END ? uses.op1 : uses.result;
         if (earlier_parts && !goes_with_reader(earlier_parts)) return false;
         // There is room for one FREE in its place.

@@ -28,7 +28,7 @@ OpFacts facts_of(const Analysis& analysis, uint32_t index) {
     const bool may_be_reference = op.op1_kind == OperandKind::Var && (may_write_op1(*analysis.body.def, op) ||
                                                                       op.opcode == YIELD || sends_argument(op.opcode));
     const bool reads_first = (info.op1 == Role::Read || info.op1 == Role::This) && op.opcode != FREE &&
-                             op.opcode != FE_FREE && !may_be_reference;
+                             op.opcode != ROPE_END && op.opcode != FE_FREE && !may_be_reference;
 
     OpFacts facts;
     if (reads_first || updates) facts.op1 = fact_of(op.op1_kind, first);

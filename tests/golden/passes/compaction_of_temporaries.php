@@ -1,0 +1,5 @@
+<?php
+function sums($a, $b) {
+    echo $a + $b;
+    echo ($a - $b) * ($b - $a);
+}
