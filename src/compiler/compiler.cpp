@@ -1,6 +1,7 @@
 #include "compiler/compiler.h"
 
 #include "compiler/function_compiler.h"
+#include "compiler/script_encoding.h"
 #include "syntax/parse.h"
 
 namespace zou {
@@ -9,11 +10,24 @@ namespace {
 
 using compiler::UnitWriter;
 
+void convert_to_internal_encoding(syntax::Node& node, syntax::Tree& tree) {
+    if (node.is(syntax::Kind::Literal)) {
+        if (node.value.is_string()) node.value = tree.keep(utf8_to_internal_encoding(node.value.as_string()->view()));
+    } else if (!node.is(syntax::Kind::HaltCompiler) && !node.text.empty()) {
+        node.text = tree.join({utf8_to_internal_encoding(node.text)->view()});
+    }
+    for (syntax::Node* part : node) {
+        if (part) convert_to_internal_encoding(*part, tree);
+    }
+}
+
 void compile_into_unit(std::string_view text, compiler::Source& source) {
     const CompileSettings& settings = source.settings;
     const syntax::SourceOptions options{settings.starts_in_code, settings.skips_shebang, settings.short_open_tag};
     syntax::Node* statements = syntax::parse(text, options, source.tree, source.diagnostics).statements;
     source.statements = statements;
+    if (settings.transcoding == CompileSettings::Transcoding::Provisional)
+        convert_to_internal_encoding(*statements, source.tree);
 
     Unit& unit = source.writer.unit();
     unit.main = &compiler::FunctionCompiler::compile_top_level(source, *statements);

@@ -15,9 +15,9 @@ struct CompileSettings {
     bool short_open_tag = true;
     bool compiles_assertions = true; ///< False when `zend.assertions` is -1.
 
-    // Under `zend.multibyte`, the source has been converted from the encoding of its file.
+    /// What `transcode_script` has done to the source, under `zend.multibyte`.
+    enum class Transcoding : uint32_t { Off, Final, Provisional } transcoding = Transcoding::Off;
     int32_t bytes_added = 0;
-    bool (*knows_encoding)(std::string_view name) = nullptr;
 };
 
 struct CompileFailure {

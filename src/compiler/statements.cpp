@@ -2,6 +2,7 @@
 #include "compiler/attributes.h"
 #include "compiler/class_compiler.h"
 #include "compiler/function_compiler.h"
+#include "compiler/script_encoding.h"
 #include "runtime/conversions.h"
 
 namespace zou::compiler {
@@ -157,10 +158,9 @@ void FunctionCompiler::declare(const Node& node) {
         if (name == "ticks") {
             source_.ticks = to_int(setting.value);
         } else if (name == "encoding") {
-            if (!source_.settings.knows_encoding) {
+            if (source_.settings.transcoding == CompileSettings::Transcoding::Off) {
                 source_.warn("declare(encoding=...) ignored because Zend multibyte feature is turned off by settings");
-            } else if (const Rc<String> encoding = to_string(setting.value);
-                       !source_.settings.knows_encoding(encoding->view())) {
+            } else if (const Rc<String> encoding = to_string(setting.value); !is_script_encoding(encoding->view())) {
                 source_.warn("Unsupported encoding [{}]", encoding->view());
             }
             if (!is_first_statement(node, false))

@@ -1,13 +1,13 @@
 #include "vm/loader.h"
 
 #include "compiler/compiler.h"
+#include "compiler/script_encoding.h"
 #include "runtime/include_path.h"
 #include "runtime/properties.h"
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
 #include "vm/handlers.h"
 #include "vm/request.h"
-#include "vm/script_encoding.h"
 #include "vm/stack.h"
 #include "vm/tiering.h"
 
@@ -100,12 +100,13 @@ Owned fail_to_open(std::string_view name, Inclusion inclusion, int error) {
 [[gnu::noinline]] const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind) {
     CompileSettings options{kind == SourceKind::Code, kind != SourceKind::Code, setting_flag("short_open_tag"),
                             settings.assertions >= 0};
-    Rc<String> transcoded;
+    TranscodedScript transcoded;
     if (setting_flag("zend.multibyte")) {
-        transcoded = kind == SourceKind::Code ? String::make(source) : transcode_script(source);
-        options.bytes_added = static_cast<int32_t>(transcoded->size() - source.size());
-        options.knows_encoding = is_script_encoding;
-        source = transcoded->view();
+        using enum CompileSettings::Transcoding;
+        transcoded = kind == SourceKind::Code ? TranscodedScript{String::make(source)} : transcode_script(source);
+        options.transcoding = transcoded.is_provisional ? Provisional : Final;
+        options.bytes_added = static_cast<int32_t>(transcoded.source->size() - source.size());
+        source = transcoded.source->view();
     }
     const Unit*& cached = UnitCache::entry(source, path, options);
     CompileResult result{cached};

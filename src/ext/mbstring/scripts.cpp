@@ -1,8 +1,9 @@
 // Finding the encoding of a script: from `declare(encoding=...)`, a byte order mark, or `zend.script_encoding`.
+#include "base/ascii.h"
+#include "compiler/script_encoding.h"
 #include "ext/mbstring/state.h"
 #include "ext/pcre/pattern.h"
 #include "runtime/settings.h"
-#include "vm/script_encoding.h"
 
 namespace zou {
 
@@ -29,11 +30,22 @@ const Encoding* declared_encoding(String* source) {
     return name ? find_encoding(*name) : nullptr;
 }
 
+/// Whether each byte below 128 is a character of ASCII, as the lexer takes it to be.
+bool suits_lexer(const Encoding& encoding) {
+    const bool has_high_trails =
+        encoding.unit == 1 || encoding.mime_name == "UTF-8" || to_lower(encoding.name).starts_with("euc");
+    return encoding.is(Encoding::AsciiCompatible) && has_high_trails;
+}
+
 } // namespace
+
+Rc<String> utf8_to_internal_encoding(std::string_view text) {
+    return convert(String::make(text), encoding_named<"UTF-8">(), internal_encoding());
+}
 
 bool is_script_encoding(std::string_view name) { return find_encoding(name); }
 
-Rc<String> transcode_script(std::string_view source) {
+TranscodedScript transcode_script(std::string_view source) {
     const Encoding* encoding = nullptr;
     for (const auto [mark, name] : byte_order_marks) {
         if (encoding || !source.starts_with(mark) || !setting_flag("zend.detect_unicode")) continue;
@@ -50,8 +62,11 @@ Rc<String> transcode_script(std::string_view source) {
         String* const text = code;
         encoding = listed.size() == 1 ? listed[0] : detect({&text, 1}, listed, false);
     }
-    if (!encoding || encoding == &internal_encoding()) return whole;
-    return String::concat(convert(code, *encoding, internal_encoding())->view(), source.substr(size));
+    const bool is_provisional = !suits_lexer(internal_encoding());
+    const Encoding& target = is_provisional ? encoding_named<"UTF-8">() : internal_encoding();
+    if (!encoding) return {whole};
+    return {encoding == &target ? whole : String::concat(convert(code, *encoding, target)->view(), source.substr(size)),
+            is_provisional};
 }
 
 } // namespace zou
