@@ -13,13 +13,17 @@ namespace {
 
 constexpr int64_t digits_in_word = 19;
 
-constexpr uint64_t small_power_of_ten(int64_t exponent) {
-    uint64_t result = 1;
-    while (exponent-- > 0) result *= 10;
-    return result;
+uint64_t small_power_of_ten(int64_t exponent) {
+    static constexpr auto powers = [] {
+        std::array<uint64_t, digits_in_word + 1> all{1};
+        for (size_t i = 1; i < all.size(); ++i) all[i] = 10 * all[i - 1];
+        return all;
+    }();
+    return powers[exponent];
 }
 
 BigInt power_of_ten(int64_t exponent) {
+    if (exponent < digits_in_word) return BigInt(static_cast<int64_t>(small_power_of_ten(exponent)));
     BigInt result(10);
     raise_to_power(result, result, exponent);
     return result;

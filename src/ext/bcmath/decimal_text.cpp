@@ -63,6 +63,60 @@ void combine(char* sum, const char* other, size_t size, bool subtracts) {
     }
 }
 
+constexpr uint64_t word_base = 100'000'000;
+
+/// The number that eight digits spell.
+uint64_t read_word(const char* digits) {
+    uint64_t word = load_word(digits) & 0x0f * each_byte;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    return (word * 10000 + (word >> 32)) & 0xffffffff;
+}
+
+/// Splits the number into halves, quarters and digits. The products divide each part by 100 and by 10.
+void write_word(char* digits, uint64_t number) {
+    uint64_t word = number / 10000 | number % 10000 << 32;
+    const uint64_t hundreds = (word * 10486 >> 20) & 0x0000007f0000007f;
+    word = hundreds | (word - 100 * hundreds) << 16;
+    const uint64_t tens = (word * 103 >> 10) & 0x000f000f000f000f;
+    word = (tens | (word - 10 * tens) << 8) + '0' * each_byte;
+    std::memcpy(digits, &word, sizeof word);
+}
+
+/// Its digits without the point, or zero if a word times that could overflow.
+uint64_t short_units(const DecimalText& number) {
+    if (number.whole.size() + number.fraction.size() > 11) return 0;
+    uint64_t units = 0;
+    for (const char digit : number.whole) units = units * 10 + (digit - '0');
+    for (const char digit : number.fraction) units = units * 10 + (digit - '0');
+    return units;
+}
+
+/// The digits of a number with `places` after its point, in whole words that leave at least `spare` zeros before them.
+class Row {
+public:
+    Row(const DecimalText& number, size_t places, size_t spare)
+        : size((number.whole.size() + places + spare + 7) & ~size_t{7}) {
+        std::memset(small_, '0', sizeof small_);
+        if (size > sizeof small_) std::memset(digits = (large_ = allocate_checked(size))->mutable_data(), '0', size);
+        copy_bytes(copy_bytes(digits + size - places - number.whole.size(), number.whole),
+                   number.fraction.substr(0, places));
+    }
+    Row(const Row&) = delete;
+    Row& operator=(const Row&) = delete;
+
+    DecimalText with_places(size_t places, bool is_negative) const {
+        return {without_leading_zeros({digits, size - places}), {digits + size - places, places}, is_negative};
+    }
+
+    size_t size;
+    char* digits = small_;
+
+private:
+    char small_[48];
+    Rc<String> large_;
+};
+
 } // namespace
 
 std::optional<DecimalText> DecimalText::parse(const String* text) {
@@ -96,13 +150,32 @@ Rc<String> add(const DecimalText& a, const DecimalText& b, size_t scale) {
     const bool swaps = subtracts && compare_magnitudes(a, b) < 0;
     const DecimalText &first = swaps ? b : a, &second = swaps ? a : b;
     const size_t places = std::max(a.fraction.size(), b.fraction.size());
-    const size_t size = (std::max(a.whole.size(), b.whole.size()) + places + 8) & ~size_t{7}, point = size - places;
-    const Rc<String> rows = allocate_checked(2, size);
-    char* sum = static_cast<char*>(std::memset(rows->mutable_data(), '0', 2 * size));
-    copy_bytes(copy_bytes(sum + point - first.whole.size(), first.whole), first.fraction);
-    copy_bytes(copy_bytes(sum + size + point - second.whole.size(), second.whole), second.fraction);
-    combine(sum, sum + size, size, subtracts);
-    return format({without_leading_zeros({sum, point}), {sum + point, places}, first.is_negative}, scale);
+    const size_t width = std::max(a.whole.size(), b.whole.size()) + 1;
+    const Row sum(first, places, width - first.whole.size()), term(second, places, width - second.whole.size());
+    combine(sum.digits, term.digits, sum.size, subtracts);
+    return format(sum.with_places(places, first.is_negative), scale);
+}
+
+Rc<String> multiply_by_short(const DecimalText& a, const DecimalText& b, size_t scale) {
+    const uint64_t factor = short_units(b);
+    if (!factor) return nullptr;
+    const Row product(a, a.fraction.size(), b.whole.size() + b.fraction.size());
+    for (uint64_t carry = 0, end = product.size; end > 0; end -= 8, carry /= word_base) {
+        carry += read_word(product.digits + end - 8) * factor;
+        write_word(product.digits + end - 8, carry % word_base);
+    }
+    return format(product.with_places(a.fraction.size() + b.fraction.size(), a.is_negative != b.is_negative), scale);
+}
+
+Rc<String> divide_by_short(const DecimalText& a, const DecimalText& b, size_t scale) {
+    const uint64_t divisor = short_units(b);
+    if (!divisor) return nullptr;
+    const Row quotient(a, scale + b.fraction.size(), 0);
+    for (uint64_t rest = 0, at = 0; at < quotient.size; at += 8, rest %= divisor) {
+        rest = rest * word_base + read_word(quotient.digits + at);
+        write_word(quotient.digits + at, rest / divisor);
+    }
+    return format(quotient.with_places(scale, a.is_negative != b.is_negative), scale);
 }
 
 int compare(DecimalText a, DecimalText b, size_t scale) {

@@ -1,4 +1,4 @@
-// Decimal numbers as text. Adding and comparing them in that form spares two changes of base.
+// Decimal numbers as text. What takes one pass over the digits is done in that form, which spares two changes of base.
 #pragma once
 
 #include "value/string.h"
@@ -20,6 +20,9 @@ struct DecimalText {
 /// The number with exactly `scale` digits after the point. Zero has no sign.
 Rc<String> format(DecimalText number, size_t scale);
 Rc<String> add(const DecimalText& a, const DecimalText& b, size_t scale);
+// These two give null unless `b` is not zero and has few digits.
+Rc<String> multiply_by_short(const DecimalText& a, const DecimalText& b, size_t scale);
+Rc<String> divide_by_short(const DecimalText& a, const DecimalText& b, size_t scale);
 /// `<=>`, with no regard to digits past `scale`.
 int compare(DecimalText a, DecimalText b, size_t scale);
 

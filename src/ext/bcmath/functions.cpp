@@ -41,15 +41,21 @@ int64_t bccomp(String* left, String* right, Scale wanted) {
     return compare(a, b, scale);
 }
 
-template <Decimal (*compute)(const Decimal&, const Decimal&)>
-Rc<String> exact(String* left, String* right, Scale wanted) {
-    const auto [scale, a, b] = Operands<Decimal>(left, right, wanted);
-    return compute(a, b).to_text(scale);
+Rc<String> bcmul(String* left, String* right, Scale wanted) {
+    const auto [scale, a, b] = Operands<DecimalText>(left, right, wanted);
+    Rc<String> product = left->size() < right->size() ? multiply_by_short(b, a, scale) : multiply_by_short(a, b, scale);
+    return product ? product : multiply(Decimal(a), Decimal(b)).to_text(scale);
 }
 
 Rc<String> bcdiv(String* left, String* right, Scale wanted) {
+    const auto [scale, a, b] = Operands<DecimalText>(left, right, wanted);
+    Rc<String> quotient = divide_by_short(a, b, scale);
+    return quotient ? quotient : divide(Decimal(a), Decimal(b), scale).to_text(scale);
+}
+
+Rc<String> bcmod(String* left, String* right, Scale wanted) {
     const auto [scale, a, b] = Operands<Decimal>(left, right, wanted);
-    return divide(a, b, scale).to_text(scale);
+    return remainder(a, b).to_text(scale);
 }
 
 ArrayRc bcdivmod(String* left, String* right, Scale wanted) {
@@ -109,9 +115,9 @@ bool accepts_scale(std::string_view, std::string_view value) {
 constexpr BuiltinFunction functions[] = {
     function<bcadd<false>>("bcadd(string $num1, string $num2, ?int $scale = null): string"),
     function<bcadd<true>>("bcsub(string $num1, string $num2, ?int $scale = null): string"),
-    function<exact<multiply>>("bcmul(string $num1, string $num2, ?int $scale = null): string"),
+    function<bcmul>("bcmul(string $num1, string $num2, ?int $scale = null): string"),
     function<bcdiv>("bcdiv(string $num1, string $num2, ?int $scale = null): string"),
-    function<exact<remainder>>("bcmod(string $num1, string $num2, ?int $scale = null): string"),
+    function<bcmod>("bcmod(string $num1, string $num2, ?int $scale = null): string"),
     function<bcdivmod>("bcdivmod(string $num1, string $num2, ?int $scale = null): array"),
     function<bcpowmod>("bcpowmod(string $num, string $exponent, string $modulus, ?int $scale = null): string"),
     function<bcpow>("bcpow(string $num, string $exponent, ?int $scale = null): string"),

@@ -76,8 +76,10 @@ Owned validate_float(const Input& input) {
         if (shape.back() != ',') plain += shape.back();
     }
     const NumericPrefix number = parse_numeric_prefix(plain);
+    const bool is_plain =
+        std::all_of(shape.begin(), shape.end(), [](char c) { return is_digit(c) || c == '.' || c == '-'; });
     if (!number.is_numeric() ||
-        !matches(R"(/^[+-]?(\d{1,3}(,\d{3})+|\d*)(\.\d*)?(e[+-]?\d+)?$/iD)"_s, String::make(shape)))
+        (!is_plain && !matches(R"(/^[+-]?(\d{1,3}(,\d{3})+|\d*)(\.\d*)?(e[+-]?\d+)?$/iD)"_s, String::make(shape))))
         return Value::undef();
     const double value = to_float(number.number);
     const bool has_underflowed = value == 0 && plain.find_first_of("123456789") != not_found;
@@ -93,9 +95,16 @@ Owned validate_regexp(const Input& input) {
 bool is_domain(std::string_view name, bool is_host) {
     name.remove_suffix(name.size() > 1 && name.ends_with('.'));
     if (name.empty() || name.size() > 253) return name.empty() && !is_host;
-    return matches(is_host ? R"(/^([a-z\d]([a-z\d-]{0,61}[a-z\d])?)(\.(?1))*$/iD)"_s
-                           : R"(/^[^.]{1,63}(\.[^.]{1,63})*$/D)"_s,
-                   String::make(name));
+    for (size_t start = 0, end = 0; start <= name.size(); start = end + 1) {
+        end = std::min(name.find('.', start), name.size());
+        const std::string_view label = name.substr(start, end - start);
+        if (label.empty() || label.size() > 63) return false;
+        const bool is_host_label =
+            label.front() != '-' && label.back() != '-' &&
+            std::all_of(label.begin(), label.end(), [](char c) { return is_alnum(c) || c == '-'; });
+        if (is_host && !is_host_label) return false;
+    }
+    return true;
 }
 
 Owned validate_domain(const Input& input) {
@@ -116,6 +125,7 @@ bool is_address(const std::string& text, int64_t flags) {
     unsigned char address[16];
     if ((flags & (Ipv4 | Ipv6)) == (family == AF_INET ? Ipv6 : Ipv4)) return false;
     if (text.find('\0') != not_found || inet_pton(family, text.c_str(), address) != 1) return false;
+    if (!(flags & (NoPrivateRange | NoReservedRange | GlobalRange))) return true;
     const bool is_private =
         is_in_any(family, address, {{"10.0.0.0", 8}, {"172.16.0.0", 12}, {"192.168.0.0", 16}, {"fc00::", 7}});
     const bool is_reserved = is_in_any(family, address,
@@ -190,6 +200,8 @@ Owned validate_url(const Input& input) {
 
 /// Strips what the flags say, and writes the bytes that they or `encoded` name as character references.
 Rc<String> strip_and_encode(const Input& input, int64_t flags, std::string_view encoded) {
+    constexpr int64_t changes = StripLow | StripHigh | StripBacktick | EncodeLow | EncodeHigh | EncodeAmpersand;
+    if (encoded.empty() && !(flags & changes)) return input.text;
     const ByteSet named(encoded);
     StringBuilder out;
     for (const unsigned char byte : input.text->view()) {

@@ -19,12 +19,14 @@ public:
     }
     explicit BigInt(int64_t number) : BigInt() { mpz_set_si(value_, number); }
     BigInt(const BigInt& other) { mpz_init_set(value_, other); }
-    BigInt(BigInt&& other) noexcept : BigInt() { mpz_swap(value_, other); }
+    BigInt(BigInt&& other) noexcept : value_{*other.value_} { mpz_init(other.value_); }
     BigInt& operator=(BigInt other) noexcept {
-        mpz_swap(value_, other);
+        std::swap(*value_, *other.value_);
         return *this;
     }
-    ~BigInt() { mpz_clear(value_); }
+    ~BigInt() {
+        if (value_->_mp_alloc) mpz_clear(value_);
+    }
 
     operator mpz_ptr() { return value_; }
     operator mpz_srcptr() const { return value_; }

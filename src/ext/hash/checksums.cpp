@@ -1,8 +1,8 @@
 // The hashes whose whole state is one number.
 #include "ext/hash/families.h"
 
+#include <libdeflate.h>
 #include <nmmintrin.h>
-#include <zlib.h>
 
 namespace zou::hashes {
 
@@ -21,12 +21,12 @@ template <class T, T initial, T (*add)(T, std::string_view), T (*end)(T) = uncha
     void exchange(HashFields& fields) { fields.words(&sum); }
 };
 
-template <auto function> uint32_t add_by_zlib(uint32_t sum, std::string_view bytes) {
-    return bytes.empty() ? sum : function(sum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+template <auto function> uint32_t add_by(uint32_t sum, std::string_view bytes) {
+    return bytes.empty() ? sum : function(sum, bytes.data(), bytes.size());
 }
 
 uint32_t inverted(uint32_t sum) { return ~sum; }
-uint32_t add_crc(uint32_t sum, std::string_view bytes) { return ~add_by_zlib<crc32_z>(~sum, bytes); }
+uint32_t add_crc(uint32_t sum, std::string_view bytes) { return ~add_by<libdeflate_crc32>(~sum, bytes); }
 
 uint32_t add_castagnoli(uint32_t sum, std::string_view bytes) {
     for (; bytes.size() >= 8; bytes.remove_prefix(8))
@@ -35,7 +35,7 @@ uint32_t add_castagnoli(uint32_t sum, std::string_view bytes) {
     return sum;
 }
 
-/// The CRC of bzip2 is that of zlib with all bits in reverse order.
+/// The CRC of bzip2 is that of gzip with all bits in reverse order.
 uint32_t add_bzip2(uint32_t sum, std::string_view bytes) {
     sum = __builtin_bitreverse32(sum);
     for (char reversed[2048]; !bytes.empty();) {
@@ -68,7 +68,7 @@ uint32_t finish_jenkins(uint32_t sum) { return ((sum * 9) ^ (sum * 9) >> 11) * 3
 } // namespace
 
 constexpr HashAlgorithm checksums[] = {
-    algorithm<Checksum<uint32_t, 1, add_by_zlib<adler32_z>>>("adler32", 4),
+    algorithm<Checksum<uint32_t, 1, add_by<libdeflate_adler32>>>("adler32", 4),
     algorithm<Checksum<uint32_t, ~0u, add_bzip2, finish_bzip2>>("crc32", 4),
     algorithm<Checksum<uint32_t, ~0u, add_crc, inverted>>("crc32b", 4),
     algorithm<Checksum<uint32_t, ~0u, add_castagnoli, inverted>>("crc32c", 4),

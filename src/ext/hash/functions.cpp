@@ -5,7 +5,7 @@
 #include "ext/standard/text.h"
 #include "runtime/conversions.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 namespace zou {
 
@@ -36,7 +36,7 @@ template <const HashAlgorithm& algorithm> Rc<String> hash_file_by(Path filename,
     return digest_of_file(Hasher(algorithm), filename, is_binary);
 }
 
-int64_t checksum(std::string_view data) { return crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size()); }
+int64_t checksum(std::string_view data) { return libdeflate_crc32(0, data.data(), data.size()); }
 
 template <bool only_cryptographic> ArrayRc list_algorithms() {
     ArrayRc names;

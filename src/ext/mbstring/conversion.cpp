@@ -1,7 +1,6 @@
 // Converting and checking strings, and the arrays and objects that hold them.
 #include "ext/mbstring/state.h"
 #include "runtime/builtin.h"
-#include "runtime/settings.h"
 #include "runtime/type_sources.h"
 #include "runtime/visiting.h"
 
@@ -12,7 +11,7 @@ namespace {
 /// Null after a warning.
 const Encoding* source_of(std::span<String* const> texts, const EncodingList& sources, const char* subject) {
     if (sources.size() == 1) return sources[0];
-    const Encoding* found = detect(texts, sources, setting_flag("mbstring.strict_detection"));
+    const Encoding* found = detect(texts, sources, detects_strictly());
     if (!found) function_warning("Unable to detect {}", subject);
     return found;
 }

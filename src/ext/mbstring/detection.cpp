@@ -3,7 +3,6 @@
 #include "ext/mbstring/state.h"
 #include "ext/mbstring/unicode.h"
 #include "runtime/builtin.h"
-#include "runtime/settings.h"
 
 namespace zou::mbstring {
 
@@ -32,16 +31,12 @@ bool is_common(char32_t c) {
 }
 
 uint64_t oddity_of(std::string_view decoded) {
+    static uint8_t known[0x10000];
     uint64_t oddity = 0;
     for (size_t at = 0; at < decoded.size();) {
         const char32_t c = read_character(decoded, at);
-        if (is_between(c, ' ', '~')) {
-            oddity += is_between(c, '!', '/') ? 6 : 1;
-        } else if (c > 0xffff) {
-            oddity += c == invalid_codepoint ? 1000 : 40;
-        } else {
-            oddity += is_common(c) ? 1 : 30;
-        }
+        if (c < std::size(known) && !known[c]) known[c] = is_between(c, '!', '/') ? 6 : is_common(c) ? 1 : 30;
+        oddity += c < std::size(known) ? known[c] : c == invalid_codepoint ? 1000 : 40;
     }
     return oddity;
 }
@@ -55,13 +50,21 @@ std::string_view without_byte_order_mark(std::string_view text, const Encoding& 
     return text.substr(text.starts_with(mark) ? mark.size() : 0);
 }
 
+uint64_t oddity_in(const Encoding& encoding, String* text) {
+    const std::string_view bytes = without_byte_order_mark(text->view(), encoding);
+    if (encoding.is_utf8() && is_valid_utf8(text)) return oddity_of(bytes);
+    bool is_valid = true;
+    const uint64_t oddity = oddity_of(decode_slowly(bytes, encoding, &is_valid)->view());
+    return oddity + (!is_valid && encoding.is(Encoding::HasShifts) ? 500 : 0);
+}
+
 String* mb_detect_encoding(String* text, Value names, bool is_strict) {
-    const EncodingList candidates = names.is_null() ? detect_order() : list_argument(names, 2);
-    if (passed_argument_count() < 3) is_strict = setting_flag("mbstring.strict_detection");
+    EncodingList candidates = names.is_null() ? detect_order() : list_argument(names, 2);
+    if (passed_argument_count() < 3) is_strict = detects_strictly();
     // The order of `mb_list_encodings`, whose array is permanent, says nothing of what is likely.
     const bool is_whole_list =
         names.is_array() && names.as_array()->is_permanent() && candidates.size() == all_encodings().size();
-    const Encoding* found = detect({&text, 1}, candidates, is_strict, !is_whole_list);
+    const Encoding* found = detect({&text, 1}, std::move(candidates), is_strict, !is_whole_list);
     return found ? intern(found->name) : nullptr;
 }
 
@@ -82,6 +85,11 @@ const Encoding* detect(std::span<String* const> texts, EncodingList candidates, 
     };
     const auto count = static_cast<double>(candidates.size());
     if (candidates.size() == 1 && !is_strict) return candidates[0];
+    const auto is_ascii = [](const String* text) { return ascii_prefix_size(text->view()) == text->size(); };
+    const auto keeps_ascii = [](const Encoding* encoding) { return encoding->is(Encoding::AsciiCompatible); };
+    if (count > 0 && std::all_of(candidates.begin(), candidates.end(), keeps_ascii) &&
+        std::all_of(texts.begin(), texts.end(), is_ascii))
+        return candidates[0];
     if (is_strict) {
         std::replace_if(candidates.begin(), candidates.end(), [&](const Encoding* one) { return !fits(one); }, nullptr);
         if (std::count(candidates.begin(), candidates.end(), nullptr) + 1 == std::ssize(candidates))
@@ -92,13 +100,7 @@ const Encoding* detect(std::span<String* const> texts, EncodingList candidates, 
     for (size_t i = 0; i < candidates.size(); ++i) {
         if (!candidates[i]) continue;
         uint64_t oddity = 0;
-        for (const String* text : texts) {
-            bool is_valid = true;
-            oddity += oddity_of(
-                decode_slowly(without_byte_order_mark(text->view(), *candidates[i]), *candidates[i], &is_valid)
-                    ->view());
-            if (!is_valid && candidates[i]->is(Encoding::HasShifts)) oddity += 500;
-        }
+        for (String* text : texts) oddity += oddity_in(*candidates[i], text);
         if (order_counts)
             oddity = static_cast<uint64_t>(static_cast<double>(oddity) * (1 + 0.3 * static_cast<double>(i) / count));
         if (oddity < least) std::tie(best, least) = std::pair(candidates[i], oddity);

@@ -170,8 +170,10 @@ const Encoding* find_encoding(std::string_view name) {
     const auto is_name = [name](std::string_view known) {
         return known.size() == name.size() && equals_ignoring_case(known, name);
     };
+    static constinit const Encoding* latest = encodings;
+    if (latest->name == name) return latest;
     for (const Encoding& encoding : encodings) {
-        if (is_name(encoding.name)) return &encoding;
+        if (is_name(encoding.name)) return latest = &encoding;
     }
     for (const Encoding& encoding : encodings) {
         if (!name.empty() && is_name(encoding.mime_name)) return &encoding;

@@ -39,7 +39,10 @@ Rc<String> part_of(String* string, int64_t start, std::optional<int64_t> length,
         const Window part((string->size() + (counts_back ? 0 : unit - 1)) / unit, start, length);
         return slice(string, string->view().substr(std::min(part.start * unit, string->size()), part.size * unit));
     }
-    const Text text(string, encoding);
+    // Only the start of a long text is checked, if no more is wanted.
+    const bool wants_start = start >= 0 && length >= 0 && (start | *length) < std::ssize(string->view()) / 64;
+    const bool is_cut = wants_start && encoding.is_utf8() && !string->has_flag(String::known_utf8);
+    const Text text(is_cut ? String::make(string->view().substr(0, 4 * (start + *length))).get() : string, encoding);
     const Window part(start < 0 || length.value_or(0) < 0 ? count_characters(text.view) : text.view.size(), start,
                       length);
     const std::string_view rest = text.view.substr(size_of_characters(text.view, part.start));
@@ -126,11 +129,8 @@ ArrayRc mb_str_split(String* string, int64_t length, String* name) {
     return parts;
 }
 
-Position find(const Text& text, String* needle, int64_t offset, bool finds_last, bool ignores_case) {
-    const auto prepared = [&](Rc<String> decoded) {
-        return ignores_case ? text.in_case(decoded, Case::SimpleFold) : decoded;
-    };
-    const Rc<String> all = prepared(text.decoded), wanted = prepared(decode(needle, text.encoding));
+/// In decoded text.
+Position find(const String* all, const String* wanted, int64_t offset, bool finds_last) {
     const int64_t total = offset == 0 ? 0 : count_characters(all->view());
     if (offset < -total || offset > total) throw_argument_error(3, "must be contained in argument #1 ($haystack)");
     const size_t place = size_of_characters(all->view(), offset < 0 ? total + offset : offset);
@@ -141,16 +141,19 @@ Position find(const Text& text, String* needle, int64_t offset, bool finds_last,
 
 template <bool finds_last, bool ignores_case>
 Position position_of(String* haystack, String* needle, int64_t offset, String* name) {
-    return find(Text(haystack, name, 4), needle, offset, finds_last, ignores_case);
+    const Encoding& encoding = encoding_argument(name, 4);
+    if (encoding.is_utf8() && !ignores_case) return find(haystack, needle, offset, finds_last);
+    const Text text(haystack, encoding), wanted(needle, encoding);
+    if (!ignores_case) return find(text.decoded, wanted.decoded, offset, finds_last);
+    return find(text.in_case(text.decoded, Case::SimpleFold), text.in_case(wanted.decoded, Case::SimpleFold), offset,
+                finds_last);
 }
 
 template <bool finds_last, bool ignores_case>
 Rc<String> side_of(String* haystack, String* needle, bool before, String* name) {
-    const Text text(haystack, name, 4);
-    const Position position = find(text, needle, 0, finds_last, ignores_case);
+    const Position position = position_of<finds_last, ignores_case>(haystack, needle, 0, name);
     if (!position) return nullptr;
-    const size_t at = size_of_characters(text.view, *position);
-    return text.encoded(before ? text.view.substr(0, at) : text.view.substr(at));
+    return part_of(haystack, before ? 0 : *position, before ? position : Position(), encoding_argument(name, 4));
 }
 
 int64_t mb_substr_count(String* haystack, String* needle, String* name) {

@@ -26,8 +26,7 @@ bool mb_parse_str(String* query, ByReference result) {
     }
     const std::vector<String*> parts(owned.begin(), owned.end());
     const EncodingList sources = http_input_encodings();
-    const Encoding* from =
-        sources.size() == 1 ? sources[0] : detect(parts, sources, setting_flag("mbstring.strict_detection"));
+    const Encoding* from = sources.size() == 1 ? sources[0] : detect(parts, sources, detects_strictly());
     if (!from && !sources.empty()) function_warning("Unable to detect encoding");
     identified_input() = parts.empty() ? nullptr : from;
 

@@ -102,7 +102,7 @@ bool read_encoded_word(std::string_view& text, StringBuilder& out) {
 }
 
 Rc<String> mb_decode_mimeheader(std::string_view text) {
-    constexpr ByteSet blanks(" \t\r\n");
+    static constexpr ByteSet blanks(" \t\r\n");
     StringBuilder out;
     for (bool follows_word = false; !text.empty();) {
         if (read_encoded_word(text, out)) {

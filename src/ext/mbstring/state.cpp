@@ -32,6 +32,7 @@ struct State {
     const Encoding* internal = nullptr;
     bool is_internal_chosen = false; ///< If not, it follows the settings of the core.
     uint32_t settings_generation = 0;
+    std::optional<bool> detects_strictly;
     const Language* language = languages;
     std::optional<const Encoding*> http_output;
     const Encoding* identified_input = nullptr;
@@ -105,6 +106,7 @@ bool accepts_setting(std::string_view full_name, std::string_view value) {
     const std::string_view name = full_name.substr(full_name.find('.') + 1);
     if (name == "http_input" || name == "http_output" || name == "internal_encoding")
         raise_for_setting(E_DEPRECATED, "Use of {} is deprecated", full_name);
+    if (name == "strict_detection") state->detects_strictly.reset();
     if (name == "language") {
         if (request.frame) detect_order(); // It stays that of the language that the request started with.
         state->language = find_language(value) ? find_language(value) : languages;
@@ -302,6 +304,11 @@ const EncodingList& detect_order() {
         state->detect_order = list_in_setting(configured.empty() ? "auto" : configured);
     }
     return state->detect_order;
+}
+
+bool detects_strictly() {
+    if (!state->detects_strictly) state->detects_strictly = setting_flag("mbstring.strict_detection");
+    return *state->detects_strictly;
 }
 
 EncodingList http_input_encodings() {

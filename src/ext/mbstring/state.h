@@ -20,6 +20,7 @@ struct Language {
 const Language& current_language();
 const Encoding& internal_encoding();
 const EncodingList& detect_order();
+bool detects_strictly();
 /// Empty for "pass".
 EncodingList http_input_encodings();
 /// Null for "pass".

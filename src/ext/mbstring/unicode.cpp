@@ -123,9 +123,6 @@ Rc<String> change_case(String* decoded, Case mode, bool is_turkish) {
     return result;
 }
 
-int width_of(char32_t c) {
-    const bool is_han = c >= 0x4e00 && c <= 0x9fff;
-    return c >= wide_ranges[0].first && (is_han || find_range(wide_ranges, c)) ? 2 : 1;
-}
+bool is_listed_as_wide(char32_t c) { return find_range(wide_ranges, c); }
 
 } // namespace zou::mbstring

@@ -23,7 +23,11 @@ enum class Case : uint8_t { Upper, Lower, Title, Fold, SimpleUpper, SimpleLower,
 
 /// Turkish has an I with a dot and an i without one.
 Rc<String> change_case(String* decoded, Case mode, bool is_turkish = false);
+bool is_listed_as_wide(char32_t c);
 /// The columns that a character takes: 1 or 2.
-int width_of(char32_t c);
+inline int width_of(char32_t c) {
+    const bool is_han = c >= 0x4e00 && c <= 0x9fff, is_alphabetic = c < 0x1100 || (c >= 0x1160 && c < 0x2300);
+    return !is_alphabetic && (is_han || is_listed_as_wide(c)) ? 2 : 1;
+}
 
 } // namespace zou::mbstring

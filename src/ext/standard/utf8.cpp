@@ -1,6 +1,81 @@
 #include "ext/standard/utf8.h"
 
+#include <nmmintrin.h>
+
 namespace zou {
+
+namespace {
+
+constexpr size_t block_size = sizeof(__m128i);
+
+__m128i load_block(const void* bytes) { return _mm_loadu_si128(static_cast<const __m128i*>(bytes)); }
+
+/// Not zero where `block` is malformed, by the method of Keiser and Lemire, "Validating UTF-8 In Less Than One
+/// Instruction Per Byte": three half-bytes of each pair of bytes give the faults that it could have.
+__m128i faults_in(__m128i block, __m128i previous) {
+    constexpr uint8_t cut = 1, stray = 2, long3 = 4, large = 8, surrogate = 16, long2 = 32, long4 = 64, follows = 128;
+    constexpr uint8_t any = cut | stray | follows, above = any | large | long4, next = stray | long2 | follows;
+    static constexpr uint8_t by_first_high[] = {stray,
+                                                stray,
+                                                stray,
+                                                stray,
+                                                stray,
+                                                stray,
+                                                stray,
+                                                stray,
+                                                follows,
+                                                follows,
+                                                follows,
+                                                follows,
+                                                cut | long2,
+                                                cut,
+                                                cut | long3 | surrogate,
+                                                cut | large | long4};
+    static constexpr uint8_t by_first_low[] = {any | long2 | long3 | long4,
+                                               any | long2,
+                                               any,
+                                               any,
+                                               any | large,
+                                               above,
+                                               above,
+                                               above,
+                                               above,
+                                               above,
+                                               above,
+                                               above,
+                                               above,
+                                               above | surrogate,
+                                               above,
+                                               above};
+    static constexpr uint8_t by_second_high[] = {cut,
+                                                 cut,
+                                                 cut,
+                                                 cut,
+                                                 cut,
+                                                 cut,
+                                                 cut,
+                                                 cut,
+                                                 next | long3 | long4,
+                                                 next | long3 | large,
+                                                 next | surrogate | large,
+                                                 next | surrogate | large,
+                                                 cut,
+                                                 cut,
+                                                 cut,
+                                                 cut};
+    const auto look_up = [](const uint8_t* table, __m128i halves) {
+        return _mm_shuffle_epi8(load_block(table), halves & _mm_set1_epi8(15));
+    };
+    const __m128i first = _mm_alignr_epi8(block, previous, 15);
+    const __m128i faults = look_up(by_first_high, _mm_srli_epi16(first, 4)) & look_up(by_first_low, first) &
+                           look_up(by_second_high, _mm_srli_epi16(block, 4));
+    // Two continuation bytes in a row are right just where a lead byte has announced them.
+    const __m128i is_announced = _mm_subs_epu8(_mm_alignr_epi8(block, previous, 14), _mm_set1_epi8(0xe0 - 0x80)) |
+                                 _mm_subs_epu8(_mm_alignr_epi8(block, previous, 13), _mm_set1_epi8(0xf0 - 0x80));
+    return faults ^ (is_announced & _mm_set1_epi8(static_cast<char>(follows)));
+}
+
+} // namespace
 
 char32_t read_utf8_slowly(std::string_view text, size_t& at) {
     const unsigned char lead = text[at++];
@@ -38,6 +113,9 @@ void append_utf8(StringBuilder& out, char32_t codepoint) {
 
 size_t ascii_prefix_size(std::string_view text) {
     size_t size = 0;
+    for (; size + block_size <= text.size(); size += block_size) {
+        if (const unsigned high = _mm_movemask_epi8(load_block(&text[size]))) return size + std::countr_zero(high);
+    }
     for (uint64_t word; size + 8 <= text.size(); size += 8) {
         std::memcpy(&word, text.data() + size, 8);
         if (word & 0x8080808080808080) break;
@@ -47,14 +125,19 @@ size_t ascii_prefix_size(std::string_view text) {
 }
 
 bool is_valid_utf8(std::string_view text) {
-    for (size_t at = 0; at < text.size();) {
-        if (!(text[at] & 0x80)) {
-            at += ascii_prefix_size(text.substr(at));
-        } else if (read_utf8_slowly(text, at) == invalid_codepoint) {
-            return false;
-        }
+    text.remove_prefix(ascii_prefix_size(text));
+    if (text.empty()) return true;
+    __m128i previous = _mm_setzero_si128(), faults = previous;
+    for (; text.size() >= block_size; text.remove_prefix(block_size)) {
+        const __m128i block = load_block(text.data());
+        if (_mm_movemask_epi8(block | previous)) faults |= faults_in(block, previous);
+        previous = block;
     }
-    return true;
+    // The zeros after the end show a character that is cut off.
+    char last[block_size] = {};
+    copy_bytes(last, text);
+    faults |= faults_in(load_block(last), previous);
+    return _mm_testz_si128(faults, faults);
 }
 
 } // namespace zou

@@ -15,7 +15,7 @@ constexpr bool is_unreserved(char c) { return is_alnum(c) || c == '-' || c == '.
 
 /// Whether the text is of unreserved characters, sub-delimiters, escapes, and `others`.
 bool consists_of(std::string_view text, std::string_view others) {
-    constexpr ByteSet sub_delimiters("!$&'()*+,;=");
+    static constexpr ByteSet sub_delimiters("!$&'()*+,;=");
     for (size_t at = 0; at < text.size(); ++at) {
         const char c = text[at];
         const bool is_escape = c == '%' && hex_pair_at(text, at + 1) >= 0;

@@ -58,10 +58,10 @@ public:
             while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
             while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
         }
-        if (const size_t at = text.find_first_of("\t\n\r"); at != not_found)
-            faults_.note(InvalidUrlUnit, text.substr(at));
+        static constexpr ByteSet breaks("\t\n\r");
+        if (const size_t at = breaks.span(text, false); at < text.size()) faults_.note(InvalidUrlUnit, text.substr(at));
         input_ = text;
-        std::erase_if(input_, [](char c) { return c == '\t' || c == '\n' || c == '\r'; });
+        std::erase_if(input_, [](char c) { return breaks.has(c); });
         rest_ = input_;
     }
 
@@ -136,7 +136,7 @@ private:
         return take("/") || (is_special(url_) && take("\\"));
     }
 
-    std::string take_encoded(size_t size, std::string_view set) {
+    std::string take_encoded(size_t size, const ByteSet& set) {
         size = std::min(size, rest_.size());
         check_units(rest_, size, faults_);
         return percent_encode(std::exchange(rest_, rest_.substr(size)).substr(0, size), set);
@@ -259,8 +259,7 @@ void Faults::add(FaultType type, std::string_view context, bool is_failure) {
     if (size_ < 2 * most_bytes || is_failure) list.push_back({type, std::string(context), is_failure});
 }
 
-std::string percent_encode(std::string_view text, std::string_view set) {
-    const ByteSet escaped(set);
+std::string percent_encode(std::string_view text, const ByteSet& escaped) {
     StringBuilder out(text.size());
     for (const char byte : text)
         byte < ' ' || byte == '\x7f' || escaped.has(byte) ? append_hex_escape(out, "%", byte) : void(out += byte);
@@ -268,7 +267,7 @@ std::string percent_encode(std::string_view text, std::string_view set) {
 }
 
 void check_units(std::string_view rest, size_t size, Faults& faults) {
-    constexpr ByteSet marks("!$&'()*+,-./:;=?@_~");
+    static constexpr ByteSet marks("!$&'()*+,-./:;=?@_~");
     for (size_t at = 0, start = 0; at < size; start = at) {
         const char byte = rest[at];
         const char32_t c = read_utf8(rest, at);

@@ -1,6 +1,7 @@
 // Parsing URLs by the URL Standard of the WHATWG.
 #pragma once
 
+#include "ext/standard/text.h"
 #include "ext/uri/parts.h"
 
 #include <vector>
@@ -36,11 +37,11 @@ private:
 
 /// The percent-encode sets, less the controls and what is not ASCII, which all have.
 namespace escaped_in {
-constexpr std::string_view opaque, fragment = " \"<>`", query = " \"#<>", special_query = " \"#<>'";
-constexpr std::string_view path = " \"#<>?^`{}", user_info = " \"#<>?^`{}/:;=@[\\]|";
+inline constexpr ByteSet opaque, fragment(" \"<>`"), query(" \"#<>"), special_query(" \"#<>'");
+inline constexpr ByteSet path(" \"#<>?^`{}"), user_info(" \"#<>?^`{}/:;=@[\\]|");
 } // namespace escaped_in
 
-std::string percent_encode(std::string_view text, std::string_view set);
+std::string percent_encode(std::string_view text, const ByteSet& escaped);
 /// Notes what is no URL unit among the first `size` bytes.
 void check_units(std::string_view rest, size_t size, Faults& faults);
 

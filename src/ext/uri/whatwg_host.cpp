@@ -14,7 +14,7 @@ namespace {
 
 using enum FaultType;
 
-constexpr std::string_view forbidden_in_host{"\0\t\n\r #/:<>?@[\\]^|", 17};
+constexpr ByteSet forbidden_in_host({"\0\t\n\r #/:<>?@[\\]^|", 17});
 
 struct Icu : SharedLibrary {
     Icu() : SharedLibrary("libicuuc.so." U_ICU_VERSION_SHORT) {}
@@ -171,7 +171,7 @@ Part parse_host(std::string_view rest, size_t size, bool is_special, Faults& fau
         return reader.read() ? reader.to_text() : Part();
     }
     if (!is_special) {
-        if (const size_t at = text.find_first_of(forbidden_in_host); at != not_found)
+        if (const size_t at = forbidden_in_host.span(text, false); at < size)
             return faults.fail(HostInvalidCodePoint, rest.substr(at)), Part();
         check_units(rest, size, faults);
         return percent_encode(text, escaped_in::opaque);
@@ -185,7 +185,7 @@ Part parse_host(std::string_view rest, size_t size, bool is_special, Faults& fau
     Part domain = convert_domain(decoded, true);
     if (!domain || domain->empty()) return {};
     const auto bad = std::find_if(domain->begin(), domain->end(), [](char c) {
-        return c < ' ' || c == '%' || c == '\x7f' || forbidden_in_host.find(c) != not_found;
+        return c < ' ' || c == '%' || c == '\x7f' || forbidden_in_host.has(c);
     });
     if (bad != domain->end()) return faults.fail(DomainInvalidCodePoint, {bad, domain->end()}), Part();
     return ends_in_number(*domain) ? parse_ipv4(*domain, faults) : domain;

@@ -47,8 +47,13 @@ size_t size_of_long_code(CharacterSet::Shape shape, std::string_view bytes, size
 void decode_by_table(const Encoding& encoding, std::string_view bytes, Decoding& result) {
     CodeTable& table = CodeTable::of(encoding);
     const CharacterSet::Shape shape = encoding.characters->shape;
+    const bool keeps_ascii = encoding.is(Encoding::AsciiCompatible);
     for (size_t at = 0; at < bytes.size();) {
         Code code = static_cast<unsigned char>(bytes[at]);
+        if (code < 0x80 && keeps_ascii) {
+            result.out += bytes[at++];
+            continue;
+        }
         size_t size = table.size_from_lead(code);
         if (size > 1 && shape > CharacterSet::EucJp) size = size_of_long_code(shape, bytes.substr(at), size);
         if (size > bytes.size() - at) return result.put_malformed();
