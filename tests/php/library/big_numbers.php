@@ -44,4 +44,5 @@ number(1) + 'a'
 number(1) & 1
 number(1)->add([])
 mt_srand(1); $wrong = 0; for ($i = 0; $i < 200; $i++) { [$x, $y] = [mt_rand() . '.' . mt_rand(), '-' . mt_rand() . mt_rand() . '.' . mt_rand(0, 99)]; $wrong += bcadd($x, $y, 9) !== (string) number($x)->add($y, 9); } return $wrong
+mt_srand(2); $wrong = 0; for ($i = 0; $i < 200; $i++) { [$x, $y] = [mt_rand() . mt_rand() . '.' . mt_rand(), mt_rand(-99999, 99999) . '.' . mt_rand(1, 999999)]; $wrong += [bcmul($x, $y, 9), bcdiv($x, $y, 9)] !== [number($x)->mul($y, 9)->value, number($x)->div($y, 9)->value]; } return $wrong
 CODE);
