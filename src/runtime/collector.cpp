@@ -5,6 +5,7 @@
 #include "runtime/collector.h"
 
 #include "runtime/errors.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/object_store.h"
 #include "runtime/objects.h"
 #include "runtime/settings.h"
@@ -50,6 +51,8 @@ template <class Visit> ZOU_INLINE void for_each_child(Counted* node, Visit visit
     const Class* klass = object->klass;
     for (const Value& slot : std::span(object->slots(), klass->slot_properties.size())) consider(slot);
     if (object->dynamic_properties) consider(object->dynamic_properties);
+    if (is_lazy(object)) [[unlikely]]
+        visit_lazy_state(object, consider);
     if (klass->handlers && klass->handlers->visit_state) klass->handlers->visit_state(object, consider);
 }
 

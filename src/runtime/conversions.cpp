@@ -1,6 +1,7 @@
 #include "runtime/conversions.h"
 
 #include "runtime/executor.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/objects.h"
 #include "runtime/properties.h"
 #include "runtime/settings.h"
@@ -41,6 +42,7 @@ Rc<String> object_to_string(Object* object) {
 ArrayRc object_to_array(Object* object) {
     const Class* klass = object->klass;
     if (klass == builtin_class<"Closure">()) return to_array_of_one(object);
+    if (is_lazy(object)) return with_canonical_keys(properties_as_they_are(object));
     const bool has_view = klass->handlers && klass->handlers->properties_view;
     if (!has_view && !object->dynamic_properties) return mangled_properties(object);
     ArrayRc properties = has_view ? klass->handlers->properties_view(object) : mangled_properties(object);

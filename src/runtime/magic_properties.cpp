@@ -1,9 +1,10 @@
 #include "runtime/magic_properties.h"
 
-#include "base/scope_exit.h"
 #include "runtime/executor.h"
+#include "runtime/lazy_objects.h"
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 namespace zou {
@@ -12,7 +13,7 @@ namespace {
 
 struct MagicCall {
     const Function* method;
-    const Object* object;
+    Object* object;
     const String* name;
 
     bool operator==(const MagicCall&) const = default;
@@ -21,27 +22,61 @@ struct MagicCall {
 /// Innermost last, though fibers may end theirs out of order.
 [[clang::no_destroy]] constinit std::vector<MagicCall> running;
 
+constexpr Function* MagicMethods::* kinds[] = {&MagicMethods::get, &MagicMethods::set, &MagicMethods::isset,
+                                               &MagicMethods::unset};
+
+class RunningMagic {
+public:
+    RunningMagic(const Function* method, Object* object, const String* name)
+        : call_{method, object, name}, is_outermost_(!object->has_flag(Object::in_magic_access)) {
+        object->set_flag(Object::in_magic_access);
+        running.push_back(call_);
+    }
+    RunningMagic(const RunningMagic&) = delete;
+    ~RunningMagic() {
+        const bool is_in_order = running.back() == call_;
+        running.erase(std::find(running.rbegin(), running.rend(), call_).base() - 1);
+        if (is_outermost_ && is_in_order) call_.object->clear_flag(Object::in_magic_access);
+    }
+
+private:
+    MagicCall call_;
+    bool is_outermost_;
+};
+
+bool is_running(const Function* method, const Object* object, const String* name) {
+    return object->has_flag(Object::in_magic_access) &&
+           std::any_of(running.rbegin(), running.rend(), [&](const MagicCall& call) {
+               return call.method == method && call.object == object && call.name->equals(name);
+           });
+}
+
 } // namespace
 
 bool can_use_magic(const Function* method, const Object* object, const String* name) {
-    if (!method || !object->has_flag(Object::in_magic_access)) return method != nullptr;
-    return std::none_of(running.rbegin(), running.rend(), [&](const MagicCall& call) {
-        return call.method == method && call.object == object && call.name->equals(name);
+    if (!method || is_running(method, object, name)) return false;
+    if (!is_initialized_proxy(object)) [[likely]]
+        return true;
+    const Object* instance = real_instance_of(object);
+    return std::ranges::none_of(kinds, [&](auto kind) {
+        return object->klass->magic.*kind == method && is_running(instance->klass->magic.*kind, instance, name);
     });
+}
+
+void with_magic_of(const Object* lazy, Object* instance, const String* name, FunctionRef<void()> access) {
+    std::optional<RunningMagic> inherited[std::size(kinds)];
+    for (size_t i = 0; i < std::size(kinds) && lazy != instance; ++i) {
+        const Function* method = instance->klass->magic.*kinds[i];
+        if (method && is_running(lazy->klass->magic.*kinds[i], lazy, name))
+            inherited[i].emplace(method, instance, name);
+    }
+    access();
 }
 
 Owned call_magic(Function* method, Object* object, String* name, Value value) {
     const Rc<Object> kept_object = object;
     const Rc<String> kept_name = name;
-    const bool is_outermost = !object->has_flag(Object::in_magic_access);
-    const MagicCall call{method, object, name};
-    object->set_flag(Object::in_magic_access);
-    running.push_back(call);
-    const ScopeExit finish([&] {
-        const bool is_in_order = running.back() == call;
-        running.erase(std::find(running.rbegin(), running.rend(), call).base() - 1);
-        if (is_outermost && is_in_order) object->clear_flag(Object::in_magic_access);
-    });
+    const RunningMagic call(method, object, name);
     const Value arguments[] = {name, value};
     return call_keeping_reference(object, method, {arguments, value.is_undef() ? 1u : 2u});
 }

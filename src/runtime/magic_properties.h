@@ -9,6 +9,8 @@ namespace zou {
 bool can_use_magic(const Function* method, const Object* object, const String* name);
 /// The result is a reference if the method returns one. `value` is for `__set`.
 Owned call_magic(Function* method, Object* object, String* name, Value value = Value::undef());
+/// Runs `access` while the magic methods that are off for that name of a lazy object are off for `instance` too.
+void with_magic_of(const Object* lazy, Object* instance, const String* name, FunctionRef<void()> access);
 /// `call_method` that lets a returned reference through.
 Owned call_keeping_reference(Object* object, Function* method, std::span<const Value> arguments);
 

@@ -3,6 +3,7 @@
 
 #include "base/scope_exit.h"
 #include "runtime/callables.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/objects.h"
 #include "runtime/type_sources.h"
 #include "runtime/visibility.h"
@@ -57,6 +58,7 @@ bool may_call_destructor(Object* object) {
     const uint32_t id = object->id;
     object_store.hide(id);
     if (object->has_flag(Object::weakly_referenced)) forget_weak_target(object);
+    if (is_lazy(object)) drop_lazy_state(object);
     release_properties(object, klass);
     if (klass->handlers && klass->handlers->destroy_state) klass->handlers->destroy_state(object);
     heap::free_in_class(reinterpret_cast<std::byte*>(object) - klass->native_size, object->size_class);
@@ -108,7 +110,7 @@ void give_back_iterator_id(uint32_t id) noexcept {
 bool awaits_destruction(const Object* object) {
     const Class* klass = object->klass;
     return (klass->magic.destructor || (klass->handlers && klass->handlers->finalize)) &&
-           !object->has_flag(Object::destructor_ran) && !request.has_failed;
+           !object->has_flag(Object::destructor_ran | lazy_flag::any) && !request.has_failed;
 }
 
 void run_destructor(Object* object) noexcept {
@@ -123,11 +125,17 @@ void run_destructor(Object* object) noexcept {
     }
 }
 
-void clear_properties(Object* object) noexcept { release_properties(object, object->klass); }
+void clear_properties(Object* object) noexcept {
+    if (is_lazy(object)) {
+        object->set_flag(Object::destructor_ran);
+        drop_lazy_state(object);
+    }
+    release_properties(object, object->klass);
+}
 
 void destroy_object(Object* object) noexcept {
     const Class* klass = object->klass;
-    if (!klass->has_plain_objects || object->has_flag(Object::weakly_referenced)) [[unlikely]]
+    if (!klass->has_plain_objects || object->has_flag(Object::weakly_referenced | lazy_flag::any)) [[unlikely]]
         return destroy_unusual_object(object);
     const uint32_t id = object->id;
     object_store.hide(id);

@@ -4,6 +4,7 @@
 #include "base/scope_exit.h"
 #include "runtime/callables.h"
 #include "runtime/closure.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/object_store.h"
 #include "runtime/slot_marks.h"
 #include "runtime/symbols.h"
@@ -49,6 +50,16 @@ Rc<Object> copy_object(Object* original) {
     return copy;
 }
 
+Rc<Object> clone_unchecked(Object* object) {
+    if (is_lazy(object)) [[unlikely]] {
+        initialize_lazy_object(object);
+        if (is_initialized_proxy(object)) return clone_proxy(object, clone_unchecked);
+    }
+    Rc<Object> copy = copy_object(object);
+    if (Function* method = object->klass->magic.clone) with_readonly_resets(copy, [&] { call_method(copy, method); });
+    return copy;
+}
+
 } // namespace
 
 Object* instantiate_plain(Class* klass) noexcept {
@@ -73,6 +84,7 @@ Rc<Object> instantiate(Class* klass) {
 }
 
 void with_readonly_resets(Object* clone, FunctionRef<void()> set_up) {
+    const Rc<Object> kept = clone = behind_proxies(clone);
     const std::span<Value> slots(clone->slots(), clone->klass->slot_properties.size());
     for (Value& slot : slots) slot.spare |= slot.is_undef() ? 0 : slot_mark::may_reset;
     const ScopeExit lock([slots] {
@@ -85,9 +97,7 @@ Rc<Object> clone_object(Object* object, Class* scope) {
     Class* klass = object->klass;
     if (klass == builtin_class<"Closure">()) return copy_closure(object);
     check_cloneable(klass, scope);
-    Rc<Object> copy = copy_object(object);
-    if (klass->magic.clone) with_readonly_resets(copy, [&] { call_method(copy, klass->magic.clone); });
-    return copy;
+    return clone_unchecked(object);
 }
 
 } // namespace zou

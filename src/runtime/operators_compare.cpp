@@ -1,6 +1,7 @@
 // Identity, equality and order.
 #include "runtime/conversions.h"
 #include "runtime/executor.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/objects.h"
 #include "runtime/operators.h"
 #include "runtime/settings.h"
@@ -114,8 +115,9 @@ Value as_number(Value value) {
 int compare_properties(Object* left, Object* right) {
     const Rc<Object> kept_right = right;
     const Descent descent(left);
-    if (left->dynamic_properties || right->dynamic_properties) {
-        return compare_arrays(mangled_properties(left), mangled_properties(right));
+    if (left->dynamic_properties || right->dynamic_properties || is_lazy(left) || is_lazy(right)) {
+        const ArrayRc left_properties = mangled_properties(left);
+        return compare_arrays(left_properties, mangled_properties(right));
     }
     for (size_t i = 0; i < left->klass->slot_properties.size(); ++i) {
         const Value a = left->slots()[i].deref(), b = right->slots()[i].deref();

@@ -4,6 +4,7 @@
 #include "runtime/conversions.h"
 #include "runtime/elements.h"
 #include "runtime/executor.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/magic_properties.h"
 #include "runtime/objects.h"
 #include "runtime/property_lookup.h"
@@ -33,6 +34,24 @@ bool is_element(Object* object, String* name, PropertyLookup found) {
     return handlers && handlers->properties_are_elements && handlers->properties_are_elements(object) &&
            (found.is_declared() ? found.property->has_slot() && slot_for(object, *found.property).is_undef()
                                 : !has_dynamic(object, name));
+}
+
+/// Does to the object that holds the properties of a lazy one what `access` does.
+template <class Access> auto on_real_instance(Object* lazy, String* name, Access access) {
+    const Rc<String> kept_name = name;
+    Object* instance = initialize_lazy_object(lazy);
+    const Rc<Object> kept[] = {lazy, instance};
+    decltype(access(instance)) result{};
+    with_magic_of(lazy, instance, name, [&] { result = access(instance); });
+    return result;
+}
+
+/// Whether a property that the object lacks, and that no magic method has seen to, is one for its real instance.
+bool is_left_to_instance(Object* object, PropertyLookup found) {
+    if (!is_lazy(object)) [[likely]]
+        return false;
+    if (!found.is_declared()) return true;
+    return is_lazy_property(object, *found.property) || !was_never_set(object, *found.property);
 }
 
 /// "Class::$name"
@@ -120,8 +139,9 @@ Owned read(Object* object, String* name, Class* scope, Access access) {
         }
         check_has_slot(object, property, "read from");
         const Value value = slot_content(object, property).deref();
-        if (is_write(access) && (!value.is_undef() || (access != Access::Unset && was_never_set(object, property)) ||
-                                 (access != Access::Unset && property.is(modifier::is_readonly)))) {
+        if (is_write(access) && !is_lazy_property(object, property) &&
+            (!value.is_undef() || (access != Access::Unset && was_never_set(object, property)) ||
+             (access != Access::Unset && property.is(modifier::is_readonly)))) {
             check_indirect_write(property, value, scope);
         }
         if (!value.is_undef()) return value;
@@ -132,12 +152,15 @@ Owned read(Object* object, String* name, Class* scope, Access access) {
         if (!value.is_undef()) return value;
     }
 
-    const Rc<Object> kept = object;
     if (may_use_magic) {
+        const Rc<Object> kept = object;
         const bool asks_first = quiet && can_use_magic(klass->magic.isset, object, name);
         if (asks_first && !to_bool(call_magic(klass->magic.isset, object, name))) return {};
         if (can_use_magic(klass->magic.get, object, name)) return read_through_magic(object, name, found, access);
+        if (asks_first && !object->is_shared()) return {};
     }
+    if (is_left_to_instance(object, found) && (quiet || !found.is_hidden()))
+        return on_real_instance(object, name, [&](Object* real) { return read(real, name, scope, access); });
     if (quiet || access == Access::Unset) return {};
     if (found.is_hidden()) report_lookup(found, klass, name);
     report_missing(object, name, found);
@@ -159,7 +182,11 @@ Owned write_slot(Object* object, const Property& property, Owned value, const Cl
     return assign_and_keep(slot, std::move(value), strict);
 }
 
-PropertyPlace find_declared_place(Object* object, PropertyLookup found, const Class* scope, Access access) {
+PropertyPlace find_place_in_instance(Object* lazy, String* name, Class* scope, Access access) {
+    return on_real_instance(lazy, name, [&](Object* real) { return find_property_place(real, name, scope, access); });
+}
+
+PropertyPlace find_declared_place(Object* object, PropertyLookup found, Class* scope, Access access) {
     const Property& property = *found.property;
     if (uses_hooks(object, property) || !property.has_slot()) return {};
     Value& slot = slot_for(object, property);
@@ -167,6 +194,7 @@ PropertyPlace find_declared_place(Object* object, PropertyLookup found, const Cl
     if (slot_content(object, property).is_undef()) {
         const bool uses_magic = can_use_magic(object->klass->magic.get, object, property.name);
         if (uses_magic && !was_never_set(object, property)) return {};
+        if (is_lazy_property(object, property)) return find_place_in_instance(object, property.name, scope, access);
         if (access == Access::Update) report_missing(object, property.name, found);
         if (!is_typed && slot.is_undef()) slot = Value::null();
     }
@@ -185,10 +213,16 @@ void unset_slot(Object* object, const Property& property, const Class* scope) {
     replace(slot, Value::undef());
 }
 
-/// Whether an assignment or `unset` goes to the slot rather than to the magic method.
+/// Whether an assignment or `unset` goes to the slot rather than to the magic method or a real instance.
 bool reaches_slot(Object* object, const Property& property, const Function* magic) {
-    return !slot_for(object, property).is_undef() || was_never_set(object, property) ||
-           !can_use_magic(magic, object, property.name);
+    if (!slot_for(object, property).is_undef()) return true;
+    if (was_never_set(object, property)) return !is_lazy_property(object, property);
+    return !can_use_magic(magic, object, property.name) && !is_lazy(object);
+}
+
+/// A lazy property is left to no magic method.
+bool goes_to_magic(const Function* magic, Object* object, const String* name, PropertyLookup found) {
+    return can_use_magic(magic, object, name) && !(found.is_declared() && is_lazy_property(object, *found.property));
 }
 
 } // namespace
@@ -229,11 +263,14 @@ Owned write_property(Object* object, String* name, Value value, Class* scope, bo
             if (cell) return assign_and_keep(*cell, std::move(stored), strict);
         }
     }
-    if (can_use_magic(klass->magic.set, object, name)) {
+    if (goes_to_magic(klass->magic.set, object, name, found)) {
         call_magic(klass->magic.set, object, name, stored);
         return stored;
     }
     if (found.is_hidden()) report_lookup(found, klass, name);
+    if (is_lazy(object))
+        return on_real_instance(object, name,
+                                [&](Object* real) { return write_property(real, name, stored, scope, strict); });
     return assign_and_keep(add_dynamic(object, name), std::move(stored), strict);
 }
 
@@ -246,14 +283,18 @@ bool has_property(Object* object, String* name, Class* scope, bool non_empty) {
     if (is_element(object, name, found)) return has_element(object, name, non_empty);
     if (found.is_declared()) {
         const Property& property = *found.property;
-        if (uses_hooks(object, property)) return passes(read_through_hook(object, property));
+        if (uses_hooks(object, property) && (property.get_hook || !property.has_slot()))
+            return passes(read_through_hook(object, property));
         check_has_slot(object, property, "read from");
         if (reaches_slot(object, property, magic.isset)) return passes(slot_content(object, property));
     } else if (found.is_dynamic() && has_dynamic(object, name)) {
         return passes(find_dynamic(object, name));
     }
+    if (!goes_to_magic(magic.isset, object, name, found))
+        return is_lazy(object) &&
+               on_real_instance(object, name, [&](Object* real) { return has_property(real, name, scope, non_empty); });
     const Rc<Object> kept = object;
-    if (!can_use_magic(magic.isset, object, name) || !to_bool(call_magic(magic.isset, object, name))) return false;
+    if (!to_bool(call_magic(magic.isset, object, name))) return false;
     return !non_empty || (can_use_magic(magic.get, object, name) && to_bool(call_magic(magic.get, object, name)));
 }
 
@@ -275,10 +316,12 @@ void unset_property(Object* object, String* name, Class* scope) {
             return;
         }
     }
-    if (can_use_magic(klass->magic.unset, object, name)) {
+    if (goes_to_magic(klass->magic.unset, object, name, found)) {
         call_magic(klass->magic.unset, object, name);
     } else if (found.is_hidden()) {
         report_lookup(found, klass, name);
+    } else if (is_lazy(object)) {
+        on_real_instance(object, name, [&](Object* real) { return unset_property(real, name, scope), true; });
     }
 }
 
@@ -291,6 +334,7 @@ PropertyPlace find_property_place(Object* object, String* name, Class* scope, Ac
     if (found.is_hidden()) return {};
     if (!has_dynamic(object, name)) {
         if (can_use_magic(klass->magic.get, object, name)) return {};
+        if (is_lazy(object)) return find_place_in_instance(object, name, scope, access);
         add_dynamic(object, name);
         if (access == Access::Update) report_missing(object, name, found);
     }

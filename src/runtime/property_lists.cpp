@@ -1,5 +1,6 @@
 // All the properties of an object: as an array, and one after another.
 #include "runtime/executor.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/magic_properties.h"
 #include "runtime/objects.h"
 #include "runtime/property_lookup.h"
@@ -28,9 +29,10 @@ std::vector<const Property*> properties_of_hooked_class(const Class* klass) {
 class PropertyIterator final : public ObjectIterator {
 public:
     PropertyIterator(Object* object, Class* scope, bool by_reference)
-        : object_(object), scope_(scope), by_reference_(by_reference), declared_(object->klass->slot_properties) {
-        if (!object->klass->has_hooks) return;
-        hooked_list_ = properties_of_hooked_class(object->klass);
+        : object_(realized(object)), scope_(scope), by_reference_(by_reference),
+          declared_(object_->klass->slot_properties) {
+        if (!object_->klass->has_hooks) return;
+        hooked_list_ = properties_of_hooked_class(object_->klass);
         declared_ = hooked_list_;
     }
 
@@ -112,7 +114,11 @@ private:
 
 } // namespace
 
-ArrayRc mangled_properties(Object* object) {
+ArrayRc mangled_properties(Object* object) { return properties_as_they_are(realized(object)); }
+
+ArrayRc properties_as_they_are(Object* object) {
+    if (is_lazy(object)) [[unlikely]]
+        object = behind_proxies(object);
     const std::span<const Property*> declared = object->klass->slot_properties;
     Array* dynamic = object->dynamic_properties;
     if (declared.empty()) return dynamic ? dynamic : Array::empty();
@@ -128,6 +134,7 @@ ArrayRc mangled_properties(Object* object) {
 }
 
 ArrayRc properties_through_hooks(Object* object) {
+    const Rc<Object> kept = object = realized(object);
     if (!object->klass->has_hooks) return mangled_properties(object);
     ArrayRc all;
     for (const Property* property : properties_of_hooked_class(object->klass)) {

@@ -2,6 +2,7 @@
 
 #include "runtime/exceptions.h"
 #include "runtime/executor.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/slot_marks.h"
 #include "runtime/visibility.h"
 
@@ -80,7 +81,10 @@ bool uses_hooks(Object* object, const Property& property) {
         return false;
     const Frame* frame = request.frame;
     const Property* hooked = frame ? frame->function->hooked_property : nullptr;
-    return !hooked || hooked->prototype != property.prototype || frame->raw_context.object() != object;
+    if (!hooked || hooked->prototype != property.prototype) return true;
+    const Object* running = frame->raw_context.object();
+    while (running && running != object && is_initialized_proxy(running)) running = real_instance_of(running);
+    return running != object;
 }
 
 Value slot_content(Object* object, const Property& property) {

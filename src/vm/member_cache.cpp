@@ -24,7 +24,8 @@ bool resolve_direct_property(MemberCache& cache, Class* klass, String* name, Cla
     cache.offset = sizeof(Object) + property->slot * sizeof(Value);
     cache.accepted =
         (property->type.is_present() ? property->type.mask & type_mask::mixed : type_mask::mixed | may_reference) |
-        (klass->magic.set ? 0 : may_initialize) | (property->is(modifier::is_readonly) ? 0 : may_overwrite);
+        (klass->magic.set || !property->default_value.is_undef() ? 0 : may_initialize) |
+        (property->is(modifier::is_readonly) ? 0 : may_overwrite);
     cache.property = property;
     return true;
 }

@@ -3,6 +3,7 @@
 #include "runtime/builtin_registry.h"
 #include "runtime/callables.h"
 #include "runtime/conversions.h"
+#include "runtime/lazy_objects.h"
 
 namespace zou {
 
@@ -76,7 +77,7 @@ ArrayRc get_class_vars(std::string_view name) {
 }
 
 ArrayRc get_object_vars(Object* object) { return visible_properties(object, current_scope()); }
-ArrayRc get_mangled_object_vars(Object* object) { return with_canonical_keys(mangled_properties(object)); }
+ArrayRc get_mangled_object_vars(Object* object) { return with_canonical_keys(properties_as_they_are(object)); }
 
 ArrayRc get_class_methods(Value object_or_class) {
     const Class *klass = existing_class_of(object_or_class), *scope = current_scope();
@@ -100,7 +101,7 @@ bool property_exists(Value object_or_class, String* name) {
     const Property* property = klass->properties.find(name);
     if (property && (!property->is(modifier::is_private) || property->owner == klass)) return true;
     if (!object_or_class.is_object()) return false;
-    Object* object = object_or_class.as_object();
+    Object* object = realized(object_or_class.as_object());
     if (const Property* visible = find_visible_property(object->klass, name, current_scope())) {
         return !visible->has_slot() || !object->slots()[visible->slot].is_undef();
     }

@@ -1,5 +1,7 @@
 #include "ext/reflection/class_members.h"
 
+#include "runtime/lazy_objects.h"
+
 namespace zou::reflection {
 
 namespace {
@@ -11,7 +13,8 @@ bool passes(Modifiers modifiers, std::optional<int64_t> filter) {
 }
 
 const Array* dynamic_properties_of(const Self& self) {
-    return self.instance && self.instance->dynamic_properties ? self.instance->dynamic_properties : Array::empty();
+    const Array* dynamic = self.instance ? realized(self.instance)->dynamic_properties : nullptr;
+    return dynamic ? dynamic : Array::empty();
 }
 
 const Property* find_member_property(Class* klass, std::string_view name) {

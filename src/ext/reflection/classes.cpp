@@ -3,6 +3,7 @@
 #include "ext/core/calls.h"
 #include "ext/reflection/class_members.h"
 #include "ext/reflection/descriptions.h"
+#include "ext/reflection/lazy_objects.h"
 
 namespace zou::reflection {
 
@@ -200,6 +201,14 @@ constexpr BuiltinFunction class_methods[] = {
     method<new_instance>("newInstance(mixed ...$args): tentative object"),
     method<new_instance_without_constructor>("newInstanceWithoutConstructor(): tentative object"),
     method<new_instance_with_array>("newInstanceArgs(array $args = []): tentative ?object"),
+    method<new_lazy_ghost>("newLazyGhost(callable $initializer, int $options = 0): object"),
+    method<new_lazy_proxy>("newLazyProxy(callable $factory, int $options = 0): object"),
+    method<reset_as_lazy_ghost>("resetAsLazyGhost(object $object, callable $initializer, int $options = 0): void"),
+    method<reset_as_lazy_proxy>("resetAsLazyProxy(object $object, callable $factory, int $options = 0): void"),
+    method<initialize_lazy>("initializeLazyObject(object $object): object"),
+    method<is_uninitialized_lazy_object>("isUninitializedLazyObject(object $object): bool"),
+    method<mark_lazy_as_initialized>("markLazyObjectAsInitialized(object $object): object"),
+    method<get_lazy_initializer>("getLazyInitializer(object $object): ?callable"),
     method<get_parent>("getParentClass(): tentative ReflectionClass|false"),
     method<is_subclass_of>("isSubclassOf(ReflectionClass|string $class): tentative bool"),
     method<get_static_properties>("getStaticProperties(): tentative array"),
@@ -226,8 +235,13 @@ constexpr BuiltinFunction enum_methods[] = {
     method<get_backing_type>("getBackingType(): ?ReflectionNamedType"),
 };
 constexpr BuiltinConstant constants[] = {
-    constant("IS_IMPLICIT_ABSTRACT", 16), constant("IS_EXPLICIT_ABSTRACT", modifier::is_abstract),
-    constant("IS_FINAL", modifier::is_final), constant("IS_READONLY", readonly_class)};
+    constant("IS_IMPLICIT_ABSTRACT", 16),
+    constant("IS_EXPLICIT_ABSTRACT", modifier::is_abstract),
+    constant("IS_FINAL", modifier::is_final),
+    constant("IS_READONLY", readonly_class),
+    constant("SKIP_INITIALIZATION_ON_SERIALIZE", skip_initialization_on_serialize),
+    constant("SKIP_DESTRUCTOR", skip_destructor),
+};
 constexpr BuiltinClass classes[] = {
     reflector_class<Self>("class ReflectionClass implements Stringable, Reflector")
         .with(class_methods)

@@ -1,7 +1,9 @@
 // ReflectionProperty.
 #include "bytecode/attribute_target.h"
 #include "ext/reflection/descriptions.h"
+#include "ext/reflection/lazy_objects.h"
 #include "ext/standard/object_views.h"
+#include "runtime/lazy_objects.h"
 
 namespace zou::reflection {
 
@@ -27,7 +29,7 @@ void bind(Object* reflector, Class* klass, const Property* property, String* nam
 void construct(Object* self, Value owner, String* name) {
     Class* klass = class_argument(owner);
     const Property* property = klass->properties.find(name);
-    const Array* dynamic = owner.is_object() ? owner.as_object()->dynamic_properties : nullptr;
+    const Array* dynamic = owner.is_object() && !property ? realized(owner.as_object())->dynamic_properties : nullptr;
     if (property ? !is_member(*property, klass) : !dynamic || !dynamic->contains(Key::verbatim(name)))
         fail("Property {}::${} does not exist", klass->display_name(), name->data());
     bind(self, klass, property, name);
@@ -85,21 +87,63 @@ const Property* hooked_in(Self& self, Object* object, std::string_view method, s
     return property;
 }
 
+/// The object that has the slot of the property: this one, initialised if need be, or its real instance.
+Object* holder_of(Object* object, const Property& property) {
+    return is_lazy_property(object, property) ? realized(object) : object;
+}
+
 Owned get_raw_value(Self& self, Object* object) {
     const Property* property = hooked_in(self, instance_argument(self, object), "getRawValue", "read from");
     if (!property) return get_value(self, object);
-    const Value value = object->slots()[property->slot].deref();
+    const Value value = holder_of(object, *property)->slots()[property->slot].deref();
     if (!value.is_undef()) return value;
     throw_error("Typed property {}::${} must not be accessed before initialization", property->owner->display_name(),
                 self.name->view());
 }
 
-void set_raw_value(Self& self, Object* object, Value given) {
-    const Property* property = hooked_in(self, instance_argument(self, object), "setRawValue", "write to");
-    if (!property) return set_value(self, object, given);
+void write_raw(Self& self, Object* object, Value given) {
+    const Property* property = hooked_in(self, object, "setRawValue", "write to");
+    if (!property) return static_cast<void>(write_property(object, self.name, given, self.klass, false));
+    const Rc<Object> holder = holder_of(object, *property);
     Owned value = given;
     if (property->type.is_present()) coerce_for_property(*property, value, false);
-    assign(object->slots()[property->slot], std::move(value));
+    assign(holder->slots()[property->slot], std::move(value));
+}
+
+void set_raw_value(Self& self, Object* object, Value value) { write_raw(self, instance_argument(self, object), value); }
+
+/// The property as the class of `object` has it, which must be one that can be lazy.
+const Property& lazy_capable_in(Self& self, Object* object, std::string_view method) {
+    checked_instance(self.klass, object);
+    const Property* property =
+        self.property && !has<modifier::is_private>(self) ? object->klass->properties.find(self.name) : self.property;
+    if (!property || !property->has_slot())
+        fail("Can not use {} on {} property {}::${}", method,
+             !property                           ? "dynamic"
+             : property->is(modifier::is_static) ? "static"
+                                                 : "virtual",
+             (property ? property->owner : static_cast<Class*>(self.klass))->display_name(), self.name->view());
+    return *property;
+}
+
+void set_raw_value_lazily(Self& self, Object* object, Value value) {
+    const Property& property = lazy_capable_in(self, object, "setRawValueWithoutLazyInitialization");
+    const Rc<Object> holder = behind_proxies(object);
+    set_without_initialization(holder, property, [&] { write_raw(self, holder, value); });
+}
+
+void skip_lazy_initialization(Self& self, Object* object) {
+    const Property& property = lazy_capable_in(self, object, "skipLazyInitialization");
+    object = behind_proxies(object);
+    if (!is_lazy_property(object, property)) return;
+    set_without_initialization(object, property, [&] {
+        replace(object->slots()[property.slot], object->klass->slot_defaults[property.slot]);
+    });
+}
+
+bool is_lazy_in(Self& self, Object* object) {
+    checked_instance(self.klass, object);
+    return self.property && self.property->has_slot() && is_lazy_property(behind_proxies(object), *self.property);
 }
 
 bool is_initialized(Self& self, Object* object) {
@@ -108,7 +152,8 @@ bool is_initialized(Self& self, Object* object) {
     const Property* property =
         self.property && has<modifier::is_private>(self) ? self.property : object->klass->properties.find(self.name);
     if (property && !property->is(modifier::is_static))
-        return !property->has_slot() || !object->slots()[property->slot].is_undef();
+        return !property->has_slot() || !holder_of(object, *property)->slots()[property->slot].is_undef();
+    object = realized(object);
     return object->dynamic_properties && object->dynamic_properties->contains(Key::verbatim(self.name));
 }
 
@@ -174,6 +219,9 @@ constexpr BuiltinFunction methods[] = {
     method<set_value>("setValue(mixed $objectOrValue, mixed $value = UNKNOWN): tentative void"),
     method<get_raw_value>("getRawValue(object $object): mixed"),
     method<set_raw_value>("setRawValue(object $object, mixed $value): void"),
+    method<set_raw_value_lazily>("setRawValueWithoutLazyInitialization(object $object, mixed $value): void"),
+    method<skip_lazy_initialization>("skipLazyInitialization(object $object): void"),
+    method<is_lazy_in>("isLazy(object $object): bool"),
     method<is_initialized>("isInitialized(?object $object = null): tentative bool"),
     method<has<modifier::is_public>>("isPublic(): tentative bool"),
     method<has<modifier::is_private>>("isPrivate(): tentative bool"),

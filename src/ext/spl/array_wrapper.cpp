@@ -3,6 +3,7 @@
 #include "base/scope_exit.h"
 #include "runtime/conversions.h"
 #include "runtime/elements.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/property_lookup.h"
 
 namespace zou::spl {
@@ -68,7 +69,7 @@ Object* ArrayWrapper::wrapped_object() {
     ArrayWrapper& holder = innermost();
     return holder.storage.is_array()   ? nullptr
            : holder.storage.is_undef() ? holder.object()
-                                       : holder.storage.as_object();
+                                       : realized(holder.storage.as_object());
 }
 
 ArrayRc* ArrayWrapper::array() {

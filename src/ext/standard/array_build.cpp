@@ -3,6 +3,7 @@
 #include "ext/standard/text.h"
 #include "runtime/conversions.h"
 #include "runtime/elements.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/operators.h"
 #include "value/numbers.h"
 #include "value/upcalls.h"
@@ -129,6 +130,7 @@ Owned property_of(Value row, Value column) {
     if (!row.is_object()) return Value::undef();
     Object* object = row.as_object();
     const Rc<String> name = to_string(column);
+    if (is_lazy(object) && !has_property(object, name, current_scope(), false)) object = behind_proxies(object);
     const Property* declared = find_direct_property(object->klass, name, current_scope(), false);
     const Array* dynamic = object->dynamic_properties;
     const bool exists = (declared && !object->slots()[declared->slot].is_undef()) ||

@@ -3,6 +3,7 @@
 #include "ext/standard/object_views.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
 #include "runtime/visiting.h"
@@ -116,8 +117,11 @@ private:
         const Visit visit(object);
         if (visit.is_repeated()) return line(indent, "*RECURSION*");
         const std::optional<ArrayRc> view = debug_view(object);
-        const uint32_t size = view ? (*view)->size() : mangled_properties(object)->size();
-        line(indent, "{}object({})#{} ({}){}{{", mark, name, object->id, size, shows_counts_ ? count : " ");
+        const uint32_t size = view ? (*view)->size() : properties_as_they_are(object)->size();
+        const char* laziness = !is_lazy(object)                     ? ""
+                               : object->has_flag(lazy_flag::proxy) ? "lazy proxy "
+                                                                    : "lazy ghost ";
+        line(indent, "{}{}object({})#{} ({}){}{{", mark, laziness, name, object->id, size, shows_counts_ ? count : " ");
         if (view) dump_properties(*view, indent + 2);
         if (!view) dump_slots(object, indent + 2);
         line(indent, "}}");
@@ -241,7 +245,7 @@ void print_readably(StringBuilder& out, Value value, int indent) {
     if (visit.is_repeated()) return static_cast<void>(out += " *RECURSION*");
     if (!object) return print_entries(out, value.as_array(), false, indent);
     const std::optional<ArrayRc> view = debug_view(object);
-    print_entries(out, view ? *view : mangled_properties(object), true, indent);
+    print_entries(out, view ? *view : properties_as_they_are(object), true, indent);
 }
 
 void export_value(StringBuilder& out, Value value, int depth) {

@@ -1,6 +1,7 @@
 #include "ext/standard/object_views.h"
 
 #include "runtime/executor.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/objects.h"
 #include "runtime/properties.h"
 #include "runtime/symbols.h"
@@ -38,6 +39,11 @@ std::optional<ArrayRc> debug_view(Object* object) {
     Function* method = object->klass->methods.find("__debuginfo"_s);
     if (object->klass->handlers && object->klass->handlers->debug_view && !method)
         return object->klass->handlers->debug_view(object);
+    if (!method && is_initialized_proxy(object)) {
+        ArrayRc view;
+        view.set("instance"_s, real_instance_of(object));
+        return view;
+    }
     if (!method)
         return has_view(object) ? std::optional(object->klass->handlers->properties_view(object)) : std::nullopt;
     const Owned result = call_method(object, method);

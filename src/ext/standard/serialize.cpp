@@ -3,6 +3,7 @@
 #include "ext/standard/serialization.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/settings.h"
 #include "value/numbers.h"
 
@@ -100,6 +101,11 @@ private:
         (out += data.as_string()->view()) += '}';
     }
 
+    static ArrayRc serialized_properties(Object* object) {
+        const bool stays_lazy = is_uninitialized_lazy(object) && !lazy_options_of(object).initializes_on_serialize;
+        return stays_lazy ? properties_as_they_are(object) : exported_properties(object);
+    }
+
     /// The properties that `__sleep` names; nothing if it gives no array.
     static std::optional<ArrayRc> chosen_properties(Object* object, Function* sleep) {
         const auto warn_of_result = [&] {
@@ -109,7 +115,7 @@ private:
         };
         const Owned names = call_hook(object, sleep, nullptr);
         if (!names.is_array()) return warn_of_result(), std::nullopt;
-        const ArrayRc all = exported_properties(object);
+        const ArrayRc all = serialized_properties(object);
         ArrayRc chosen;
         for (const auto entry : *names.as_array()) {
             if (!entry.value.deref().is_string()) warn_of_result();
@@ -153,7 +159,7 @@ private:
         } else if (Function* sleep = klass->methods.find("__sleep"_s)) {
             entries = chosen_properties(object, sleep);
         } else {
-            entries = exported_properties(object);
+            entries = serialized_properties(object);
             const Value original = (*entries)->get(incomplete_class_property());
             if (original.is_string() && klass == builtin_class<"__PHP_Incomplete_Class">()) {
                 name = original.as_string();

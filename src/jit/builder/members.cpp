@@ -1,6 +1,7 @@
 // Properties, static properties and class constants.
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
+#include "runtime/slot_marks.h"
 #include "vm/member_cache.h"
 #include "vm/operation.h"
 
@@ -217,6 +218,9 @@ bool Builder::change_property(const PropertySlot& slot, Opcode opcode, Opcode fi
         const TypeMask replaceable = (accepted & may_initialize ? types::undef : 0) |
                                      (!slot.property || (accepted & may_overwrite) ? possible : 0);
         if (!replaceable) return false;
+        if (replaceable & types::undef)
+            require(compare(Test::NoBits, load(4, slot.cell + offsetof(Value, spare)), slot_mark::lazy),
+                    "a property that is not lazy");
         const bool may_follow = expects_references() && (replaceable & types::mixed);
         const Place target = may_follow ? place_behind(load_cell(slot.cell), slot.cell) : place;
         assign(target, narrow(load_cell(target.cell), replaceable, ExitKind::WrongGuess), data(), value);

@@ -1,4 +1,5 @@
 // Declared properties, static properties and class constants, through the cache of each site.
+#include "runtime/slot_marks.h"
 #include "vm/handlers/handler.h"
 #include "vm/handlers/numbers.h"
 #include "vm/member_cache.h"
@@ -61,7 +62,8 @@ template <Kind a, Kind c> ZOU_HANDLER(write) {
     const auto [cell, cache] = find_slot<a>(frame, at);
     const Value value = load<c>(frame, at->data().op1);
     if (!cell || value.is_undef() || cell->is_reference() ||
-        !(cache->accepted & (cell->is_undef() ? may_initialize : may_overwrite)) ||
+        (cell->is_undef() ? !(cache->accepted & may_initialize) || (cell->spare & slot_mark::lazy)
+                          : !(cache->accepted & may_overwrite)) ||
         (!(cache->accepted & type_mask::of(value.tag)) && !cache->property->type.accepts(value))) [[unlikely]]
         ZOU_PASS_TO(run_in_full);
     drop_holder<a>(frame, at);
