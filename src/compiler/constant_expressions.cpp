@@ -23,9 +23,14 @@ ConstantValue FunctionCompiler::constant_expression(Node& node, ConstantSite sit
     const std::string_view text = source_.tree.join({print(node, [&](const Node& parent, const Node& name) {
         if (parent.is(Kind::Constant))
             return std::string(source_.names.resolve_function_or_constant(T_CONST, name).text);
-        if (parent.is(Kind::Call))
-            return "\\" + std::string(source_.names.resolve_function_or_constant(T_FUNCTION, name).text);
-        return (class_fetch_of(name) ? "" : "\\") + std::string(source_.names.resolve_class(name));
+        if (parent.is(Kind::Call)) {
+            const ResolvedName function = source_.names.resolve_function_or_constant(T_FUNCTION, name);
+            return (function.may_be_global ? "" : "\\") + std::string(function.text);
+        }
+        const std::string klass(source_.names.resolve_class(name));
+        const bool stays_as_written =
+            parent.is(Kind::ClassConstant) && name.token != T_NAME_FULLY_QUALIFIED && klass == name.text;
+        return class_fetch_of(name) || stays_as_written ? klass : '\\' + klass;
     })});
 
     const uint32_t line = source_.line;

@@ -1,6 +1,7 @@
 #include "runtime/attributes.h"
 
 #include "runtime/callables.h"
+#include "runtime/closure.h"
 #include "runtime/objects.h"
 #include "runtime/symbols.h"
 
@@ -38,6 +39,11 @@ std::string describe_call(const Function* function, Value holder) {
     return fmt::format("{}::{}()", function->scope->display_name(), called_name(function, holder)->view());
 }
 
+/// What is said of a closure's `__invoke` is said of the closure.
+void see_through_invoke(Function*& function, Value holder) {
+    if (function->entry == enter_invoke_method) function = holder.as_object()->native<Closure>().function;
+}
+
 /// A trampoline has those of its magic method.
 const Attributes& attributes_of(const Function* function) {
     if (!function->is(modifier::trampoline)) return function->def->attributes;
@@ -66,19 +72,25 @@ void report_deprecation(std::string_view subject, const BuiltinDeprecation& deta
 }
 
 void report_deprecated_call(Function* function, Value holder) {
+    see_through_invoke(function, holder);
     const std::string subject = (function->scope ? "Method " : "Function ") + describe_call(function, holder);
     if (function->builtin) return report_deprecation(subject, function->builtin->deprecation);
     report_deprecation(subject, attributes_of(function), function->scope);
 }
 
 void report_discarded_result(Function* function, Value holder) {
+    see_through_invoke(function, holder);
     const Rc<Object> details =
         function->builtin ? nullptr : construct(find_attribute(attributes_of(function), "NoDiscard"), function->scope);
     raise(function->builtin ? E_WARNING : E_USER_WARNING,
           fmt::format(
               "The return value of {} {} should either be used or intentionally ignored by casting it as (void){}",
               function->scope ? "method" : "function", describe_call(function, holder),
-              detail_in(details, message_slot, ", ")));
+              function->builtin ? ", " + reason_not_to_discard(function) : detail_in(details, message_slot, ", ")));
+}
+
+std::string reason_not_to_discard(const Function* builtin) {
+    return fmt::format("as {}() does not modify the object itself", builtin->qualified_name());
 }
 
 } // namespace zou

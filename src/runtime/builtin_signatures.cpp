@@ -276,7 +276,8 @@ Function* make_builtin_function(const BuiltinFunction& declaration, Class* scope
     function->builtin = definition;
 
     Reader reader(definition->signature);
-    function->modifiers = scope ? reader.member_modifiers() : reader.modifiers();
+    if (reader.take("#[NoDiscard]")) function->modifiers = modifier::no_discard;
+    function->modifiers |= scope ? reader.member_modifiers() : reader.modifiers();
     if (!definition->native) function->modifiers |= modifier::is_abstract;
     if (definition->is_deprecated) function->modifiers |= modifier::deprecated;
     if (reader.take("&")) function->modifiers |= modifier::by_reference;

@@ -4,6 +4,7 @@
 #include "base/ascii.h"
 #include "runtime/closure.h"
 #include "runtime/conversions.h"
+#include "runtime/incomplete_class.h"
 #include "runtime/methods.h"
 #include "runtime/objects.h"
 #include "runtime/symbols.h"
@@ -53,6 +54,7 @@ Callable resolve_pair_call(const Array* pair) {
     if (!name.is_string()) throw_error("Second array member is not a valid method");
     if (target.is_string()) return resolve_static_call(target.as_string()->view(), name.as_string());
     Object* object = target.as_object();
+    if (is_incomplete(object)) refuse_incomplete(object, "call a method");
     return bind_method(resolve_method(object->klass, name.as_string(), current_scope()), name.as_string(), object);
 }
 
@@ -134,6 +136,7 @@ private:
     }
 
     Callable select_method(String* name) {
+        if (object_ && is_incomplete(object_)) refuse_incomplete(object_, "call a method");
         Function* method = names_class_ ? klass_->find_method(name) : find_method_from(klass_, name, scope_);
         if (!method || !can_call(method, scope_)) {
             Function* trampoline = object_ ? instance_trampoline(klass_) : nullptr;

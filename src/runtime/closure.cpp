@@ -1,7 +1,10 @@
 #include "runtime/closure.h"
 
+#include "base/permanent.h"
 #include "runtime/objects.h"
 #include "runtime/symbols.h"
+
+#include <unordered_map>
 
 namespace zou {
 
@@ -30,7 +33,8 @@ Rc<Object> make_closure(Function* function, Context context) {
 Rc<Object> make_closure(const Callable& callable) {
     if (instance_of(callable.holder, builtin_class<"Closure">())) {
         Object* closure = callable.holder.as_object();
-        if (closure->native<Closure>().function == callable.function) return closure;
+        if (closure->native<Closure>().function == callable.function || callable.function->entry == enter_invoke_method)
+            return closure;
     }
     const bool is_trampoline = callable.function->is(modifier::trampoline);
     Rc<Object> closure = allocate_closure(callable.function, callable.context, is_trampoline);
@@ -43,6 +47,23 @@ Rc<Object> rebind_closure(Object* original, Function* function, Context context)
     Rc<Object> closure = allocate_closure(function, context, count);
     for (uint32_t i = 0; i < count; ++i) closure->slots()[i] = retained(decay(original->slots()[i]));
     return closure;
+}
+
+Function* invoke_method_of(Object* closure) {
+    [[clang::no_destroy]] static std::unordered_map<const Function*, Function*> methods;
+    const Function* code = closure->native<Closure>().function;
+    Function*& method = methods[code];
+    if (method) return method;
+    const Modifiers kept =
+        code->modifiers & (modifier::by_reference | modifier::variadic | modifier::deprecated | modifier::no_discard);
+    return method = make_permanent<Function>(Function{.entry = enter_invoke_method,
+                                                      .reference_mask = code->reference_mask,
+                                                      .name = "__invoke"_s,
+                                                      .scope = closure->klass,
+                                                      .modifiers = modifier::is_public | kept,
+                                                      .required_parameters = code->required_parameters,
+                                                      .parameters = code->parameters,
+                                                      .return_type = code->return_type});
 }
 
 Rc<Object> copy_closure(Object* original) {

@@ -21,6 +21,11 @@ Rc<Object> make_closure(const Callable& callable);
 Rc<Object> rebind_closure(Object* original, Function* function, Context context);
 Rc<Object> copy_closure(Object* original);
 
+/// The `__invoke` of this closure, which has its signature.
+Function* invoke_method_of(Object* closure);
+/// The `Entry` of those methods, which the VM defines.
+ZOU_VM_CALL Value enter_invoke_method(Frame* frame, const Instruction*);
+
 inline Callable callable_of_closure(Object* closure) {
     return {closure->native<Closure>().function, closure->native<Closure>().context, closure};
 }

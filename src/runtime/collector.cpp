@@ -18,6 +18,7 @@
 namespace zou {
 
 constinit CollectorStatus collector_status;
+constinit void (*run_due_destructors_apart)() = nullptr;
 
 namespace {
 
@@ -169,21 +170,27 @@ private:
     std::vector<Counted*> stack_;
 };
 
+/// The garbage whose destructors are due, by id.
+struct DueDestructors {
+    std::vector<uint32_t> ids;
+    size_t next = 0;
+    int64_t freed = 0;
+};
+[[clang::no_destroy]] constinit DueDestructors due;
+
 /// Whether there were any. One may free other garbage; an object that its own leaves unheld is counted in `freed`.
 bool run_destructors(const std::vector<Counted*>& garbage, int64_t& freed) {
-    std::vector<uint32_t> ids;
+    due = {};
     for (Counted* node : garbage) {
         if (node->tag() != Tag::Object || !awaits_destruction(static_cast<Object*>(node))) continue;
         node->set_flag(doomed);
-        ids.push_back(static_cast<Object*>(node)->id);
+        due.ids.push_back(static_cast<Object*>(node)->id);
     }
-    for (const uint32_t id : ids) {
-        const Rc<Object> object = object_store.find(id);
-        if (!object || !object->has_flag(doomed) || !awaits_destruction(object)) continue;
-        run_destructor(object);
-        freed += !object->is_shared();
+    if (run_due_destructors_apart) run_due_destructors_apart();
+    while (run_next_due_destructor()) {
     }
-    return !ids.empty();
+    freed += due.freed;
+    return !due.ids.empty();
 }
 
 /// Every cycle passes through an object or a reference, so emptying those frees it all. Returns PHP's count, which
@@ -228,6 +235,17 @@ void set_thresholds(size_t live_objects, bool was_fruitful) {
 }
 
 } // namespace
+
+bool has_due_destructors() { return due.next < due.ids.size(); }
+
+bool run_next_due_destructor() {
+    if (!has_due_destructors()) return false;
+    const Rc<Object> object = object_store.find(due.ids[due.next++]);
+    if (!object || !object->has_flag(doomed) || !awaits_destruction(object)) return true;
+    run_destructor(object);
+    due.freed += !object->is_shared();
+    return true;
+}
 
 double monotonic_seconds() {
     timespec now;

@@ -15,6 +15,12 @@ struct CollectorStatus {
 
 extern constinit CollectorStatus collector_status;
 
+/// Runs the next destructor of the garbage that was found. False if none is left.
+bool run_next_due_destructor();
+bool has_due_destructors();
+/// Set while a fiber is running: runs those destructors in other fibers, so that one may suspend.
+extern constinit void (*run_due_destructors_apart)();
+
 double monotonic_seconds();
 /// Sets the first thresholds of a request.
 void start_collector();

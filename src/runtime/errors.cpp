@@ -3,6 +3,7 @@
 
 #include "base/scope_exit.h"
 #include "runtime/error_state.h"
+#include "runtime/output_buffers.h"
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
 #include "value/upcalls.h"
@@ -75,6 +76,8 @@ void fail_out_of_memory(size_t limit, size_t wanted) {
     const ScopeExit limit_again([=] {
         if (is_limited) heap::set_limit(heap::reserved_bytes() + std::max(limit, allowance));
     });
+    request.has_failed = true;
+    discard_output_buffers();
     fatal_error("Allowed memory size of {} bytes exhausted (tried to allocate {} bytes)", limit, wanted);
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/conversions.h"
 #include "runtime/error_state.h"
 #include "runtime/exceptions.h"
+#include "runtime/fiber_lock.h"
 #include "runtime/object_store.h"
 #include "runtime/output.h"
 #include "runtime/resources.h"
@@ -119,6 +120,7 @@ void run_shutdown_functions() {
 
 void run_remaining_destructors() {
     // A destructor may make objects that take ids already passed.
+    object_store.retires_ids = true;
     for (bool found = true; std::exchange(found, false);) {
         for (uint32_t id = 1; id < object_store.end; ++id) {
             Object* object = object_store.find(id);
@@ -164,6 +166,7 @@ void remove_tick_function(const Callable& callback) {
 
 void run_tick_functions() {
     if (interrupts.dispatch_signals) interrupts.dispatch_signals();
+    const FiberLock lock;
     for (Registration& function : registered->tick) {
         if (std::exchange(function.is_running, true)) continue;
         const ScopeExit done([&function] { function.is_running = false; });

@@ -102,7 +102,7 @@ Callable bind_method(Function* method, String* name, Context context) {
         return {method, context, ArrayRc::list_of(holder)};
     }
     if (object && method->builtin && method == builtin_class<"Closure">()->magic.invoke) [[unlikely]]
-        return callable_of_closure(object);
+        method = invoke_method_of(object);
     return {method, context, self};
 }
 

@@ -62,7 +62,7 @@ bool may_call_destructor(Object* object) {
     release_properties(object, klass);
     if (klass->handlers && klass->handlers->destroy_state) klass->handlers->destroy_state(object);
     heap::free_in_class(reinterpret_cast<std::byte*>(object) - klass->native_size, object->size_class);
-    object_store.free_id(id);
+    if (!object_store.retires_ids) object_store.free_id(id);
 }
 
 } // namespace

@@ -12,7 +12,8 @@ struct ObjectStore {
     uint32_t end = 1;        ///< The lowest id that was never given out.
     uint32_t capacity = 0;
     uint32_t collection_threshold = 0; ///< Giving out this id asks for a collection.
-    bool is_closed = false;            ///< The request is ending: native states have been destroyed.
+    bool retires_ids = false; ///< The last destructors are running, in the order of ids: their objects keep them.
+    bool is_closed = false;   ///< The request is ending: native states have been destroyed.
 
     static constexpr uintptr_t free_entry(uint32_t next_free) { return uintptr_t{next_free} * 2 + 1; }
 

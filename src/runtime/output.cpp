@@ -174,6 +174,15 @@ void drain_output_buffer(int phase) {
     check_pending_exception();
 }
 
+void discard_output_buffers() {
+    try {
+        while (stack && !stack->buffers.empty() && !stack->is_in_handler)
+            drain_output_buffer(OutputBuffer::Clean | OutputBuffer::Final);
+    } catch (const Unwind&) {
+        // The fatal error takes the place of what a handler throws.
+    }
+}
+
 void end_output_buffers() {
     while (stack && !stack->buffers.empty()) {
         try {

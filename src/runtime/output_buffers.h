@@ -35,5 +35,7 @@ void push_output_buffer(std::unique_ptr<OutputBuffer> buffer);
 /// Empties the innermost buffer through its handler. The result is passed on unless `phase` has `Clean`, and the
 /// buffer is removed if it has `Final`.
 void drain_output_buffer(int phase);
+/// Drops all buffers and what they hold, so that the memory error is seen. Their handlers hear of it.
+void discard_output_buffers();
 
 } // namespace zou

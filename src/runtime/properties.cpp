@@ -4,6 +4,7 @@
 #include "runtime/conversions.h"
 #include "runtime/elements.h"
 #include "runtime/executor.h"
+#include "runtime/incomplete_class.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/magic_properties.h"
 #include "runtime/objects.h"
@@ -85,6 +86,11 @@ Value& add_dynamic(Object* object, String* name) {
     return dynamic_properties_of(object).cell(Key::verbatim(name));
 }
 
+void check_is_complete(const Object* object) {
+    if (is_incomplete(object)) [[unlikely]]
+        refuse_incomplete(object, "modify a property");
+}
+
 bool is_write(Access access) { return access >= Access::Write; }
 
 /// The result is a reference if the hook returns one.
@@ -147,6 +153,7 @@ Owned read(Object* object, String* name, Class* scope, Access access) {
         if (!value.is_undef()) return value;
         may_use_magic = !was_never_set(object, property);
     } else {
+        if (is_incomplete(object)) return warn_of_incomplete_read(object), Owned();
         if (!quiet && !klass->magic.get) report_lookup(found, klass, name);
         const Value value = found.is_dynamic() ? find_dynamic(object, name) : Value::undef();
         if (!value.is_undef()) return value;
@@ -257,6 +264,7 @@ Owned write_property(Object* object, String* name, Value value, Class* scope, bo
             return write_slot(object, property, std::move(stored), scope, strict);
         }
     } else {
+        check_is_complete(object);
         if (!klass->magic.set) report_lookup(found, klass, name);
         if (found.is_dynamic() && object->dynamic_properties) {
             Value* cell = dynamic_properties_of(object).existing_cell(Key::verbatim(name));
@@ -287,6 +295,8 @@ bool has_property(Object* object, String* name, Class* scope, bool non_empty) {
             return passes(read_through_hook(object, property));
         check_has_slot(object, property, "read from");
         if (reaches_slot(object, property, magic.isset)) return passes(slot_content(object, property));
+    } else if (is_incomplete(object)) {
+        return warn_of_incomplete_read(object), false;
     } else if (found.is_dynamic() && has_dynamic(object, name)) {
         return passes(find_dynamic(object, name));
     }
@@ -310,6 +320,7 @@ void unset_property(Object* object, String* name, Class* scope) {
         }
         if (reaches_slot(object, property, klass->magic.unset)) return unset_slot(object, property, scope);
     } else {
+        check_is_complete(object);
         if (!klass->magic.unset) report_lookup(found, klass, name);
         if (found.is_dynamic() && has_dynamic(object, name)) {
             dynamic_properties_of(object).remove(Key::verbatim(name));
@@ -330,6 +341,7 @@ PropertyPlace find_property_place(Object* object, String* name, Class* scope, Ac
     const PropertyLookup found = look_up_property(klass, name, scope);
     if (found.is_declared()) return find_declared_place(object, found, scope, access);
     if (is_element(object, name, found)) return {klass->handlers->element_cell(object, name)};
+    check_is_complete(object);
     if (!klass->magic.get) report_lookup(found, klass, name);
     if (found.is_hidden()) return {};
     if (!has_dynamic(object, name)) {

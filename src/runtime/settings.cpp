@@ -4,6 +4,7 @@
 #include "runtime/base_directories.h"
 #include "runtime/builtin_errors.h"
 #include "runtime/builtin_registry.h"
+#include "runtime/disabled_functions.h"
 #include "runtime/frame.h"
 #include "runtime/lifecycle.h"
 #include "value/string.h"
@@ -89,7 +90,8 @@ bool accepts_memory_limit(std::string_view value) {
     std::string problem;
     const size_t limit = as_memory_limit(parse_quantity(value, problem));
     if (!problem.empty()) warning("Invalid \"memory_limit\" setting. {}", problem);
-    if (limit >= heap::reserved_bytes()) return true;
+    constexpr size_t least_limit = size_t{2} << 20;
+    if (limit >= heap::reserved_bytes() || (limit >= least_limit && limit >= heap::used_bytes())) return true;
     warning("Failed to set memory limit to {} bytes (Current memory usage is {} bytes)", limit, heap::reserved_bytes());
     return false;
 }
@@ -200,6 +202,8 @@ void report_deprecated_settings() {
         const Setting* setting = find_declared(entry.first);
         return setting && !extension_accepts(*setting, entry.second);
     });
+    for (const std::string_view name : {"exit", "die"})
+        if (is_listed_as_disabled(name)) warning("Cannot disable function {}()", name);
     if (setting_flag("allow_url_include")) deprecated("Directive 'allow_url_include' is deprecated");
 }
 

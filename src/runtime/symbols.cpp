@@ -3,10 +3,10 @@
 
 #include "runtime/autoload.h"
 #include "runtime/builtin_registry.h"
+#include "runtime/disabled_functions.h"
 #include "runtime/errors.h"
 #include "runtime/linker/linker.h"
 #include "runtime/lower_name.h"
-#include "runtime/settings.h"
 
 #include <vector>
 
@@ -63,12 +63,7 @@ Function** function_slot(std::string_view name) { return slot_in(function_slots,
 Class** class_slot(std::string_view name) { return slot_in(class_slots, LowerName(name)); }
 
 bool is_disabled_function(std::string_view lower_name) {
-    for (std::string_view list = setting_text("disable_functions"); !list.empty();) {
-        const std::string_view name = list.substr(0, list.find_first_of(", "));
-        if (name == lower_name) return name != "exit" && name != "die";
-        list.remove_prefix(std::min(list.size(), name.size() + 1));
-    }
-    return false;
+    return is_listed_as_disabled(lower_name) && lower_name != "exit" && lower_name != "die";
 }
 
 Function* find_builtin_function(std::string_view lower_name) {

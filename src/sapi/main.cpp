@@ -12,6 +12,7 @@
 #include "sapi/profiling.h"
 #include "sapi/script.h"
 #include "sapi/superglobals.h"
+#include "vm/loader.h"
 #include "vm/request.h"
 
 #include <algorithm>
@@ -59,7 +60,7 @@ int lint_file(std::optional<std::string_view> file) {
     const std::optional<std::string> source = read_script(file);
     if (!source) return 1;
     const std::string_view name = file.value_or(standard_input_name);
-    const int status = run_request([&] { compile_source(*source, name, SourceKind::MainFile); });
+    const int status = run_request([&] { declare_hoisted(compile_source(*source, name, SourceKind::MainFile)); });
     print(fmt::format("{} {}\n", status == 0 ? "No syntax errors detected in" : "Errors parsing", name));
     return status;
 }

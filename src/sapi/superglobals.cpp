@@ -3,6 +3,7 @@
 #include "ext/filter/functions.h"
 #include "runtime/executor.h"
 #include "runtime/settings.h"
+#include "vm/variable_table.h"
 
 #include <sys/time.h>
 #include <unistd.h>
@@ -22,6 +23,11 @@ ArrayRc environment() {
 }
 
 void set_global(String* name, Owned value) { replace(global_variables().cell(name), std::move(value)); }
+
+void set_on_demand(String* name, Owned value) {
+    if (!setting_flag("auto_globals_jit")) return set_global(name, std::move(value));
+    global_variable_table().add_dormant(name, std::move(value));
+}
 
 } // namespace
 
@@ -46,9 +52,9 @@ void set_superglobals(std::string_view script_name, std::string_view script_path
     set_global("argc"_s, argv->size());
     for (String* name : {"_GET"_s, "_POST"_s, "_COOKIE"_s, "_FILES"_s}) set_global(name, Array::empty());
     const bool imports_environment = setting_text("variables_order").find_first_of("Ee") != std::string_view::npos;
-    set_global("_ENV"_s, imports_environment ? variables.get() : Array::empty());
-    set_global("_REQUEST"_s, Array::empty());
     set_global("_SERVER"_s, server.get());
+    set_on_demand("_ENV"_s, imports_environment ? variables.get() : Array::empty());
+    set_on_demand("_REQUEST"_s, Array::empty());
     filter::remember_input(filter::Source::Server, server);
     if (imports_environment) filter::remember_input(filter::Source::Environment, variables);
 }

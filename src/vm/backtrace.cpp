@@ -1,4 +1,5 @@
 // Looking at the frames: the current line and scope, arguments, and backtraces.
+#include "runtime/closure.h"
 #include "runtime/executor.h"
 #include "runtime/objects.h"
 #include "runtime/properties.h"
@@ -15,13 +16,19 @@ bool is_leaving(const Frame* frame) {
     return frame->function->def ? frame->at == &leaving_frame : frame->function->is(modifier::initializer);
 }
 
+/// A constant expression that only names a global constant counts as a part of the code that needs its value.
+bool only_fetches_constant(const Function* function) {
+    return function->is(modifier::initializer) && function->def->ops.size() == 2 &&
+           function->def->ops[0].opcode == Opcode::FETCH_CONSTANT;
+}
+
 Frame* visible(Frame* frame) {
-    while (frame && is_leaving(frame)) frame = frame->caller;
+    while (frame && (is_leaving(frame) || only_fetches_constant(frame->function))) frame = frame->caller;
     return frame;
 }
 
 SourcePosition position_in(const Function* function, const Instruction* at) {
-    return {function->def->unit->path, code_at(function, at).op_of(at).line};
+    return {function->def->unit->path, function->code ? code_at(function, at).op_of(at).line : at->extended};
 }
 
 template <class Visit> ZOU_INLINE void for_each_argument(Frame* frame, Visit visit) {
@@ -55,7 +62,8 @@ ArrayRc capture(const BacktraceOptions& options) {
         Function* function = frame->function;
         Frame* caller = visible(frame->caller);
         const bool starts_fiber = frame->caller && !frame->caller->function->def && is_leaving(frame->caller);
-        const bool has_php_caller = caller && caller->function->def && !starts_fiber;
+        const Frame* site = caller && caller->function->entry == enter_invoke_method ? visible(caller->caller) : caller;
+        const bool has_php_caller = site && site->function->def && !starts_fiber;
         if (function->is(modifier::top_level) && !has_php_caller) {
             frame = caller;
             continue;
@@ -66,8 +74,8 @@ ArrayRc capture(const BacktraceOptions& options) {
                   object != nullptr,
                   object && options.with_objects,
                   options.with_arguments,
-                  has_php_caller ? caller->function : nullptr,
-                  has_php_caller ? caller->at.get() : nullptr};
+                  has_php_caller ? site->function : nullptr,
+                  has_php_caller ? site->at.get() : nullptr};
 
         const uint32_t start = cells->size();
         cells.append(0);
@@ -113,14 +121,29 @@ ArrayRc expand_arguments(const Function* function, const Array* cells, uint32_t 
     return arguments;
 }
 
-void describe_inclusion(ArrayRc& entry, const Call& call, bool is_innermost) {
+ArrayRc entry_with_position(const Call& call) {
+    ArrayRc entry = ArrayRc::map(7);
+    if (!call.caller) return entry;
+    const SourcePosition position = position_in(call.caller, call.at);
+    entry.set("file"_s, intern(position.file));
+    entry.set("line"_s, position.line);
+    return entry;
+}
+
+/// The file of the last entry that has one, or null.
+Value last_file_in(const Array* trace) {
+    for (uint32_t i = trace->size(); i-- > 0;)
+        if (const Value file = trace->value_at(i).as_array()->get("file"_s); file.is_string()) return file;
+    return {};
+}
+
+/// `path` is null for none.
+void describe_inclusion(ArrayRc& entry, const Call& call, Value path) {
     const bool is_inclusion = call.at->opcode == Opcode::INCLUDE_OR_EVAL;
     const auto inclusion = is_inclusion ? static_cast<Inclusion>(call.at->extended) : Inclusion::Require;
     String* const keywords[] = {"eval"_s, "include"_s, "include_once"_s, "require"_s, "require_once"_s};
-    if (inclusion != Inclusion::Eval && !is_innermost && call.has_arguments) {
-        const Owned path = String::make(call.function->def->unit->path);
-        entry.set("args"_s, ArrayRc::list_of({static_cast<const Value*>(&path), 1}));
-    }
+    if (inclusion != Inclusion::Eval && path.is_string() && call.has_arguments)
+        entry.set("args"_s, ArrayRc::list_of({&path, 1}));
     entry.set("function"_s, keywords[static_cast<size_t>(inclusion)]);
 }
 
@@ -171,14 +194,9 @@ ArrayRc expand_backtrace(const Array* captured) {
         const bool is_innermost = next == 0;
         next = first_argument + call.argument_cells;
 
-        ArrayRc entry = ArrayRc::map(7);
-        if (call.caller) {
-            const SourcePosition position = position_in(call.caller, call.at);
-            entry.set("file"_s, intern(position.file));
-            entry.set("line"_s, position.line);
-        }
+        ArrayRc entry = entry_with_position(call);
         if (function->is(modifier::top_level)) {
-            describe_inclusion(entry, call, is_innermost);
+            describe_inclusion(entry, call, is_innermost ? Owned() : Owned(String::make(function->def->unit->path)));
         } else if (function->is(modifier::initializer)) {
             // One that stands on the line of its use, as a parameter's default does, is no call of its own.
             if (!call.caller || call.caller->is(modifier::initializer) || call.at->opcode == Opcode::RECV_INIT ||
@@ -193,6 +211,14 @@ ArrayRc expand_backtrace(const Array* captured) {
             if (call.has_arguments)
                 entry.set("args"_s, expand_arguments(function, captured, first_argument, call.argument_cells));
         }
+        // What an inclusion calls before the file runs, such as an error handler, is called from within it.
+        const bool is_within_inclusion = function->def && !function->is(modifier::top_level) && call.caller &&
+                                         call.at->opcode == Opcode::INCLUDE_OR_EVAL;
+        const Value path = is_within_inclusion ? last_file_in(trace) : Value();
+        trace.append(std::move(entry));
+        if (!is_within_inclusion) continue;
+        entry = entry_with_position(call);
+        describe_inclusion(entry, call, path);
         trace.append(std::move(entry));
     }
     return trace;

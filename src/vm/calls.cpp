@@ -1,5 +1,8 @@
 #include "vm/calls.h"
 
+#include "base/permanent.h"
+#include "base/scope_exit.h"
+#include "runtime/builtin_thunk.h"
 #include "runtime/callables.h"
 #include "runtime/closure.h"
 #include "runtime/objects.h"
@@ -8,6 +11,8 @@
 #include "vm/stack.h"
 #include "vm/tiering.h"
 #include "vm/unwind.h"
+
+#include <unordered_map>
 
 namespace zou {
 
@@ -184,6 +189,33 @@ ZOU_VM_CALL Value enter_trampoline(Frame* frame, const Instruction*) {
     frame->slots()[1] = arguments;
     frame->call_info = 2;
     [[clang::musttail]] return frame->function->entry(frame, nullptr);
+}
+
+ZOU_VM_CALL Value enter_invoke_method(Frame* frame, const Instruction*) {
+    request.frame = frame;
+    const Callable closure = callable_of_closure(frame->raw_context.object());
+    Frame* inner = start_frame(closure.function, closure.context, closure.holder);
+    inner->call_info = frame->call_info | Frame::is_dynamic_call;
+    const uint32_t count = frame->argument_count() + ((frame->call_info & Frame::has_named_extras) != 0);
+    for (uint32_t i = 0; i < count; ++i) inner->slots()[i] = retained(frame->slots()[i]);
+    return binding::leave(frame, run_frame(inner).leak());
+}
+
+Owned call_from_line(const Unit& unit, uint32_t line, FunctionRef<Owned()> calls) {
+    // Backtraces keep the addresses of both.
+    [[clang::no_destroy]] static std::unordered_map<const Unit*, Function*> functions;
+    [[clang::no_destroy]] static std::unordered_map<uint32_t, Instruction*> lines;
+    Function*& function = functions[&unit];
+    if (!function) function = Function::make(*unit.main, nullptr);
+    Instruction*& at = lines[line];
+    if (!at) (at = make_permanent<Instruction>())->extended = line;
+
+    Frame* frame = start_frame(function, {}, {});
+    frame->at = at;
+    frame->call_info = 0;
+    request.frame = frame;
+    const ScopeExit leave([frame] { request.frame = frame->caller; });
+    return calls();
 }
 
 Owned try_call(Function* function, Context context, Value holder, std::span<const Value> arguments) noexcept {

@@ -9,6 +9,10 @@ namespace zou {
 /// What `new` calls for a class without a constructor. It only releases the arguments.
 Function* missing_constructor();
 
+/// Runs `calls` as if top-level code made them at a line of `unit`. That code has a frame, but no `Code`; the line is
+/// in the `extended` field of its instruction.
+Owned call_from_line(const Unit& unit, uint32_t line, FunctionRef<Owned()> calls);
+
 /// The position of the fixed parameter with this name, if there is one.
 std::optional<uint32_t> parameter_named(const Function* function, const String* name);
 /// Throws unless an argument of this name may join those collected so far, which are by position or by name.

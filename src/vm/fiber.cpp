@@ -1,6 +1,10 @@
 #include "vm/fiber.h"
 
+#include "base/scope_exit.h"
+#include "runtime/collector.h"
+#include "runtime/fiber_lock.h"
 #include "runtime/settings.h"
+#include "runtime/symbols.h"
 #include "vm/generator.h"
 #include "vm/stack.h"
 #include "vm/tiering.h"
@@ -42,6 +46,27 @@ void visit_frames(Frame* frame, ValueVisitor visit) {
                                        (caller->at->extended & call_flag::has_holder);
         if (is_held_by_caller && frame == frame_at(frame->caller, caller->at->callee)) visit(frame->holder);
     }
+}
+
+/// The fiber that the collector is waiting for. One that a destructor has suspended only finishes that destructor.
+Fiber* destructing = nullptr;
+
+ZOU_VM_CALL Value enter_destructor_fiber(Frame* frame, const Instruction*) {
+    request.frame = frame;
+    while (destructing == running && run_next_due_destructor()) {
+    }
+    return request.exception ? Value::undef() : Value::null();
+}
+
+void check_may_switch() {
+    if (FiberLock::is_held()) throw_as("FiberError", "Cannot switch fibers in current execution context");
+}
+
+/// The setting is only checked: a stack grows as `memory_limit` allows.
+void check_stack_size() {
+    constexpr int64_t least = 8192;
+    if (find_setting("fiber.stack_size")->value && setting_number("fiber.stack_size") < least)
+        throw_as("Exception", "Fiber stack size is too small, it needs to be at least {} bytes", least);
 }
 
 } // namespace
@@ -90,6 +115,7 @@ Owned Fiber::switch_in() {
     Stack::current()->account(stack_top_above(caller)); // What it no longer uses is free for the fiber.
     *stack->first_frame() = {Value(), &bottom_function, caller, {}, nullptr, 0};
     previous = std::exchange(running, this);
+    run_due_destructors_apart = run_due_destructors;
     state = State::Running;
     std::swap(request.error_reporting, error_reporting);
     request.frame = innermost_frame;
@@ -99,13 +125,40 @@ Owned Fiber::switch_in() {
     innermost_frame = std::exchange(request.frame, caller);
     std::swap(request.error_reporting, error_reporting);
     running = std::exchange(previous, nullptr);
+    if (!running) run_due_destructors_apart = nullptr;
+    stack->first_frame()->caller = nullptr;
     if (state != State::Suspended) delete std::exchange(stack, nullptr);
     check_pending_exception();
     return state == State::Suspended ? std::move(transfer) : Owned();
 }
 
 Owned Fiber::start(const Array* arguments) {
+    check_may_switch();
     if (state != State::Fresh) throw_as("FiberError", "Cannot start a fiber that has already been started");
+    check_stack_size();
+    return begin(arguments);
+}
+
+void Fiber::run_due_destructors() {
+    static Function function{.entry = enter_destructor_fiber, .name = "gc_destructor_fiber"_s};
+    while (has_due_destructors() && !request.has_failed && !FiberLock::is_held()) {
+        Object* interrupted = std::exchange(request.exception, nullptr);
+        bool has_started = false;
+        try {
+            const Rc<Object> object = instantiate(builtin_class<"Fiber">());
+            destructing = &fiber_of(object);
+            const ScopeExit done([&] { has_started = std::exchange(destructing, nullptr)->state != State::Fresh; });
+            destructing->callable = {&function};
+            destructing->begin(Array::empty());
+        } catch (Unwind) {
+            // The exception stays parked.
+        }
+        restore_interrupted_exception(interrupted);
+        if (!has_started) return;
+    }
+}
+
+Owned Fiber::begin(const Array* arguments) {
     jit_hooks.frames_must_be_whole = true;
     stack = new Stack(run, this);
     transfer = const_cast<Array*>(arguments);
@@ -115,12 +168,14 @@ Owned Fiber::start(const Array* arguments) {
 }
 
 Owned Fiber::resume(Value value) {
+    check_may_switch();
     if (state != State::Suspended) throw_as("FiberError", "Cannot resume a fiber that is not suspended");
     transfer = value;
     return switch_in();
 }
 
 Owned Fiber::throw_in(Object* exception) {
+    check_may_switch();
     if (state != State::Suspended) throw_as("FiberError", "Cannot resume a fiber that is not suspended");
     set_pending_exception(exception);
     return switch_in();
@@ -130,6 +185,7 @@ Owned Fiber::suspend(Value value) {
     Fiber* fiber = running;
     if (!fiber) throw_as("FiberError", "Cannot suspend outside of a fiber");
     if (fiber->is_being_closed) throw_as("FiberError", "Cannot suspend in a force-closed fiber");
+    check_may_switch();
     fiber->transfer = value;
     fiber->state = State::Suspended;
     fiber->stack->leave();

@@ -34,6 +34,8 @@ struct Fiber {
 
 private:
     static void run(void* fiber);
+    static void run_due_destructors();
+    Owned begin(const Array* arguments);
     Owned switch_in();
     void close() noexcept;
 };

@@ -52,14 +52,6 @@ public:
     throw_object(std::move(error));
 }
 
-void declare_hoisted(const Unit& unit) {
-    for (const auto& function : unit.functions) declare_function(*function);
-    for (const auto& klass : unit.classes) {
-        if (klass->binding == ClassDef::Binding::Hoisted) declare_class(*klass);
-        if (klass->binding == ClassDef::Binding::WhenPossible) try_declare_class_early(*klass);
-    }
-}
-
 Owned run_unit(const Unit& unit, const Surroundings& surroundings) {
     declare_hoisted(unit);
     check_stack();
@@ -119,6 +111,14 @@ Owned fail_to_open(std::string_view name, Inclusion inclusion, int error) {
         raise_at(static_cast<ErrorLevel>(diagnostic.level), {result.unit->path, diagnostic.line}, diagnostic.message);
     if (result.failure) raise_failure(*result.failure, result.unit->path);
     return *result.unit;
+}
+
+void declare_hoisted(const Unit& unit) {
+    for (const auto& function : unit.functions) declare_function(*function);
+    for (const auto& klass : unit.classes) {
+        if (klass->binding == ClassDef::Binding::Hoisted) declare_class(*klass);
+        if (klass->binding == ClassDef::Binding::WhenPossible) try_declare_class_early(*klass);
+    }
 }
 
 void run_main_unit(const Unit& unit) {

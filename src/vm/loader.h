@@ -7,6 +7,8 @@
 
 namespace zou {
 
+struct Unit;
+
 /// What top-level code shares with the code that includes it.
 struct Surroundings {
     VariableTable& variables;
@@ -14,6 +16,8 @@ struct Surroundings {
     Context context;
 };
 
+/// Declares the functions and classes that exist before the first statement of the unit runs.
+void declare_hoisted(const Unit& unit);
 Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundings);
 Owned run_eval(String* code, const Surroundings& surroundings);
 

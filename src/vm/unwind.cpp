@@ -54,6 +54,11 @@ uint32_t leave_ended_loop(Frame* frame, uint32_t index) {
     return index;
 }
 
+/// Whether a generator that is being closed has come to the end of a `finally` block.
+bool has_closed_generator(Frame* frame) {
+    return frame->at->opcode == Opcode::FAST_RET && Generator::owns(frame) && Generator::of(frame).is_being_closed;
+}
+
 /// Where the code goes on after an exception at `index`, or null if it leaves the function.
 const Instruction* find_handler(Frame* frame, uint32_t index) {
     const Code& code = running(frame);
@@ -74,6 +79,8 @@ const Instruction* find_handler(Frame* frame, uint32_t index) {
         }
         if (is_in_finally_block(*region, index)) {
             Rc<Object> interrupted = take_interrupted(frame, finally_slots(frame, *region));
+            if (interrupted && request.exception == quiet_exit_signal() && has_closed_generator(frame))
+                request.exception = interrupted.leak();
             if (interrupted && !is_exit && request.exception != quiet_exit_signal())
                 restore_interrupted_exception(interrupted.leak());
         }

@@ -20,12 +20,24 @@ VariableTable::Variable& VariableTable::variable(String* name) {
         Variable& added = variables_.emplace_back();
         added.location = &added.own;
     }
-    return variables_[static_cast<size_t>(number.as_int())];
+    return wake(number);
+}
+
+VariableTable::Variable& VariableTable::wake(Value number) {
+    Variable& found = variables_[static_cast<size_t>(number.as_int())];
+    found.is_dormant = false;
+    return found;
+}
+
+void VariableTable::add_dormant(String* name, Owned value) {
+    Variable& added = variable(name);
+    replace(*added.location, std::move(value));
+    added.is_dormant = true;
 }
 
 Value* VariableTable::find(String* name) {
     const Value number = numbers_->find(Key::verbatim(name));
-    Value* location = number.is_undef() ? nullptr : variables_[static_cast<size_t>(number.as_int())].location;
+    Value* location = number.is_undef() ? nullptr : wake(number).location;
     return location && !location->is_undef() ? location : nullptr;
 }
 
@@ -34,8 +46,8 @@ Value& VariableTable::cell(String* name) { return *variable(name).location; }
 ArrayRc VariableTable::to_array() {
     ArrayRc copy;
     for (auto [name, number] : *numbers_) {
-        const Value value = *variables_[static_cast<size_t>(number.as_int())].location;
-        if (!value.is_undef()) copy.set(name.as_string(), decay(value));
+        const Variable& each = variables_[static_cast<size_t>(number.as_int())];
+        if (!each.location->is_undef() && !each.is_dormant) copy.set(name.as_string(), decay(*each.location));
     }
     return copy;
 }

@@ -23,6 +23,9 @@ public:
     Value& cell(String* name) override;
     ArrayRc to_array() override;
 
+    /// Adds a variable that `to_array` leaves out until it is asked for by name.
+    void add_dormant(String* name, Owned value);
+
     /// While it lives, the variables of a frame of top-level code are those of the table.
     class Attachment {
     public:
@@ -47,9 +50,11 @@ private:
     struct Variable {
         Value* location;
         Value own = Value::undef();
+        bool is_dormant = false;
     };
 
     Variable& variable(String* name);
+    Variable& wake(Value number);
 
     ArrayRc numbers_; ///< From name to place in `variables_`.
     std::deque<Variable> variables_;

@@ -36,17 +36,26 @@ void call_callback(Value description) {
 bool check_assertion(Value assertion, Value description) {
     if (to_bool(assertion) || settings.assertions <= 0 || !setting_flag("assert.active")) return true;
     if (description.is_object()) throw_object(description.as_object());
-    call_callback(description);
-    const bool bails = setting_flag("assert.bail");
+    Rc<Object> thrown;
+    try {
+        call_callback(description);
+    } catch (const Unwind&) {
+        if (request.exception->is_permanent()) throw;
+        thrown = Rc<Object>::adopt(std::exchange(request.exception, nullptr));
+    }
     if (setting_flag("assert.exception")) {
         const std::string_view message = description.is_string() ? description.as_string()->view() : "assert(false)";
         const Rc<Object> error = make_exception(builtin_class<"AssertionError">(), message, E_ERROR);
-        if (!bails) throw_object(error);
-        warning("Uncaught {}\n  thrown", to_string(error)->view());
+        if (thrown) chain_exception(error, thrown);
+        thrown = error;
     } else if (setting_flag("assert.warning")) {
         function_warning("{} failed", description.is_string() ? description.as_string()->view() : "Assertion");
     }
-    if (bails) exit_script(request.exit_status);
+    if (setting_flag("assert.bail")) {
+        if (thrown) warning("Uncaught {}\n  thrown", to_string(thrown)->view());
+        exit_script(request.exit_status);
+    }
+    if (thrown) throw_object(thrown);
     return false;
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/builtin_registry.h"
 #include "runtime/callables.h"
 #include "runtime/conversions.h"
+#include "runtime/incomplete_class.h"
 #include "runtime/lazy_objects.h"
 
 namespace zou {
@@ -91,6 +92,8 @@ ArrayRc get_class_methods(Value object_or_class) {
 
 bool method_exists(Value object_or_class, String* name) {
     const Class* klass = class_of_object_or_name(object_or_class);
+    if (object_or_class.is_object() && is_incomplete(object_or_class.as_object()))
+        refuse_incomplete(object_or_class.as_object(), "call a method");
     const Function* method = klass ? klass->find_method(name) : nullptr;
     return method && (object_or_class.is_object() || !method->is(modifier::is_private) || method->scope == klass);
 }
@@ -102,6 +105,7 @@ bool property_exists(Value object_or_class, String* name) {
     if (property && (!property->is(modifier::is_private) || property->owner == klass)) return true;
     if (!object_or_class.is_object()) return false;
     Object* object = realized(object_or_class.as_object());
+    if (is_incomplete(object)) return warn_of_incomplete_read(object), false;
     if (const Property* visible = find_visible_property(object->klass, name, current_scope())) {
         return !visible->has_slot() || !object->slots()[visible->slot].is_undef();
     }
@@ -154,13 +158,13 @@ bool class_alias(std::string_view name, std::string_view alias, bool autoloads) 
 constexpr BuiltinFunction functions[] = {
     function<get_class>("get_class(object $object = UNKNOWN): string"),
     function<get_called_class>("get_called_class(): string"),
-    function<get_parent_class>("get_parent_class($object_or_class = UNKNOWN): string|false"),
+    function<get_parent_class>("get_parent_class(#[Unchecked] object|string $object_or_class = UNKNOWN): string|false"),
     function<is_a<false>>("is_subclass_of(mixed $object_or_class, string $class, bool $allow_string = true): bool"),
     function<is_a<true>>("is_a(mixed $object_or_class, string $class, bool $allow_string = false): bool"),
     function<get_class_vars>("get_class_vars(string $class): array"),
     function<get_object_vars>("get_object_vars(object $object): array"),
     function<get_mangled_object_vars>("get_mangled_object_vars(object $object): array"),
-    function<get_class_methods>("get_class_methods($object_or_class): array"),
+    function<get_class_methods>("get_class_methods(#[Unchecked] object|string $object_or_class): array"),
     function<method_exists>("method_exists($object_or_class, string $method): bool"),
     function<property_exists>("property_exists($object_or_class, string $property): bool"),
     function<exists<ClassKind::Class>>("class_exists(string $class, bool $autoload = true): bool"),

@@ -142,14 +142,13 @@ Value get_current() {
 constexpr const char* refusal = "Instantiation of class Closure is not allowed";
 void refuse_construction(Object*) { throw_new("Error", refusal); }
 
-/// `from_callable` has an error message of its own, so the binding layer must let any value through.
 constexpr BuiltinFunction methods[] = {
     method<refuse_construction>("private __construct()"),
     function<bind>(
         "static bind(Closure $closure, ?object $newThis, object|string|null $newScope = 'static'): ?Closure"),
     method<bind>("bindTo(?object $newThis, object|string|null $newScope = 'static'): ?Closure"),
     method<call_on>("call(object $newThis, mixed ...$args): mixed"),
-    function<from_callable>("static fromCallable($callback): Closure"),
+    function<from_callable>("static fromCallable(#[Unchecked] callable $callback): Closure"),
     function<get_current>("static getCurrent(): Closure"),
     method<invoke>("__invoke(...$args)"),
 };

@@ -5,7 +5,9 @@
 
 #include <cfloat>
 #include <climits>
+#include <ctime>
 #include <sys/select.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace zou {
@@ -99,6 +101,18 @@ template <int levels> Owned installation_path() {
     return String::make(path);
 }
 
+Owned in_installation(std::string_view folder) {
+    return String::concat(installation_path<2>().as_string()->view(), folder);
+}
+
+/// When the executable was written, in the form of `__DATE__` and `__TIME__`, which would make builds differ.
+Owned build_date() {
+    struct stat status{};
+    stat("/proc/self/exe", &status);
+    char text[32];
+    return String::make({text, std::strftime(text, sizeof text, "%b %e %Y %H:%M:%S", std::gmtime(&status.st_mtime))});
+}
+
 constexpr BuiltinFunction functions[] = {
     function<define>("define(string $constant_name, mixed $value, bool $case_insensitive = false): bool"),
     function<defined>("defined(string $constant_name): bool"),
@@ -146,6 +160,19 @@ constexpr BuiltinConstant constants[] = {
     computed_constant("PHP_BINARY", installation_path<0>),
     computed_constant("PHP_BINDIR", installation_path<1>),
     computed_constant("PHP_PREFIX", installation_path<2>),
+    computed_constant("PHP_SBINDIR", [] { return in_installation("/sbin"); }),
+    computed_constant("PHP_MANDIR", [] { return in_installation("/share/man"); }),
+    computed_constant("PHP_LIBDIR", [] { return in_installation("/lib/zou"); }),
+    computed_constant("PHP_EXTENSION_DIR", [] { return in_installation("/lib/zou"); }),
+    computed_constant("PEAR_EXTENSION_DIR", [] { return in_installation("/lib/zou"); }),
+    computed_constant("PHP_DATADIR", [] { return in_installation("/share/zou"); }),
+    computed_constant("PHP_SYSCONFDIR", [] { return in_installation("/etc"); }),
+    computed_constant("PHP_LOCALSTATEDIR", [] { return in_installation("/var"); }),
+    computed_constant("PHP_CONFIG_FILE_PATH", [] { return in_installation("/etc/zou"); }),
+    computed_constant("PHP_BUILD_DATE", build_date),
+    constant("PHP_CONFIG_FILE_SCAN_DIR", ""),
+    constant("PEAR_INSTALL_DIR", "/usr/share/php"),
+    constant("ZEND_VM_KIND", "ZEND_VM_KIND_TAILCALL"),
 };
 
 ZOU_BUILTINS("Core", .functions = functions, .constants = constants);

@@ -1,4 +1,5 @@
 // What the engine has loaded: functions, extensions, files and resources.
+#include "ext/core/extensions.h"
 #include "runtime/builtin.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/resources.h"
@@ -40,11 +41,7 @@ bool extension_loaded(std::string_view name) {
 }
 
 ArrayRc get_loaded_extensions(bool wants_zend_extensions) {
-    if (wants_zend_extensions) return {};
-    ArrayRc seen, names;
-    for (const BuiltinTables& tables : builtin_tables()) seen.set(intern(tables.extension), true);
-    for (const auto [name, unused] : *seen) names.append(name.to_value());
-    return names;
+    return wants_zend_extensions ? ArrayRc::list_of({{intern(zend_extension_name)}}) : loaded_extensions();
 }
 
 Owned get_extension_funcs(std::string_view name) {
@@ -85,5 +82,13 @@ constexpr BuiltinFunction functions[] = {
 ZOU_BUILTINS("Core", .functions = functions);
 
 } // namespace
+
+ArrayRc loaded_extensions() {
+    ArrayRc seen, names;
+    seen.set("Core"_s, true);
+    for (const BuiltinTables& tables : builtin_tables()) seen.set(intern(tables.extension), true);
+    for (const auto [name, unused] : *seen) names.append(name.to_value());
+    return names;
+}
 
 } // namespace zou

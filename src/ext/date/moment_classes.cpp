@@ -301,17 +301,18 @@ constexpr BuiltinFunction immutable_methods[] = {
     method<get_timestamp>("getTimestamp(): tentative int"),
     method<get_microsecond>("getMicrosecond(): int"),
     method<diff>("diff(DateTimeInterface $targetObject, bool $absolute = false): tentative DateInterval"),
-    method<OnCopy<modify<true>>::call>("modify(string $modifier): tentative DateTimeImmutable"),
-    method<OnCopy<add<false>>::call>("add(DateInterval $interval): tentative DateTimeImmutable"),
-    method<OnCopy<add<true>>::call>("sub(DateInterval $interval): tentative DateTimeImmutable"),
-    method<OnCopy<set_zone>::call>("setTimezone(DateTimeZone $timezone): tentative DateTimeImmutable"),
-    method<OnCopy<set_time>::call>(
-        "setTime(int $hour, int $minute, int $second = 0, int $microsecond = 0): tentative DateTimeImmutable"),
-    method<OnCopy<set_date>::call>("setDate(int $year, int $month, int $day): tentative DateTimeImmutable"),
+    method<OnCopy<modify<true>>::call>("#[NoDiscard] modify(string $modifier): tentative DateTimeImmutable"),
+    method<OnCopy<add<false>>::call>("#[NoDiscard] add(DateInterval $interval): tentative DateTimeImmutable"),
+    method<OnCopy<add<true>>::call>("#[NoDiscard] sub(DateInterval $interval): tentative DateTimeImmutable"),
+    method<OnCopy<set_zone>::call>("#[NoDiscard] setTimezone(DateTimeZone $timezone): tentative DateTimeImmutable"),
+    method<OnCopy<set_time>::call>("#[NoDiscard] setTime(int $hour, int $minute, int $second = 0, int $microsecond = "
+                                   "0): tentative DateTimeImmutable"),
+    method<OnCopy<set_date>::call>(
+        "#[NoDiscard] setDate(int $year, int $month, int $day): tentative DateTimeImmutable"),
     method<OnCopy<set_iso_date>::call>(
-        "setISODate(int $year, int $week, int $dayOfWeek = 1): tentative DateTimeImmutable"),
-    method<OnCopy<set_timestamp>::call>("setTimestamp(int $timestamp): tentative DateTimeImmutable"),
-    method<OnCopy<set_microsecond>::call>("setMicrosecond(int $microsecond): static"),
+        "#[NoDiscard] setISODate(int $year, int $week, int $dayOfWeek = 1): tentative DateTimeImmutable"),
+    method<OnCopy<set_timestamp>::call>("#[NoDiscard] setTimestamp(int $timestamp): tentative DateTimeImmutable"),
+    method<OnCopy<set_microsecond>::call>("#[NoDiscard] setMicrosecond(int $microsecond): static"),
     method<from_object>("static createFromMutable(DateTime $object): tentative static"),
     method<from_object>("static createFromInterface(DateTimeInterface $object): DateTimeImmutable"),
 };

@@ -5,6 +5,7 @@
 #include "runtime/builtin.h"
 #include "runtime/callables.h"
 #include "runtime/conversions.h"
+#include "runtime/fiber_lock.h"
 #include "runtime/output.h"
 #include "value/interrupt.h"
 #include "value/numbers.h"
@@ -65,6 +66,7 @@ void dispatch() {
         state->is_dispatching = false;
         if (queue.first != queue.end && queue.is_asynchronous) interrupts.raise(Interrupt::Signal);
     });
+    const FiberLock lock;
     // Those that come meanwhile wait for the next time.
     for (uint32_t left = queue.end - queue.first; left > 0 && queue.first != queue.end; --left) {
         const siginfo_t details = queue.entries[queue.first % Queue::capacity];

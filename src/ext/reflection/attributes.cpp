@@ -1,7 +1,9 @@
 // ReflectionAttribute.
 #include "bytecode/attribute_target.h"
 #include "ext/reflection/descriptions.h"
+#include "runtime/callables.h"
 #include "runtime/conversions.h"
+#include "vm/calls.h"
 
 #include <algorithm>
 
@@ -53,6 +55,11 @@ int64_t flags_of_attribute_class(Class* klass) {
     return flags.as_int();
 }
 
+const Unit* unit_of(const AttributeSource& source) {
+    if (source.function) return source.function->def->unit.get();
+    return source.scope ? source.scope->def->unit.get() : nullptr;
+}
+
 Rc<Object> new_instance(Self& self) {
     Class* klass = find_or_autoload_class(self.name->view());
     if (!klass) throw_error("Attribute class \"{}\" not found", self.name->view());
@@ -65,13 +72,17 @@ Rc<Object> new_instance(Self& self) {
 
     const ArrayRc arguments = get_arguments(self);
     Rc<Object> object = instantiate(klass);
-    Function* constructor = klass->magic.constructor;
-    if (constructor && !constructor->is(modifier::is_public))
-        throw_error("Attribute constructor of class {} must be public", klass->display_name());
-    if (constructor)
-        call_with_array({constructor, object.get(), object}, arguments);
-    else if (!arguments->is_empty())
+    const auto construct = [&] {
+        object->set_flag(Object::destructor_ran); // Until the constructor has returned.
+        if (Function* constructor = resolve_constructor(klass, nullptr))
+            call_with_array({constructor, object.get(), object}, arguments);
+        object->clear_flag(Object::destructor_ran);
+        return Owned();
+    };
+    if (!klass->magic.constructor && !arguments->is_empty())
         throw_error("Attribute class {} does not have a constructor, cannot pass arguments", klass->display_name());
+    const Unit* unit = self.def ? unit_of(self.source) : nullptr;
+    unit ? call_from_line(*unit, self.def->line, construct) : construct();
     return object;
 }
 
@@ -137,6 +148,15 @@ ArrayRc reflect_attributes(const AttributeSource& source, String* filter, int64_
     if (source.attributes)
         for (const AttributeDef& def : *source.attributes) add(def.name, &def, {});
     if (source.deprecation) add("Deprecated", nullptr, deprecation_arguments(*source.deprecation));
+    if (const Function* function = source.function; function && function->builtin &&
+                                                    function->is(modifier::no_discard) &&
+                                                    source.target != attribute_target::parameter) {
+        ArrayRc arguments;
+        arguments.set("message"_s, String::make(reason_not_to_discard(function)));
+        add("NoDiscard", nullptr, std::move(arguments));
+    }
+    if (source.target == attribute_target::parameter && !source.attributes && source.is_sensitive)
+        add("SensitiveParameter", nullptr, {});
     if (source.target == attribute_target::klass && source.scope->builtin) {
         if (const BuiltinAttribute* builtin = find_builtin_attribute(source.scope->name->view()))
             add("Attribute", nullptr, ArrayRc::list_of(std::array{Value(builtin->targets)}));

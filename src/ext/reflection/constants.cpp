@@ -95,14 +95,7 @@ Rc<String> global_file(Global& self) { return text_or_false(self.constant->file)
 Rc<Object> global_extension(Global& self) { return reflect_extension(extension_of_global(self)); }
 Rc<String> global_extension_name(Global& self) { return text_or_false(extension_of_global(self)); }
 
-Rc<String> global_as_string(Global& self) {
-    const Constant* constant = self.constant;
-    const std::string_view flags = constant->is_builtin
-                                       ? (constant->is_deprecated ? "<persistent, deprecated> " : "<persistent> ")
-                                       : (constant->is_deprecated ? "<deprecated> " : "");
-    return String::make(fmt::format("Constant [ {}{} {} ] {{ {} }}\n", flags, type_name(constant->value),
-                                    constant->name->view(), describe_constant_value(constant->value)));
-}
+Rc<String> global_as_string(Global& self) { return String::make(describe_global_constant(*self.constant)); }
 
 ArrayRc global_attributes(Global& self, String* name, int64_t flags) {
     const Literal* literal = self.constant->attributes;

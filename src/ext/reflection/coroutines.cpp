@@ -49,7 +49,7 @@ int64_t generator_line(Self& self) {
     if (generator.state != Generator::State::Fresh) return position_of(generator.frame()).line;
     const Op* op = generator.frame()->function->def->ops.begin();
     while (op->opcode != Opcode::GENERATOR_CREATE) ++op;
-    return op[1].line;
+    return op->line;
 }
 
 Rc<String> generator_file(Self& self) { return String::make(live_generator(self).frame()->function->def->unit->path); }

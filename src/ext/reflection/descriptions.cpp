@@ -11,7 +11,7 @@ namespace {
 
 std::string_view word_if(bool condition, std::string_view word) { return condition ? word : std::string_view(); }
 
-std::string type_prefix(const Type& type) { return type.is_present() ? type.to_string() + ' ' : ""; }
+std::string type_prefix(const Type& type) { return type.is_present() ? type.to_string(false) + ' ' : ""; }
 
 std::string doc_line(std::string_view comment, const std::string& indent) {
     return comment.empty() ? "" : fmt::format("{}{}\n", indent, comment);
@@ -42,7 +42,8 @@ std::string lineage(const Function* method, const Class* seen_from) {
         if (overwritten && !overwritten->is(modifier::is_private))
             text = fmt::format(", overwrites {}", overwritten->scope->display_name());
     }
-    if (method->prototype) text += fmt::format(", prototype {}", method->prototype->scope->display_name());
+    if (const Function* prototype = prototype_of(method, seen_from))
+        text += fmt::format(", prototype {}", prototype->scope->display_name());
     return text.append(word_if(is_constructor(method), ", ctor"));
 }
 
@@ -89,6 +90,10 @@ std::string class_heading(const Class* klass, bool is_instance) {
     return text + " ] {\n";
 }
 
+std::string describe_constant_value(Value value) {
+    return std::string(value.is_array() ? "Array" : value.is_object() ? "Object" : to_string(value)->view());
+}
+
 std::string describe_case(const ClassConstant& constant, const std::string& indent) {
     const Value backing = enum_case_value(value_of_constant(constant).as_object());
     return fmt::format("{}{}Case {}{}{}\n", doc_line(constant.def ? constant.def->doc_comment.view() : "", indent),
@@ -108,6 +113,10 @@ std::string describe_value(Value value) {
                     describe_value(element);
         return '[' + text + ']';
     }
+    case Tag::Object:
+        return is_enum_case(value.as_object())
+                   ? fmt::format("{}::{}", type_name(value), enum_case_name(value.as_object())->view())
+                   : fmt::format("object({})", type_name(value));
     case Tag::Bool: return value.as_bool() ? "true" : "false";
     case Tag::Null: return "NULL";
     default: {
@@ -166,7 +175,7 @@ std::string describe_function(const FunctionReflector& reflector, const std::str
     if (has_return_type)
         text += fmt::format("{}  - {} [ {} ]\n", indent,
                             function->is(modifier::tentative_return_type) ? "Tentative return" : "Return",
-                            function->return_type.to_string());
+                            function->return_type.to_string(false));
     return text + indent + "}\n";
 }
 
@@ -174,7 +183,9 @@ std::string describe_property(const Property* property, std::string_view name, c
     if (!property) return fmt::format("{}Property [ <dynamic> public ${} ]\n", indent, name);
     const auto word = [&](Modifiers flag, std::string_view text) { return word_if(property->is(flag), text); };
     std::string tail;
-    if (property->has_deferred_default())
+    if (property->has_deferred_default() && property->has_slot() && *property->owner->is_initialized)
+        tail = " = " + describe_value(property->owner->slot_defaults[property->slot]);
+    else if (property->has_deferred_default())
         tail = " = " + describe_literal(property->def->default_value);
     else if (!property->default_value.is_undef() && !property->is(modifier::promoted | modifier::is_virtual))
         tail = " = " + describe_value(property->default_value);
@@ -195,8 +206,12 @@ std::string describe_property(const Property* property, std::string_view name, c
                        type_prefix(property->type), name, tail);
 }
 
-std::string describe_constant_value(Value value) {
-    return std::string(value.is_array() ? "Array" : value.is_object() ? "Object" : to_string(value)->view());
+std::string describe_global_constant(const Constant& constant) {
+    const std::string_view flags = constant.is_builtin
+                                       ? (constant.is_deprecated ? "<persistent, deprecated> " : "<persistent> ")
+                                       : (constant.is_deprecated ? "<deprecated> " : "");
+    return fmt::format("Constant [ {}{} {} ] {{ {} }}\n", flags, type_name(constant.value), constant.name->view(),
+                       describe_constant_value(constant.value));
 }
 
 std::string describe_constant(const ClassConstant& constant, const std::string& indent) {

@@ -12,7 +12,6 @@ std::string describe_function(const FunctionReflector& reflector, const std::str
 std::string describe_property(const Property* property, std::string_view name, const std::string& indent = {});
 std::string describe_constant(const ClassConstant& constant, const std::string& indent = {});
 std::string describe_class(Class* klass, Object* instance, const std::string& indent = {});
-/// What stands between the braces in the description of a constant.
-std::string describe_constant_value(Value value);
+std::string describe_global_constant(const Constant& constant);
 
 } // namespace zou::reflection

@@ -1,4 +1,5 @@
 // ReflectionExtension.
+#include "ext/core/extensions.h"
 #include "ext/reflection/descriptions.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/settings.h"
@@ -77,12 +78,40 @@ ArrayRc get_class_names(Self& self) {
     return names;
 }
 
+int64_t number_of(const Self& self) {
+    for (const ArrayRc names = loaded_extensions(); const auto [number, name] : *names)
+        if (name.as_string() == self.name) return number.as_int();
+    return 0;
+}
+
+std::string describe_setting(const SettingState& setting) {
+    constexpr int all_access = 7;
+    constexpr const char* places[] = {"USER", "PERDIR", "SYSTEM"};
+    std::string access = setting.access == all_access ? "ALL" : "";
+    for (int i = 0; i < 3 && setting.access != all_access; ++i)
+        if (setting.access & (1 << i)) access.append(access.empty() ? "" : ",").append(places[i]);
+    std::string text =
+        fmt::format("    Entry [ {} <{}> ]\n      Current = '{}'\n", setting.name, access, setting.value.value_or(""));
+    if (setting.value != setting.initial_value)
+        text += fmt::format("      Default = '{}'\n", setting.initial_value.value_or(""));
+    return text + "    }\n";
+}
+
 Rc<String> as_string(Self& self) {
-    std::string functions, classes;
+    std::string entries, constants, functions, classes;
+    for_each_setting([&](const SettingState& setting) {
+        if (setting.extension == self.name->view()) entries += describe_setting(setting);
+    });
+    for_each_declared(self, &BuiltinTables::constants, [&](const BuiltinConstant& constant) {
+        constants += "    " + describe_global_constant(*find_constant(constant.name));
+    });
     for_each_function(self, [&](Function* function) { functions += describe_function({function}, "    "); });
     for_each_class(self, [&](Class* klass) { classes += '\n' + describe_class(klass, nullptr, "    "); });
-    std::string text = fmt::format("Extension [ <persistent> extension #0 {} version {} ] {{\n", self.name->view(),
-                                   get_version(self).as_string()->view());
+    std::string text = fmt::format("Extension [ <persistent> extension #{} {} version {} ] {{\n", number_of(self),
+                                   self.name->view(), get_version(self).as_string()->view());
+    if (!entries.empty()) text += fmt::format("\n  - INI {{\n{}  }}\n", entries);
+    if (!constants.empty())
+        text += fmt::format("\n  - Constants [{}] {{\n{}  }}\n", get_constants(self)->size(), constants);
     if (!functions.empty()) text += fmt::format("\n  - Functions {{\n{}  }}\n", functions);
     if (!classes.empty()) text += fmt::format("\n  - Classes [{}] {{{}  }}\n", get_class_names(self)->size(), classes);
     return String::make(text + "}\n");

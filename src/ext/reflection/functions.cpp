@@ -92,7 +92,8 @@ ArrayRc get_attributes(Self& self, String* name, int64_t flags) {
     return reflect_attributes(
         {function->def ? &function->def->attributes : nullptr,
          is_method ? attribute_target::method : attribute_target::function, function->scope,
-         function->builtin && function->builtin->is_deprecated ? &function->builtin->deprecation : nullptr},
+         function->builtin && function->builtin->is_deprecated ? &function->builtin->deprecation : nullptr, 0,
+         function},
         name, flags);
 }
 

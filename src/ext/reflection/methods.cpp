@@ -1,10 +1,7 @@
 // ReflectionMethod.
-#include "base/permanent.h"
 #include "ext/core/calls.h"
 #include "ext/reflection/descriptions.h"
 #include "runtime/closure.h"
-
-#include <unordered_map>
 
 namespace zou::reflection {
 
@@ -64,20 +61,10 @@ int64_t get_modifiers(Self& self) { return self.function->modifiers & shown_modi
 Rc<Object> get_declaring_class(Self& self) { return reflect_class(self.function->scope); }
 void set_accessible(Self&, bool) {}
 
-/// The method that this one fulfils or overrides in the class that it was found in.
-Function* prototype_of(Self& self) {
-    Function* method = self.function;
-    if (method->prototype || method->scope == self.seen_from || method->hooked_property) return method->prototype;
-    for (const Class* interface : self.seen_from->interfaces)
-        if (Function* declared = interface->find_method(method->name->view()); declared && declared != method)
-            return declared;
-    return nullptr;
-}
-
-bool has_prototype(Self& self) { return prototype_of(self); }
+bool has_prototype(Self& self) { return prototype_of(self.function, self.seen_from); }
 
 Rc<Object> get_prototype(Self& self) {
-    Function* prototype = prototype_of(self);
+    Function* prototype = prototype_of(self.function, self.seen_from);
     if (!prototype)
         fail("Method {}::{} does not have a prototype", self.seen_from->display_name(), self.function->name->view());
     return reflect_method(prototype, prototype->scope);
@@ -88,7 +75,7 @@ Callable bound_to(Self& self, Object* object, Class* static_class) {
     if (method->is(modifier::is_static)) return {method, static_class};
     if (!object->klass->is_a(method->scope))
         fail("Given object is not an instance of the class this method was declared in");
-    return is_invoke_of_closure(method) ? callable_of_closure(object) : Callable{method, object, object};
+    return {is_invoke_of_closure(method) ? invoke_method_of(object) : method, object, object};
 }
 
 Rc<Object> get_closure(Self& self, Object* object) {
@@ -97,19 +84,21 @@ Rc<Object> get_closure(Self& self, Object* object) {
     return make_closure(bound_to(self, object, self.function->scope));
 }
 
-Callable invocation(Self& self, Object* object) {
+Callable invocation(Self& self, Value given) {
     if (self.function->is(modifier::is_abstract))
         fail("Trying to invoke abstract method {}()", self.function->qualified_name());
+    if (!given.is_object() && !given.is_null()) throw_argument_type_error(1, "?object", given);
+    Object* object = given.is_object() ? given.as_object() : nullptr;
     if (!object && !self.function->is(modifier::is_static))
         fail("Trying to invoke non static method {}() without an object", self.function->qualified_name());
     return bound_to(self, object, self.seen_from);
 }
 
-Owned invoke(Self& self, Object* object, ArgumentsWithNames arguments) {
+Owned invoke(Self& self, Value object, ArgumentsWithNames arguments) {
     return call_forwarding(invocation(self, object), arguments);
 }
 Owned invoke_with_array(Self& self, Object* object, Array* arguments) {
-    return call_with_array(invocation(self, object), arguments);
+    return call_with_array(invocation(self, object ? Value(object) : Value()), arguments);
 }
 
 constexpr BuiltinFunction methods[] = {
@@ -125,8 +114,8 @@ constexpr BuiltinFunction methods[] = {
     method<is_destructor>("isDestructor(): tentative bool"),
     method<get_closure>("getClosure(?object $object = null): tentative Closure"),
     method<get_modifiers>("getModifiers(): tentative int"),
-    method<invoke>("invoke(?object $object = null, mixed ...$args): tentative mixed"),
-    method<invoke_with_array>("invokeArgs(?object $object = null, array $args = []): tentative mixed"),
+    method<invoke>("invoke(#[Unchecked] ?object $object, mixed ...$args): tentative mixed"),
+    method<invoke_with_array>("invokeArgs(?object $object, array $args): tentative mixed"),
     method<get_declaring_class>("getDeclaringClass(): tentative ReflectionClass"),
     method<get_prototype>("getPrototype(): tentative ReflectionMethod"),
     method<has_prototype>("hasPrototype(): bool"),
@@ -149,25 +138,19 @@ ZOU_BUILTINS("Reflection", .classes = classes);
 
 } // namespace
 
+Function* prototype_of(const Function* method, const Class* seen_from) {
+    if (method->prototype || !seen_from || method->scope == seen_from || method->hooked_property)
+        return method->prototype;
+    for (const Class* interface : seen_from->interfaces)
+        if (Function* declared = interface->find_method(method->name->view()); declared && declared != method)
+            return declared;
+    return nullptr;
+}
+
 Function* find_reflected_method(Class* klass, std::string_view name, Object* instance) {
     Function* method = klass->find_method(name);
     if (!method || !is_invoke_of_closure(method)) return method;
-    if (!instance) return nullptr;
-
-    // These only describe: a call goes to the closure itself.
-    [[clang::no_destroy]] static std::unordered_map<const Function*, Function*> signatures;
-    const Function* code = instance->native<Closure>().function;
-    Function*& signature = signatures[code];
-    if (!signature) {
-        const Modifiers kept = code->modifiers & (modifier::by_reference | modifier::variadic | modifier::deprecated);
-        signature = make_permanent<Function>(Function{.name = method->name,
-                                                      .scope = klass,
-                                                      .modifiers = modifier::is_public | kept,
-                                                      .required_parameters = code->required_parameters,
-                                                      .parameters = code->parameters,
-                                                      .return_type = code->return_type});
-    }
-    return signature;
+    return instance ? invoke_method_of(instance) : nullptr;
 }
 
 Rc<Object> reflect_method(Function* method, Class* seen_from, Object* closure) {

@@ -68,7 +68,11 @@ String* get_name(Self& self) { return self.parameter().name; }
 bool can_be_passed_by_value(Self& self) {
     return !has<modifier::by_reference>(self) || has<modifier::prefers_reference>(self);
 }
-Rc<Object> get_declaring_function(Self& self) { return reflect_declaration(self.owner); }
+Rc<Object> get_declaring_function(Self& self) {
+    Function* function = self.owner.function;
+    return function->scope ? reflect_method(function, function->scope, self.owner.closure)
+                           : reflect_function(self.owner);
+}
 Rc<Object> get_declaring_class(Self& self) {
     return self.function()->scope ? reflect_class(self.function()->scope) : nullptr;
 }
@@ -103,8 +107,10 @@ void require_default(Self& self) {
 
 Owned get_default(Self& self) {
     require_default(self);
-    return self.def() ? evaluate(self.def()->default_value, self.function()->scope)
-                      : default_value_of(self.function(), self.index);
+    if (self.def()) return evaluate(self.def()->default_value, self.function()->scope);
+    const Constant* constant = find_constant(default_text_of(self.function(), self.index));
+    if (constant && constant->is_deprecated) report_deprecated_constant(*constant);
+    return default_value_of(self.function(), self.index);
 }
 
 /// Null unless the default is just a constant.
@@ -128,7 +134,8 @@ bool is_default_constant(Self& self) { return get_constant_name(self); }
 ArrayRc get_attributes(Self& self, String* name, int64_t flags) {
     return reflect_attributes({self.def() ? &self.def()->attributes : nullptr, attribute_target::parameter,
                                self.function()->scope, nullptr,
-                               has<modifier::promoted>(self) ? attribute_target::property : 0},
+                               has<modifier::promoted>(self) ? attribute_target::property : 0, self.function(),
+                               has<modifier::sensitive>(self)},
                               name, flags);
 }
 

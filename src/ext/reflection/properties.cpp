@@ -76,11 +76,15 @@ void set_value(Self& self, Value first, Value second) {
     assign(static_cell(self, Access::Write), std::move(value));
 }
 
-/// The property as the class of `object` has it, if hooks stand before its value; else null.
+/// The property as the class of `object` has it; null if it is dynamic there.
+const Property* effective_in(Self& self, const Object* object) {
+    return has<modifier::is_private>(self) ? self.property : object->klass->properties.find(self.name);
+}
+
+/// That property, if hooks stand before its value; else null.
 const Property* hooked_in(Self& self, Object* object, std::string_view method, std::string_view action) {
-    if (has<modifier::is_static>(self)) fail("May not use {} on static properties", method);
-    const Property* property =
-        has<modifier::is_private>(self) ? self.property : object->klass->properties.find(self.name);
+    const Property* property = effective_in(self, object);
+    if (property && property->is(modifier::is_static)) fail("May not use {} on static properties", method);
     if (!property || !property->has_hooks()) return nullptr;
     if (!property->has_slot())
         throw_error("Must not {} virtual property {}::${}", action, object->klass->display_name(), self.name->view());
@@ -112,11 +116,10 @@ void write_raw(Self& self, Object* object, Value given) {
 
 void set_raw_value(Self& self, Object* object, Value value) { write_raw(self, instance_argument(self, object), value); }
 
-/// The property as the class of `object` has it, which must be one that can be lazy.
+/// That property, which must be one that can be lazy.
 const Property& lazy_capable_in(Self& self, Object* object, std::string_view method) {
     checked_instance(self.klass, object);
-    const Property* property =
-        self.property && !has<modifier::is_private>(self) ? object->klass->properties.find(self.name) : self.property;
+    const Property* property = effective_in(self, object);
     if (!property || !property->has_slot())
         fail("Can not use {} on {} property {}::${}", method,
              !property                           ? "dynamic"
@@ -149,8 +152,7 @@ bool is_lazy_in(Self& self, Object* object) {
 bool is_initialized(Self& self, Object* object) {
     if (has<modifier::is_static>(self)) return !static_cell(self, Access::Write).is_undef();
     instance_argument(self, object);
-    const Property* property =
-        self.property && has<modifier::is_private>(self) ? self.property : object->klass->properties.find(self.name);
+    const Property* property = effective_in(self, object);
     if (property && !property->is(modifier::is_static))
         return !property->has_slot() || !holder_of(object, *property)->slots()[property->slot].is_undef();
     object = realized(object);

@@ -55,6 +55,8 @@ struct AttributeSource {
     Class* scope = nullptr;
     const BuiltinDeprecation* deprecation = nullptr; ///< Of a built-in, which shows as #[\Deprecated].
     uint32_t other_target = 0;                       ///< A promoted parameter is a property too.
+    const Function* function = nullptr;              ///< Of a function or a parameter.
+    bool is_sensitive = false;                       ///< Of a parameter.
 };
 
 Rc<Object> reflect_class(Class* klass);
@@ -79,6 +81,8 @@ Class* class_argument(Value object_or_name, int64_t error_code = 0);
 Function* find_reflected_method(Class* klass, std::string_view name, Object* instance);
 /// Private members of ancestors are in a class's tables, but are no members of it.
 bool is_member(const Property& property, const Class* klass);
+/// The method that this one fulfils or overrides in the class that it was found in.
+Function* prototype_of(const Function* method, const Class* seen_from);
 bool is_constructor(const Function* method);
 bool is_abstract(const Class* klass);
 bool is_iterable(const Class* klass);

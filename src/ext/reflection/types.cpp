@@ -22,7 +22,7 @@ Type named_part(const Type& type) {
 
 std::string text_of(const Type& type) {
     if (named_part(type).mask == iterable) return type.allows_null() ? "?iterable" : "iterable";
-    return type.to_string();
+    return type.to_string(false);
 }
 
 bool allows_null(TypeReflector& self) { return self.checked().allows_null(); }

@@ -2,6 +2,8 @@
 #include "ext/standard/arrays.h"
 #include "ext/standard/object_views.h"
 #include "runtime/conversions.h"
+#include "runtime/lazy_objects.h"
+#include "runtime/property_lookup.h"
 #include "runtime/visiting.h"
 
 #include <vector>
@@ -111,20 +113,20 @@ struct Walk {
     }
 
     void over_object(Rc<Object> object) const {
-        const ArrayRc names = mangled_properties(object);
-        for (const auto entry : *names) {
-            const PropertyName property(entry.key.as_string()->view());
-            const bool is_private = !property.owner.empty() && property.owner != "*";
-            Class* owner = is_private ? find_class(property.owner) : nullptr;
-            const Rc<String> name = String::make(property.name);
-            const PropertyPlace place =
-                find_property_place(object, name, owner ? owner : object->klass.get(), Access::Write);
-            if (!place.cell) continue;
-            const Rc<Reference> element =
-                place.cell->is_reference() ? Rc(place.cell->as_reference()) : Reference::make(*place.cell);
-            if (!place.cell->is_reference()) bind_place(place, element, false);
-            visit(element, entry.key.to_value());
+        object = realized(object);
+        for (const Property* property : object->klass->slot_properties) {
+            if (slot_content(object, *property).is_undef()) continue;
+            if (property->is(modifier::is_readonly))
+                throw_error("Cannot acquire reference to readonly property {}::${}", property->owner->display_name(),
+                            property->name->view());
+            Value& slot = object->slots()[property->slot];
+            prepare_place_for_write({&slot, property->type.is_present() ? property : nullptr}, op_flag::by_reference);
+            visit(Rc(Reference::wrap(slot)), property->mangled_name);
         }
+        if (!object->dynamic_properties) return;
+        for (const ArrayRc names = object->dynamic_properties; const auto entry : *names)
+            if (Value* cell = dynamic_properties_of(object).existing_cell(entry.key))
+                visit(Rc(Reference::wrap(*cell)), entry.key.to_value());
     }
 };
 

@@ -12,9 +12,6 @@ Owned unserialize_value(std::string_view text, Array* options);
 /// The value that starts at `at`, which moves past it; undef if it is malformed.
 Owned unserialize_next(std::string_view text, size_t& at);
 
-/// The property of a `__PHP_Incomplete_Class` that keeps the name of the missing class.
-inline String* incomplete_class_property() { return "__PHP_Incomplete_Class_Name"_s; }
-
 /// Gives a variable another value until the end of the scope.
 template <class T> class Temporarily {
 public:

@@ -3,6 +3,7 @@
 #include "ext/standard/serialization.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+#include "runtime/incomplete_class.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/settings.h"
 #include "value/numbers.h"
@@ -161,7 +162,7 @@ private:
         } else {
             entries = serialized_properties(object);
             const Value original = (*entries)->get(incomplete_class_property());
-            if (original.is_string() && klass == builtin_class<"__PHP_Incomplete_Class">()) {
+            if (original.is_string() && is_incomplete(object)) {
                 name = original.as_string();
                 entries->remove(incomplete_class_property());
             }

@@ -5,6 +5,7 @@
 #include "runtime/builtin.h"
 #include "runtime/callables.h"
 #include "runtime/conversions.h"
+#include "runtime/incomplete_class.h"
 #include "runtime/settings.h"
 #include "value/numbers.h"
 

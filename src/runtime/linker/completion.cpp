@@ -80,6 +80,7 @@ void check_enum(const Linking& linking) {
             linking.fail("Enum {} cannot include magic method {}", klass->display_name(), method);
     }
     if (implements(klass, "Serializable")) {
+        report_old_serialization(klass);
         linking.fail("Enum {} cannot implement the Serializable interface", klass->display_name());
     }
 }

@@ -181,19 +181,6 @@ void finish(Declaration& declaration) {
     bind_class(declaration.klass);
 }
 
-void report_old_serialization(const Class* klass) {
-    if (klass->kind != ClassKind::Class || klass->is(modifier::is_abstract) || !klass->methods.find("unserialize"_s) ||
-        !klass->is_a(builtin_class<"Serializable">()) ||
-        (klass->methods.find("__serialize"_s) && klass->methods.find("__unserialize"_s))) {
-        return;
-    }
-
-    raise_at(E_DEPRECATED, position_in_class(klass),
-             fmt::format("{} implements the Serializable interface, which is deprecated. Implement __serialize() and "
-                         "__unserialize() instead (or in addition, if support for old PHP versions is necessary)",
-                         klass->display_name()));
-}
-
 /// If `is_early`, it gives up with null rather than autoload for an obligation.
 Class* link(const ClassDef& def, bool is_early) {
     Declaration declaration{def};
@@ -228,6 +215,19 @@ void check_name_is_free(const ClassDef& def) {
 }
 
 } // namespace
+
+void report_old_serialization(const Class* klass) {
+    if (klass->is_interface() || klass->kind == ClassKind::Trait || klass->is(modifier::is_abstract) ||
+        !klass->methods.find("unserialize"_s) || !klass->is_a(builtin_class<"Serializable">()) ||
+        (klass->methods.find("__serialize"_s) && klass->methods.find("__unserialize"_s))) {
+        return;
+    }
+
+    raise_at(E_DEPRECATED, position_in_class(klass),
+             fmt::format("{} implements the Serializable interface, which is deprecated. Implement __serialize() and "
+                         "__unserialize() instead (or in addition, if support for old PHP versions is necessary)",
+                         klass->display_name()));
+}
 
 bool is_being_linked(std::string_view name) { return find_declaration(name) != nullptr; }
 

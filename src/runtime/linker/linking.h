@@ -42,6 +42,9 @@ struct Linking {
 /// The first line of a method written in PHP, or else that of the class.
 SourcePosition position_in_class(const Class* klass, const Function* method = nullptr);
 
+/// Raises the deprecation for a class that has Serializable as its only way to be serialised.
+void report_old_serialization(const Class* klass);
+
 /// The steps, in order. `klass` starts with its name, kind, modifiers and declaration.
 void build_class(Linking& linking);
 void enter_hierarchy(Linking& linking);

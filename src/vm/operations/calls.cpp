@@ -4,6 +4,7 @@
 #include "runtime/callables.h"
 #include "runtime/closure.h"
 #include "runtime/conversions.h"
+#include "runtime/incomplete_class.h"
 #include "runtime/objects.h"
 #include "runtime/properties.h"
 #include "runtime/symbols.h"
@@ -53,6 +54,7 @@ Owned init_method_call(Operation& op) {
     const Value target = op.at->op1_kind == OperandKind::Unused ? Value(op.self()) : op.op1();
     if (!target.is_object()) throw_error("Call to a member function {}() on {}", name->view(), value_name(target));
     Object* object = target.as_object();
+    if (is_incomplete(object)) refuse_incomplete(object, "call a method");
     return start(op, bind_method(resolve_method(object->klass, name, op.scope()), name, object));
 }
 

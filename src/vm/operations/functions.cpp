@@ -34,8 +34,11 @@ void check_argument(Operation& op, uint32_t index, Value& cell) {
     const Frame* caller = php_caller(op);
     if (fit(parameter.type, cell, caller && caller->function->is(modifier::strict_types), nullptr)) return;
 
+    // PHP's message ends the whole name at the NUL in that of an anonymous class.
+    const bool is_cut = function->scope && function->scope->is(modifier::anonymous);
     std::string message =
-        fmt::format("{}(): Argument #{}{} must be of type {}, {} given", function->qualified_name(), index + 1,
+        fmt::format("{}(): Argument #{}{} must be of type {}, {} given",
+                    is_cut ? std::string(function->scope->display_name()) : function->qualified_name(), index + 1,
                     parameter.is(modifier::variadic) ? "" : fmt::format(" (${})", parameter.name->view()),
                     parameter.type.to_string(), value_name(cell));
     if (caller) message += fmt::format(", called in {} on line {}", position_of(caller).file, position_of(caller).line);

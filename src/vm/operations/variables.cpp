@@ -114,8 +114,6 @@ Owned fetch_constant(Operation& op) {
     const std::string_view name = op.op2().as_string()->view();
     const Constant* constant = find_constant(name);
     if (!constant && (op.at->op1 & op_flag::unqualified)) constant = find_constant(name.substr(name.rfind('\\') + 1));
-    if (!constant && name.ends_with("__COMPILER_HALT_OFFSET__") && op.function()->def->unit->halt_offset >= 0)
-        return op.function()->def->unit->halt_offset;
     if (!constant) throw_error("Undefined constant \"{}\"", name);
     if (constant->is_deprecated) {
         report_deprecated_constant(*constant);
