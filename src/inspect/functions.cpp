@@ -1,6 +1,7 @@
 #include "inspect/functions.h"
 
 #include "base/ascii.h"
+#include "bytecode/body.h"
 
 #include <algorithm>
 
@@ -9,11 +10,6 @@ namespace zou::inspect {
 namespace {
 
 constexpr std::string_view main_name = "$_main";
-
-void add(std::vector<NamedFunction>& list, const FunctionDef& function, const ClassDef* owner = nullptr) {
-    list.push_back({&function, owner, function_name(function, owner ? owner->name.view() : "")});
-    for (const Relative<FunctionDef>& nested : function.nested_functions) add(list, *nested);
-}
 
 bool is_short_for(std::string_view name, std::string_view wanted) {
     if (name == main_name) return wanted == "main" || wanted == "{main}";
@@ -33,15 +29,10 @@ std::string function_name(const FunctionDef& function, std::string_view class_na
 
 std::vector<NamedFunction> functions_of(const Unit& unit) {
     std::vector<NamedFunction> list;
-    add(list, *unit.main);
-    for (const Relative<FunctionDef>& function : unit.functions) add(list, *function);
-    for (const Relative<ClassDef>& klass : unit.classes) {
-        for (const Relative<FunctionDef>& method : klass->methods) add(list, *method, klass.get());
-        for (const PropertyDef& property : klass->properties)
-            for (const FunctionDef* hook : {property.get_hook.get(), property.set_hook.get()})
-                if (hook) add(list, *hook, klass.get());
-    }
-    return list;
+    for_each_function(unit, [&](const FunctionDef& function, const ClassDef* owner) {
+list.push_back({&function, owner, function_name(function, owner ? owner->name.view() : "")});
+});
+return list;
 }
 
 std::vector<bool> match_function_names(const std::vector<std::string_view>& names, std::string_view wanted) {
