@@ -30,9 +30,9 @@ std::string function_name(const FunctionDef& function, std::string_view class_na
 std::vector<NamedFunction> functions_of(const Unit& unit) {
     std::vector<NamedFunction> list;
     for_each_function(unit, [&](const FunctionDef& function, const ClassDef* owner) {
-list.push_back({&function, owner, function_name(function, owner ? owner->name.view() : "")});
-});
-return list;
+        list.push_back({&function, owner, function_name(function, owner ? owner->name.view() : "")});
+    });
+    return list;
 }
 
 std::vector<bool> match_function_names(const std::vector<std::string_view>& names, std::string_view wanted) {

@@ -3,6 +3,8 @@
 #include "jit/layout.h"
 #include "runtime/conversions.h"
 #include "runtime/operators.h"
+#include "value/numbers.h"
+#include "vm/calls.h"
 #include "vm/member_cache.h"
 #include "vm/strings.h"
 #include "vm/unwind.h"
@@ -43,6 +45,8 @@ Value* existing_by_int(Value* container, int64_t index) noexcept {
 Value* existing_by_string(Value* container, String* key) noexcept {
     return or_missing(ArrayRc::in(*container).existing_cell(key));
 }
+int64_t remove_by_int(Value* container, int64_t index) noexcept { return ArrayRc::in(*container).remove(index); }
+int64_t remove_by_string(Value* container, String* key) noexcept { return ArrayRc::in(*container).remove(key); }
 Value* append(Value* container) noexcept { return or_missing(ArrayRc::in(*container).append_cell()); }
 
 Value* add_by_string(Value* container, String* key) noexcept { return &ArrayRc::in(*container).add(key); }
@@ -56,8 +60,20 @@ Array* copy_array(Array* array) noexcept {
     return copy.leak();
 }
 
+int64_t is_plain_list(const Array* array) noexcept { return zou::is_plain_list(array); }
+
+int64_t spread_arguments(Frame* callee) noexcept {
+    const Owned collected = Owned::adopt(callee->slots()[0]);
+    return place_collected_arguments(callee, collected.as_array());
+}
+
 Reference* make_reference(Value* cell) noexcept { return Reference::wrap(*cell); }
 Object* new_closure(Function* function, Context context) noexcept { return make_closure(function, context).leak(); }
+int64_t int_in_string(const String* text) noexcept {
+    const NumericPrefix parsed = parse_numeric_prefix(text->view());
+    return parsed.is_numeric() && parsed.number.is_int() ? parsed.number.as_int() : INT64_MIN;
+}
+
 String* int_to_string(int64_t number) noexcept { return String::from_int(number).leak(); }
 
 String* join_parts(Value* parts, int64_t count, Frame* frame) noexcept {

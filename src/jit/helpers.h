@@ -21,6 +21,8 @@ Value* cell_by_int(Value* container, int64_t index) noexcept;
 Value* cell_by_string(Value* container, String* key) noexcept;
 Value* existing_by_int(Value* container, int64_t index) noexcept;
 Value* existing_by_string(Value* container, String* key) noexcept;
+int64_t remove_by_int(Value* container, int64_t index) noexcept;
+int64_t remove_by_string(Value* container, String* key) noexcept;
 Value* append(Value* container) noexcept;
 /// For a key that the array is known to lack.
 Value* add_by_string(Value* container, String* key) noexcept;
@@ -30,8 +32,13 @@ Array* new_map(int64_t capacity) noexcept;
 
 Array* copy_array(Array* array) noexcept;
 
+int64_t is_plain_list(const Array* array) noexcept;
+/// Puts the elements of the list in the first slot in its place, and returns their number.
+int64_t spread_arguments(Frame* callee) noexcept;
 Reference* make_reference(Value* cell) noexcept;
 Object* new_closure(Function* function, Context context) noexcept;
+/// The int that a numeric string is, or else the least int.
+int64_t int_in_string(const String* text) noexcept;
 String* int_to_string(int64_t number) noexcept;
 String* join_parts(Value* parts, int64_t count, Frame* frame) noexcept;
 

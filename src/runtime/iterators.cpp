@@ -25,7 +25,15 @@ private:
     const ProtocolMethods& methods_;
 };
 
+std::unique_ptr<ObjectIterator> with_id(std::unique_ptr<ObjectIterator> iterator) {
+    if (!iterator->id) iterator->id = take_iterator_id();
+    return iterator;
+}
+
+} // namespace
+
 Rc<Object> iterator_of_aggregate(Object* aggregate) {
+    check_stack();
     const Class* klass = aggregate->klass;
     const Owned result = call_method(aggregate, klass->protocols.get_iterator);
     if (!instance_of(result, builtin_class<"Traversable">()) || result.as_object() == aggregate) {
@@ -36,29 +44,18 @@ Rc<Object> iterator_of_aggregate(Object* aggregate) {
     return result.as_object();
 }
 
-std::unique_ptr<ObjectIterator> with_id(std::unique_ptr<ObjectIterator> iterator) {
-    if (!iterator->id) iterator->id = take_iterator_id();
-    return iterator;
-}
-
-} // namespace
-
 std::unique_ptr<ObjectIterator> make_iterator(Object* traversable, bool by_reference) {
     const Class* klass = traversable->klass;
     if (klass->handlers && klass->handlers->iterate) {
         if (auto iterator = klass->handlers->iterate(traversable, by_reference)) return with_id(std::move(iterator));
     }
-    if (klass->protocols.get_iterator) {
-        check_stack();
-        return make_iterator(iterator_of_aggregate(traversable), by_reference);
-    }
+    if (klass->protocols.get_iterator) return make_iterator(iterator_of_aggregate(traversable), by_reference);
     if (by_reference) throw_error("An iterator cannot be used with foreach by reference");
     return with_id(std::make_unique<MethodIterator>(traversable));
 }
 
 Rc<Object> innermost_iterator(Object* traversable) {
     if (!traversable->klass->protocols.get_iterator) return traversable;
-    check_stack();
     return innermost_iterator(iterator_of_aggregate(traversable));
 }
 

@@ -112,6 +112,8 @@ inline bool instance_of(Value value, const Class* klass) {
 std::unique_ptr<ObjectIterator> make_iterator(Object* traversable, bool by_reference);
 /// The object itself if it is an Iterator, or else the first one that `getIterator` leads to.
 Rc<Object> innermost_iterator(Object* traversable);
+/// What `getIterator` gives.
+Rc<Object> iterator_of_aggregate(Object* aggregate);
 /// Calls `visit` with each key and value of an array or a Traversable, until it returns false.
 void for_each_in_iterable(Value iterable, FunctionRef<bool(Value key, Value value)> visit);
 

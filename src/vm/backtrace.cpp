@@ -39,6 +39,7 @@ template <class Visit> ZOU_INLINE void for_each_argument(Frame* frame, Visit vis
 
     if (in_slots == count && !(frame->call_info & Frame::has_named_extras)) return;
     const Value rest = code ? slot_at(frame, code->extra_arguments_slot()) : frame->slots()[count];
+    if (code && has_one_extra_argument(frame->function, frame->call_info)) return visit(nullptr, rest);
     for (auto [key, argument] : *rest.as_array()) visit(key.is_string() ? key.as_string() : nullptr, argument);
 }
 

@@ -137,6 +137,13 @@ Owned argument_for_callback(const Function* function, Key key, Value value) {
     return Reference::make(value);
 }
 
+bool is_plain_list(const Array* array) {
+    if (!array->has_list_layout()) return false;
+    for (auto [key, element] : *array)
+        if (element.is_reference()) return false;
+    return true;
+}
+
 uint32_t place_collected_arguments(Frame* callee, const Array* collected) {
     if (collected->size() > 1024) reserve_memory(collected->size() * sizeof(Value));
     uint32_t count = 0;
@@ -167,7 +174,8 @@ void normalize_arguments(Frame* frame) noexcept {
     Value extras = Value::undef();
     if (count > fixed || (frame->call_info & Frame::has_named_extras)) {
         code.has_seen_extra_arguments = true;
-        extras = take_arguments(frame, fixed).leak();
+        extras = has_one_extra_argument(frame->function, frame->call_info) ? frame->slots()[fixed]
+                                                                           : Value(take_arguments(frame, fixed).leak());
     }
     for (uint32_t i = count; i < fixed; ++i) frame->slots()[i] = Value::undef();
     slot_at(frame, code.extra_arguments_slot()) = extras;

@@ -33,4 +33,7 @@ uint32_t place_collected_arguments(Frame* callee, const Array* collected);
 /// ones are in their array.
 void normalize_arguments(Frame* frame) noexcept;
 
+/// Whether unpacking it gives its own elements, by position and by value.
+bool is_plain_list(const Array* array);
+
 } // namespace zou

@@ -42,7 +42,7 @@ struct Code {
     /// The code that ran before the function was optimised. Frames that started in it may still be there.
     Code* cold = nullptr;
 
-    /// Undef, or an array of the arguments beyond the fixed parameters.
+    /// The arguments beyond the fixed parameters: undef, an array of them, or the only one if `has_one_extra_argument`.
     Operand extra_arguments_slot() const { return slot_operand(variable_count); }
     /// Undef, or the address of the `VariableTable`.
     Operand variable_table_slot() const { return slot_operand(variable_count + 1); }
@@ -58,6 +58,12 @@ struct Code {
 /// The code of `function` that an instruction belongs to.
 inline Code& code_at(const Function* function, const Instruction* at) {
     return function->code->contains(at) ? *function->code : *function->code->cold;
+}
+
+/// Callbacks are often given one argument more than they take, which is not worth an array.
+inline bool has_one_extra_argument(const Function* function, uint32_t call_info) {
+    return (call_info & ~Frame::is_dynamic_call) == function->parameters.size() + 1 &&
+           !function->is(modifier::variadic);
 }
 
 inline bool has_variable_table(const Function* function) {

@@ -53,6 +53,11 @@ function typed(int $number): int { return $number % 1000; }
 function bump(&$target, $value) { $old = $target; $target = $value; return $old; }
 function fail_on($value) { if ($value) throw new RuntimeException('line ' . count(debug_backtrace())); return $value; }
 function each_of($a, $b) { try { $sent = yield $a; yield 'k' => $b; yield from [$sent, 5]; } finally { note('closed'); } return $b; }
+function told($value) { return count(debug_backtrace()[0]['args']) . show(func_get_args()); }
+class Bag implements IteratorAggregate {
+    public function __construct(private $item) {}
+    public function getIterator(): Generator { yield $this->item; yield 'k' => 2; }
+}
 function nested($a, $b) { return yield from each_of($b, $a); }
 """
 
@@ -118,6 +123,9 @@ class Generator:
             lambda: f"{self.pick('rest', 'settle', 'pause', 'Tin::tally', '$o->wrapper()', '$o->$method')}({inner()})",
             lambda: f"{self.pick('rest', 'first', 'same')}({inner()}, ...{self.pick('$list', '[$n]')})",
             lambda: f"($s[$i % 2] {self.pick('===', '==', '<', '>=')} {self.pick(self.variable, '$s', '$s[0]', repr('b'))})",
+            lambda: f"{self.pick('same', 'told', '$f', 'fail_on', '$o->put')}({inner()}, {inner()})",
+            lambda: f"{self.pick('rest', 'told', 'max', '$f', 'bump')}(...{self.pick('$list', '$map', '[$a, $n]')})",
+            lambda: f"{self.pick('$list', '$s', self.variable)}[0]",
             lambda: f"in_array({inner()}, ['a', 'key'], true)",
             "$o->fluent($i & 1 ? $o : null)", "$o->get()", "$s[$i % 3]", '"<$s{$i}>"', "fail_on($i % 17 == 16)",
         ]
@@ -135,6 +143,7 @@ class Generator:
         counter = f"$k{depth}"
         head = self.pick(f"for ({counter} = 0; {counter} < 3; {counter}++)",
                          lambda: f"foreach ({self.pick('$list', '$map', '$o->items')} as {counter} => {self.variable()})",
+                         lambda: f"foreach ($i & 1 ? $list : new Bag({self.value(0)}) as {counter} => {self.variable()})",
                          lambda: f"foreach ($grid[1] as &{self.variable()})",
                          lambda: f"foreach ({self.pick('each_of', 'nested')}({self.value(0)}, 2) as {self.variable()})")
         text = f"{head} {self.block(depth)}"
@@ -156,7 +165,7 @@ class Generator:
             lambda: f"if (isset($map[$s])) $map[$s]++; else $map[$s] = {self.value(0)};",
             lambda: f"$map[$s] = small($map[$s] ?? {self.value(1)});",
             lambda: f"{self.value()};",
-            lambda: f"unset({self.pick(self.variable, '$list[1]', '$map[$i % 3]', '$o->item')});",
+            lambda: f"unset({self.pick(self.variable, '$list[1]', '$map[$i % 3]', '$map[$s]', '$o->items[0]', '$o->item')});",
             lambda: f"if ($i == {self.random.randrange(60)}) {self.variable()} = &{self.place()};",
             lambda: f"$o = new {self.pick('Box', 'Crate', 'Loud', 'Tin', 'Jar', 'Hooked')}({self.value(0)});",
             lambda: f"$f = {self.pick('fn($v) => [$v, $a]', 'function ($v) use (&$b) { return $b = $v; }', 'same(...)')};",

@@ -82,10 +82,26 @@ bool Builder::translate_arithmetic() {
         if (expected(op1()) != types::integer) return false;
         return finish(typed(types::integer, binary_imm(Ir::Xor, read(op1(), types::integer).bits, -1)));
     }
-    const auto wanted = operand_types(at()->opcode, expected(op1()), expected(op2()));
+    const Opcode opcode = at()->opcode;
+    if (opcode == SPACESHIP && expected(op1()) == types::string && expected(op2()) == types::string) {
+        const Ref left = read(op1(), types::string).bits;
+        return finish(typed(types::integer, call(helpers::order_strings, left, read(op2(), types::string).bits)));
+    }
+    for (const Input input : {op1(), op2()})
+        if (opcode <= MOD && has_had_both(input, types::string, types::number))
+            return translate_both_ways(input, types::string, &Builder::translate_arithmetic);
+    const auto is_text = [&](Input input) { return opcode <= MOD && expected(input) == types::string; };
+    const auto probable = [&](Input input) { return is_text(input) ? types::integer : expected(input); };
+    const auto wanted = operand_types(opcode, probable(op1()), probable(op2()));
     if (!wanted) return false;
-    const Val left = read(op1(), wanted->first);
-    return finish(calculate(at()->opcode, left, read(op2(), wanted->second)));
+    const Val left = is_text(op1()) ? read_int_in_string(op1()) : read(op1(), wanted->first);
+    return finish(calculate(opcode, left, is_text(op2()) ? read_int_in_string(op2()) : read(op2(), wanted->second)));
+}
+
+Val Builder::read_int_in_string(Input input) {
+    const Ref number = call(helpers::int_in_string, read(input, types::string).bits);
+    require(compare(Test::NotEqual, number, INT64_MIN), "a string that spells an int");
+    return typed(types::integer, number);
 }
 
 bool Builder::update(const Place& place, TypeMask current, Opcode opcode, Input operand, TypeMask accepted) {
@@ -156,6 +172,7 @@ bool Builder::translate_cast() {
     if (source == types::boolean && target == types::integer) return finish(typed(target, read(op1(), source).bits));
     if (source == types::integer && target == types::string)
         return finish(typed(target, call(helpers::int_to_string, read(op1(), source).bits)));
+    if (source == types::string && target == types::integer) return finish(read_int_in_string(op1()));
     if (source != types::floating || target != types::integer) return false;
     const Ref truncated = unary(Ir::FloatToInt, read(op1(), source).bits);
     require(compare(Test::NotEqual, truncated, INT64_MIN), "a float that fits an int");

@@ -73,9 +73,18 @@ void Builder::start_function() {
         store_imm(4, address_of_slot(activation_->end_of_variables()) + offsetof(Value, tag), 0);
         normal.arrive();
         switch_to(is_odd);
+        if (!function->is(modifier::variadic)) {
+            const BlockId has_more = branch_off(compare(Test::NotEqual, count, fixed + 1), false);
+            const Address given = address_of_slot(first + fixed),
+                          kept = address_of_slot(activation_->end_of_variables());
+            store(8, kept, load(8, given));
+            store(4, kept + offsetof(Value, tag), load(4, given + offsetof(Value, tag)));
+            normal.arrive();
+            switch_to(has_more);
+        }
         call(normalize_arguments, frame_pointer());
         normal.finish();
-        set_in_memory(activation_->end_of_variables(), types::undef | types::array);
+        set_in_memory(activation_->end_of_variables(), types::variable);
     } else {
         const uint32_t required = function->required_parameters;
         guard(compare(required == fixed ? Test::Equal : Test::BelowOrEqual, binary_imm(Ir::Subtract, count, required),
@@ -108,7 +117,7 @@ void Builder::start_in_middle() {
     const Code& code = activation_->code;
     for (uint32_t index = activation_->first_variable(); index < activation_->end_of_variables(); ++index)
         set_in_memory(index, types::variable);
-    set_in_memory(activation_->end_of_variables(), types::undef | types::array);
+    set_in_memory(activation_->end_of_variables(), types::variable);
     const uint32_t start = code.index_of(at());
     for (const Cleanup& cleanup : code.cleanups) {
         if (start < cleanup.start || start >= cleanup.end) continue;
@@ -286,6 +295,27 @@ void Builder::translate_instruction() {
     if (!step.has_ended) merge(ends, hot_weight);
 }
 
+bool Builder::translate_both_ways(Input input, TypeMask type, bool (Builder::*translate)()) {
+    const uint32_t slot = slot_of(input.operand), hot_weight = weight();
+    std::vector<Edge> ends;
+    const auto translate_for = [&](TypeMask types) {
+        refine_slot(slot, types);
+        const bool is_inline = (this->*translate)();
+        if (is_inline && !step_->has_ended) check_exception(ExitKind::ThrowAfter);
+        if (!std::exchange(step_->has_ended, false)) (is_inline ? ends : step_->slow_paths).push_back(leave_here());
+    };
+    const BlockId has_it = branch_off(has_type(load_tag(slot), known(slot).types, type), false);
+    Edge other = here();
+    switch_to(has_it);
+    translate_for(type);
+    state_ = std::move(other.state);
+    switch_to(other.block);
+    translate_for(known(slot).types & ~type);
+    step_->has_ended = ends.empty();
+    if (!step_->has_ended) merge(ends, hot_weight);
+    return true;
+}
+
 bool Builder::translate_common_cases() {
     switch (at()->opcode) {
     case NOP:
@@ -333,6 +363,7 @@ bool Builder::translate_common_cases() {
     case SWITCH_LONG:
     case SWITCH_STRING:
     case MATCH: return translate_table_jump();
+    case ASSERT_CHECK: return translate_assert_check();
     case FAST_CALL:
     case FAST_RET: return translate_finally();
 
@@ -370,6 +401,7 @@ bool Builder::translate_common_cases() {
     case ASSIGN_DIM_OP:
     case FETCH_DIM_W:
     case FETCH_DIM_RW: return translate_element_write();
+    case UNSET_DIM: return translate_element_unset();
     case INIT_ARRAY:
     case ADD_ARRAY_ELEMENT: return translate_array_literal();
 
@@ -421,6 +453,7 @@ bool Builder::translate_common_cases() {
     case SEND_FUNC_ARG:
     case SEND_USER:
     case CHECK_FUNC_ARG: return translate_send();
+    case SEND_UNPACK: return translate_unpack();
     case DO_FCALL:
     case DO_ICALL:
     case DO_UCALL:

@@ -85,6 +85,8 @@ private:
     void translate_instruction();
     OpFacts facts(const Instruction* instruction) const;
     void use_facts();
+    /// For an operand that has been seen with `type` and with others: translates the instruction once for each.
+    bool translate_both_ways(Input input, TypeMask type, bool (Builder::*translate)());
     bool translate_common_cases();
     bool has_never_run(const Instruction* instruction) const;
     void go_to(const Instruction* target);
@@ -108,6 +110,8 @@ private:
     TypeMask expected(Input input) const;
     TypeMask worth_assuming(Input input, TypeMask allowed = types::mixed) const;
     bool is_in_reference(Input input) const;
+    /// Whether the operand has been seen with both types, and never in a reference.
+    bool has_had_both(Input input, TypeMask one, TypeMask other) const;
     Val read(Input input, TypeMask wanted);
     Val read(Input input) { return read(input, worth_assuming(input)); }
     bool expects_references()
@@ -135,6 +139,7 @@ private:
 
     // arithmetic.cpp
     bool translate_arithmetic();
+    Val read_int_in_string(Input input);
     bool translate_step();
     bool translate_update();
     bool translate_cast();
@@ -158,6 +163,7 @@ private:
     bool translate_branch();
     bool translate_coalesce();
     bool translate_table_jump();
+    bool translate_assert_check();
     bool translate_finally();
     Condition truth_of(const Val& val);
     Val read_for_truth(Input input, TypeMask also = 0);
@@ -198,6 +204,7 @@ private:
     bool translate_element_read();
     bool translate_element_test(Input container, Input key, bool counts_null);
     bool translate_element_write();
+    bool translate_element_unset();
     bool translate_array_literal();
     bool translate_in_array();
     TypeMask key_type(Input key) const;
@@ -250,15 +257,18 @@ private:
     bool translate_new();
     Ref new_plain_object(Class* klass);
     bool translate_send();
+    bool translate_unpack();
     bool translate_call();
+    bool translate_spread_call();
     bool translate_frameless_call();
     uint32_t callee_slot() const { return slot_of(at()->callee); }
     Function* known_callee() const;
     Condition sends_reference();
+    void require_plain_callee(Ref function);
     void start_call(Ref function, const Val& context);
     void call_known(Function* function);
     uint32_t frame_on_stack(uint32_t argument_count);
-    void call_frame(uint32_t callee, Function* function, uint32_t call_info);
+    void call_frame(uint32_t callee, Function* function, uint32_t call_info, bool spreads = false);
     void keep_holder_at_hand(uint32_t callee);
     void end_call();
 

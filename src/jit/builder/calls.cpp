@@ -3,6 +3,7 @@
 
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
+#include "jit/layout.h"
 #include "runtime/object_store.h"
 #include "runtime/objects.h"
 #include "runtime/symbols.h"
@@ -241,6 +242,40 @@ bool Builder::translate_send() {
     return true;
 }
 
+/// A list that is unpacked before any other argument is itself the collection of arguments.
+bool Builder::translate_unpack() {
+    const uint32_t collected = callee_slot() + Activation::header_slots;
+    if (!(expected(op1()) & types::array) || op1().kind == OperandKind::Var ||
+        constant_of(known(collected).bits) != reinterpret_cast<intptr_t>(Array::empty()))
+        return false;
+    const Ref function = peek(callee_slot() + Activation::function_slot).bits;
+    require(!is_set(load(8, field(function, offsetof(Function, reference_mask)))), "a callee that takes no reference");
+    const Val list = read(op1(), types::array);
+    require(is_set(call(helpers::is_plain_list, list.bits)), "a list without references");
+    release(remove(collected));
+    set(collected, list);
+    consume(op1());
+    return true;
+}
+
+bool Builder::translate_spread_call() {
+    constexpr int64_t most_arguments = 1024;
+    const Ref function = peek(callee_slot() + Activation::function_slot).bits;
+    const Val collected = refine(peek(callee_slot() + Activation::header_slots), types::array);
+    require_plain_callee(function);
+    require(is_list(collected), "no named argument");
+    require(compare(Test::BelowOrEqual, load(4, field(collected.bits, Layout::array_size)), most_arguments),
+            "few arguments");
+    call_frame(frame_on_stack(1), nullptr, (at()->op2 & ~Frame::count_mask) | 1, true);
+    end_call();
+    return true;
+}
+
+void Builder::require_plain_callee(Ref function) {
+    require(compare(Test::NoBits, load(4, field(function, offsetof(Function, modifiers))), needs_full_call),
+            "a callee that is not deprecated, #[NoDiscard] or returning by reference");
+}
+
 /// The slot of the callee's frame on the stack. A generator must move it there from its own frame.
 uint32_t Builder::frame_on_stack(uint32_t argument_count) {
     const uint32_t pending = callee_slot();
@@ -260,7 +295,8 @@ void Builder::keep_holder_at_hand(uint32_t callee) {
 }
 
 /// Makes the machine call of a frame whose header and arguments are in the state, and gives the result.
-void Builder::call_frame(uint32_t callee, Function* function, uint32_t call_info) {
+/// If it `spreads`, the one argument is a list of the real ones.
+void Builder::call_frame(uint32_t callee, Function* function, uint32_t call_info, bool spreads) {
     const uint32_t end = callee + Activation::header_slots + (call_info & Frame::count_mask);
     const Ref target = peek(callee + Activation::function_slot).bits;
     own_borrowed();
@@ -275,7 +311,10 @@ void Builder::call_frame(uint32_t callee, Function* function, uint32_t call_info
 
     const Address header = address_of_slot(callee);
     store(8, header + offsetof(Frame, caller), frame_address(activation_->base));
-    store_imm(4, header + offsetof(Frame, call_info), call_info);
+    store(4, header + offsetof(Frame, call_info),
+          spreads
+              ? binary_imm(Ir::Or, call(helpers::spread_arguments, address_of(header)), call_info & ~Frame::count_mask)
+              : constant(call_info));
     note_position();
     const Ref frame = address_of(header);
     const Ref entry = function && function->builtin ? pointer(reinterpret_cast<void*>(function->entry))
@@ -328,15 +367,14 @@ void Builder::call_known(Function* function) {
 }
 
 bool Builder::translate_call() {
-    if (collects_arguments(at())) return false;
+    if (collects_arguments(at())) return translate_spread_call();
     if (Function* function = known_callee()) {
         if (function->is(needs_full_call)) return false;
         call_known(function);
         return true;
     }
     const Ref function = peek(callee_slot() + Activation::function_slot).bits;
-    require(compare(Test::NoBits, load(4, field(function, offsetof(Function, modifiers))), needs_full_call),
-            "a callee that is not deprecated, #[NoDiscard] or returning by reference");
+    require_plain_callee(function);
 
     // The few functions that have been seen here are worth a test each, if they can be inlined.
     std::vector<Edge> ends;

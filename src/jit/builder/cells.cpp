@@ -47,6 +47,7 @@ void Frames::link_frames() {
     for (const Activation* each = activation_; each; each = each->caller) {
         // Backtraces show the current values of the parameters.
         for (uint32_t i = 0; i < each->code.fixed_parameter_count; ++i) flush(each->first_variable() + i);
+        if (each->has_extra_argument()) flush(each->end_of_variables());
         if (each->depth <= state_.linked_depth) continue;
         if (each->function->is(modifier::closure)) flush(each->base + Activation::holder_slot);
         flush(each->base + Activation::function_slot);
@@ -110,6 +111,7 @@ SnapshotId Frames::snapshot(ExitKind kind) {
         const uint32_t shown = each->at == &leaving_frame ? 0 : each->code.fixed_parameter_count;
         for (uint32_t index = each->base + Activation::function_slot; index < each->first_variable() + shown; ++index)
             add(index);
+        if (each->has_extra_argument() && each->at != &leaving_frame) add(each->end_of_variables());
     }
     if (kind != ExitKind::Publish)
         for (uint32_t index = 0; index < state_.slots.size(); ++index) add(index);

@@ -2,6 +2,7 @@
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
 #include "jit/layout.h"
+#include "runtime/settings.h"
 
 #include <algorithm>
 
@@ -276,6 +277,13 @@ bool Builder::translate_table_jump() {
 }
 
 /// The two slots of a `finally` block stay in memory, where unwinding writes them too.
+bool Builder::translate_assert_check() {
+    // It is loaded without its sign.
+    const Ref less_one = binary_imm(Ir::Subtract, load(sizeof settings.assertions, absolute(&settings.assertions)), 1);
+    go_to_if(compare(Test::AboveOrEqual, less_one, INT32_MAX), at()->jump_target(), [&] { set_result(literal(true)); });
+    return true;
+}
+
 bool Builder::translate_finally() {
     const Code& code = activation_->code;
     if (at()->opcode == FAST_CALL) {

@@ -106,6 +106,8 @@ bool Builder::translate_element_read() {
     const TypeMask container = expected(op1()), keys = key_type(op2());
     const bool is_quiet = opcode == FETCH_DIM_IS;
     if (!keys || !op2().is_used()) return false;
+    if (has_had_both(op1(), types::array, types::string))
+        return translate_both_ways(op1(), types::string, &Builder::translate_element_read);
     if (is_quiet && container == types::null)
         return read(op1(), types::null), read(op2()), finish(uncounted(types::null));
 
@@ -249,6 +251,25 @@ bool Builder::translate_element_write() {
     }
     consume(op1());
     consume(op2());
+    return true;
+}
+
+bool Builder::translate_element_unset() {
+    const TypeMask keys = key_type(op2());
+    const std::optional<Place> place = keys && (expected(op1()) & types::array) ? place_of(op1()) : std::nullopt;
+    if (!place) return false;
+    const Val array = content(*place, types::array), key = read(op2(), keys);
+    // With a count here, the element is freed here, where a destructor can run.
+    const Val removed = owned(load_cell(find_element(array, op1().seen, key, true)));
+    own_borrowed();
+    if (place->slot) surrender(place->slot);
+    const Address home = place->slot ? address_of_slot(place->slot) : place->cell;
+    call_by_key(helpers::remove_by_int, helpers::remove_by_string, address_of(home), key);
+    state_.cells.clear();
+    if (place->slot) set_in_memory(place->slot, types::array);
+    consume(op1());
+    consume(op2());
+    release(removed, true);
     return true;
 }
 

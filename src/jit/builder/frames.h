@@ -26,6 +26,8 @@ struct Activation {
 
     uint32_t slot(Operand operand) const { return base + operand / sizeof(Value); }
     uint32_t first_variable() const { return base + header_slots; }
+    /// Of one that is inlined. It lies after the variables.
+    bool has_extra_argument() const { return caller && has_one_extra_argument(function, call_info); }
     uint32_t end_of_variables() const { return first_variable() + code.variable_count; }
     uint32_t end() const { return slot(code.frame_size); }
 };

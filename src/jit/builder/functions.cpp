@@ -69,7 +69,7 @@ bool Builder::translate_verify_return() {
 void Builder::release_variables() {
     activation_->at = &leaving_frame;
     // What rests on something else goes first, where that cannot change when a destructor runs.
-    for (uint32_t index = activation_->first_variable(); index < activation_->end_of_variables(); ++index) {
+    for (uint32_t index = activation_->first_variable(); index <= activation_->end_of_variables(); ++index) {
         const Val& val = known(index);
         const bool outlives_frame = val.is_anchored() && val.anchor <= activation_->base;
         if (val.hold != Hold::Owned && (outlives_frame || val.hold == Hold::Immortal || !val.may_be(types::containers)))
@@ -148,7 +148,7 @@ bool Builder::is_worth_inlining(const Function* function) const {
     const uint32_t count = at()->op2 & Frame::count_mask;
     const Code* code = function->code;
     if (!code || !code->profile || function->is(unfit) || !function->def->try_regions.empty() || is_cold() ||
-        count < function->required_parameters || count > code->fixed_parameter_count ||
+        count < function->required_parameters || count > code->fixed_parameter_count + 1 ||
         activation_->depth >= deepest_inlining || code->profile->feedback[0].count == 0 ||
         code->instructions.size() > 4 * largest_inlined)
         return false;
@@ -182,6 +182,11 @@ void Builder::inline_call(Function* function) {
     add_slots_of(callee);
     for (uint32_t index = callee.first_variable() + count; index <= callee.end_of_variables(); ++index)
         set(index, uncounted(types::undef));
+    if (const uint32_t extra = callee.first_variable() + code.fixed_parameter_count;
+        callee.has_extra_argument() && extra != callee.end_of_variables()) {
+        set(callee.end_of_variables(), peek(extra));
+        remove(extra);
+    }
 
     Body body = translate_body(0, path);
     std::vector<Edge>& returns = body.returns;

@@ -15,7 +15,8 @@ bool Builder::translate_reset() {
 bool Builder::translate_fetch() {
     const TypeMask subject = expected(op1());
     if (!(subject & (types::array | types::object))) return false;
-    if (subject == (types::array | types::object)) step_->is_careful = true;
+    if (has_had_both(op1(), types::array, types::object))
+        return translate_both_ways(op1(), types::object, &Builder::translate_fetch);
     narrow_slot(slot_of(at()->op1) + 1, types::integer);
     // Of all objects, only a generator is kept in the loop's first slot.
     subject& types::array ? fetch_from_array() : fetch_from_generator();

@@ -85,6 +85,13 @@ bool Builder::is_in_reference(Input input) const {
     return val.may_be(types::reference) && (val.is(types::reference) || (input.seen & seen::reference));
 }
 
+bool Builder::has_had_both(Input input, TypeMask one, TypeMask other) const {
+    if (!input.is_slot() || is_in_reference(input) || known(slot_of(input.operand)).may_be(types::indirect))
+        return false;
+    const TypeMask met = known(slot_of(input.operand)).types & input.seen;
+    return (met & one) && (met & other);
+}
+
 /// The types that the operand's value will probably have.
 TypeMask Builder::expected(Input input) const {
     if (!input.is_slot()) return input.is_used() ? types::of(literal_at(input.operand).tag) : types::undef;

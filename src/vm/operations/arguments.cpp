@@ -64,13 +64,6 @@ Key next_key(const Operation& op, Key source_key, std::string_view during) {
     return arguments->size();
 }
 
-bool is_plain_list(const Array* array) {
-    if (!array->has_list_layout()) return false;
-    for (auto [key, element] : *array)
-        if (element.is_reference()) return false;
-    return true;
-}
-
 void unpack_array(Operation& op, Value& place) {
     const Function* function = op.callee()->function;
 

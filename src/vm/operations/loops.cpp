@@ -34,6 +34,9 @@ Owned begin_other(Operation& op, Value subject, bool by_reference) {
         return skip_loop(op);
     }
     Object* object = subject.as_object();
+    // An aggregate often gives a generator, which then needs no iterator around it.
+    if (object->klass->protocols.get_iterator && !object->klass->handlers)
+        return begin_other(op, iterator_of_aggregate(object), by_reference);
     if (object->klass == Generator::klass() && !by_reference) {
         Generator& generator = Generator::of(object);
         generator.check_traversable(false);
