@@ -104,6 +104,10 @@ def probe_tests(build: Path) -> Iterator[Test]:
         yield Test(f"probes/{group}", [sys.executable, str(TESTS / "probes" / "test_probes.py"), str(build / "zou"), group])
 
 
+def command_line_tests(build: Path) -> Iterator[Test]:
+    yield Test("command_line/options", [sys.executable, str(TESTS / "command_line" / "test_options.py"), str(build / "zou")])
+
+
 def program_tests(build: Path) -> Iterator[Test]:
     for source in sorted((TESTS / "php").rglob("*.php")):
         for mode, options in MODES.items():
@@ -132,7 +136,8 @@ def main() -> int:
             test.expected.write_bytes(done.stderr if test.reads_stderr else done.stdout)
         return subprocess.call([*check_docs(build), "--rewrite"])
 
-    kinds = (unit_tests, golden_tests, view_goldens, view_tests, optimizer_tests, probe_tests, program_tests, generated_tests)
+    kinds = (unit_tests, golden_tests, view_goldens, view_tests, optimizer_tests, probe_tests, command_line_tests,
+             program_tests, generated_tests)
     tests = [test for kind in kinds for test in kind(build)
              if any(name in test.name for name in args.names or [""])]
     if not tests:

@@ -39,7 +39,7 @@ bool has_time_limit = false;
 Rc<Object> take_pending_exception() { return Rc<Object>::adopt(std::exchange(request.exception, nullptr)); }
 
 /// Prints an exception as a fatal error. If the script's own `__toString` is asked, it may throw another.
-void print_uncaught(Object* exception, bool asks_script) {
+void print_uncaught(Object* exception, bool asks_script, ErrorLevel level = E_ERROR) {
     const Value file = slot_of(exception, ExceptionSlot::File).deref();
     const Value line = slot_of(exception, ExceptionSlot::Line).deref();
     const Rc<String> path = file.is_string() && file.as_string()->size() ? file.as_string() : "Unknown"_s;
@@ -50,9 +50,9 @@ void print_uncaught(Object* exception, bool asks_script) {
     const Class* describer = asks_script ? exception->klass.get() : exception->klass->ancestors[0];
     const Rc<String> text = to_string(is_from_compiler ? Owned(slot_of(exception, ExceptionSlot::Message))
                                                        : call_method(exception, describer->magic.to_string));
-    request.exit_status = 255;
+    if (level == E_ERROR) request.exit_status = 255;
     if (is_from_compiler) return report_error(is_parse_error ? E_PARSE : E_COMPILE_ERROR, position, text->view());
-    report_error(E_ERROR, position, fmt::format("Uncaught {}\n  thrown", text->view()));
+    report_error(level, position, fmt::format("Uncaught {}\n  thrown", text->view()));
 }
 
 /// The handler is off while it runs. It gets what it throws only by installing itself again.
@@ -104,6 +104,13 @@ bool report_uncaught_exception() {
     // Objects that shutdown functions make after a fatal error get their destructors again.
     if (std::exchange(request.has_failed, false)) abandon_destructors();
     return may_go_on;
+}
+
+void warn_of_uncaught_exception() {
+    request.frame = nullptr;
+    if (request.exception && !is_exit_signal(request.exception))
+        attempt([] { print_uncaught(take_pending_exception(), true, E_WARNING); });
+    report_uncaught_exception();
 }
 
 void abandon_destructors() {

@@ -13,6 +13,8 @@ void start_runtime_request();
 /// Gives the pending exception, if any, to the user's handler, or prints it. An exit signal is just cleared. Returns
 /// whether the step that threw may go on, as it may if the handler took the exception.
 bool report_uncaught_exception();
+/// The same for the interactive shell, which goes on: no handler is asked, and an exception is only a warning.
+void warn_of_uncaught_exception();
 /// No object that is alive now will have its destructor run.
 void abandon_destructors();
 void run_shutdown_functions();

@@ -14,7 +14,10 @@ namespace zou {
 
 namespace {
 
+constinit char last_byte_written = '\n';
+
 void write_fully(int descriptor, std::string_view bytes) {
+    if (descriptor == STDOUT_FILENO && !bytes.empty()) last_byte_written = bytes.back();
     while (!bytes.empty()) {
         const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
         if (written >= 0) {
@@ -133,6 +136,8 @@ void write_standard_error(std::string_view bytes) {
 }
 
 void flush_output() { write_fully(STDOUT_FILENO, {pending.bytes, std::exchange(pending.size, 0)}); }
+
+bool ends_at_line_start() { return flush_output(), last_byte_written == '\n'; }
 
 void write_output(std::string_view bytes) {
     if (!stack) return write_below(0, bytes);

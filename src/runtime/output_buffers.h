@@ -38,4 +38,7 @@ void drain_output_buffer(int phase);
 /// Drops all buffers and what they hold, so that the memory error is seen. Their handlers hear of it.
 void discard_output_buffers();
 
+/// Flushes standard output, and tells whether the last byte written there, if any, ended a line.
+bool ends_at_line_start();
+
 } // namespace zou

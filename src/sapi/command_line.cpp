@@ -7,22 +7,41 @@ namespace zou::sapi {
 
 constexpr std::string_view usage = R"(Usage: zou [options] [-f] <file> [--] [args...]
    zou [options] -r <code> [--] [args...]
+   zou [options] [-B <begin_code>] -R <code> [-E <end_code>] [--] [args...]
+   zou [options] [-B <begin_code>] -F <file> [-E <end_code>] [--] [args...]
    zou [options] -- [args...]
+   zou [options] -a
 
+  -a               Run as interactive shell
   -c <path>|<file> Look for php.ini file in this directory
   -n               No configuration (ini) files will be used
   -d foo[=bar]     Define INI entry foo with value 'bar'
   -f <file>        Parse and execute <file>.
   -h               This help
+  -i               PHP information
   -l               Syntax check only (lint)
   -m               Show compiled in modules
   -r <code>        Run PHP <code> without using script tags <?..?>
+  -B <begin_code>  Run PHP <begin_code> before processing input lines
+  -R <code>        Run PHP <code> for every input line
+  -F <file>        Parse and execute <file> for every input line
+  -E <end_code>    Run PHP <end_code> after processing all input lines
+  -H               Hide any passed arguments from external tools.
+  -s               Output HTML syntax highlighted source.
   -v               Version number
+  -w               Output source with stripped comments and whitespace.
 
   args...          Arguments passed to script. Use -- args when first argument
                    starts with - or script is read from stdin
 
   --ini            Show configuration file names
+  --ini=diff       Show INI entries that differ from the built-in default
+
+  --rf <name>      Show information about function <name>.
+  --rc <name>      Show information about class <name>.
+  --re <name>      Show information about extension <name>.
+  --rz <name>      Show information about Zend extension <name>.
+  --ri <name>      Show configuration for extension <name>.
 
   --dump=<stage>     Show what a stage makes of <file>: tokens, ast, opcodes,
                      optimized, passes, cfg, ssa, callgraph, handlers, or after
@@ -45,6 +64,11 @@ using Action = CommandLine::Action;
 /// Those that have no letter.
 enum LongOption : int {
     ini_option = 256,
+    rf_option,
+    rc_option,
+    re_option,
+    rz_option,
+    ri_option,
     dump_option,
     function_option,
     format_option,
@@ -68,7 +92,28 @@ constexpr option long_options[] = {
     {"version", no_argument, nullptr, 'v'},
     {"no-header", no_argument, nullptr, 'q'},
     {"no-chdir", no_argument, nullptr, 'C'},
-    {"ini", no_argument, nullptr, ini_option},
+    {"interactive", no_argument, nullptr, 'a'},
+    {"info", no_argument, nullptr, 'i'},
+    {"profile-info", no_argument, nullptr, 'e'},
+    {"process-begin", required_argument, nullptr, 'B'},
+    {"process-code", required_argument, nullptr, 'R'},
+    {"process-file", required_argument, nullptr, 'F'},
+    {"process-end", required_argument, nullptr, 'E'},
+    {"hide-args", no_argument, nullptr, 'H'},
+    {"syntax-highlight", no_argument, nullptr, 's'},
+    {"syntax-highlighting", no_argument, nullptr, 's'},
+    {"strip", no_argument, nullptr, 'w'},
+    {"ini", optional_argument, nullptr, ini_option},
+    {"rf", required_argument, nullptr, rf_option},
+    {"rfunction", required_argument, nullptr, rf_option},
+    {"rc", required_argument, nullptr, rc_option},
+    {"rclass", required_argument, nullptr, rc_option},
+    {"re", required_argument, nullptr, re_option},
+    {"rextension", required_argument, nullptr, re_option},
+    {"rz", required_argument, nullptr, rz_option},
+    {"rzendextension", required_argument, nullptr, rz_option},
+    {"ri", required_argument, nullptr, ri_option},
+    {"rextinfo", required_argument, nullptr, ri_option},
     {"dump", required_argument, nullptr, dump_option},
     {"function", required_argument, nullptr, function_option},
     {"format", required_argument, nullptr, format_option},
@@ -79,6 +124,32 @@ constexpr option long_options[] = {
     {"profile", optional_argument, nullptr, profile_option},
     {},
 };
+
+/// From `rf_option` on.
+constexpr std::string_view reflectors[] = {"ReflectionFunction", "ReflectionClass", "ReflectionExtension",
+                                           "ReflectionZendExtension"};
+
+constexpr std::string_view conflict = "Either execute direct code, process stdin or use a file.";
+
+/// For the options that say what to run or show, which exclude each other.
+void choose(CommandLine& line, Action action, std::string_view error = conflict) {
+    if (line.action != Action::RunFile && line.action != action) line.error = error;
+    line.action = action;
+}
+
+void set_once(CommandLine& line, std::optional<std::string_view>& place, std::string_view option) {
+    if (place && line.error.empty()) line.error = fmt::format("You can use {} only once.", option);
+    place = optarg;
+}
+
+/// `-B`, `-R`, `-F` and `-E`
+void set_line_processing(CommandLine& line, int letter) {
+    choose(line, Action::ProcessLines);
+    if (letter == 'B') return set_once(line, line.begin_code, "-B");
+    if (letter == 'E') return set_once(line, line.end_code, "-E");
+    if (line.script || line.code_for_lines) line.error = "You can use -R or -F only once.";
+    (letter == 'R' ? line.code_for_lines : line.script) = optarg;
+}
 
 std::string describe_bad_option(std::span<char* const> words, int index, bool lacks_argument) {
     const std::string_view word = words[static_cast<size_t>(index)];
@@ -102,7 +173,7 @@ CommandLine parse_command_line(std::span<char* const> words) {
     const auto count = static_cast<int>(words.size());
     while (true) {
         const int index = optind;
-        const int letter = getopt_long(count, words.data(), "+:c:nd:f:hlmr:vqC", long_options, nullptr);
+        const int letter = getopt_long(count, words.data(), "+:c:nd:f:hlmr:vqCaeiswB:R:F:E:H", long_options, nullptr);
         if (letter == -1 && inspection && !line.script &&
             has_own_option_after_file(words.subspan(static_cast<size_t>(optind))) && optind == index) {
             line.script = words[static_cast<size_t>(optind++)];
@@ -114,21 +185,41 @@ CommandLine parse_command_line(std::span<char* const> words) {
         case 'n': line.ignores_ini_files = true; break;
         case 'd': line.definitions.emplace_back(optarg); break;
         case 'f':
-        case 'r':
-            if (line.script)
-                line.error = (letter == 'r') == (line.action == Action::RunCode)
-                                 ? fmt::format("You can use -{:c} only once.", letter)
-                                 : "Either execute direct code, process stdin or use a file.";
-            line.script = optarg;
-            if (letter == 'r') line.action = Action::RunCode;
+            if (line.action == Action::RunCode || line.action == Action::ProcessLines) line.error = conflict;
+            set_once(line, line.script, "-f");
             break;
+        case 'r':
+            if (line.script && line.action != Action::RunCode) line.error = conflict;
+            choose(line, Action::RunCode);
+            set_once(line, line.script, "-r");
+            break;
+        case 'B':
+        case 'R':
+        case 'F':
+        case 'E': set_line_processing(line, letter); break;
+        case 'a': choose(line, Action::Interact); break;
+        case 's': choose(line, Action::Highlight, "Source highlighting only works for files."); break;
+        case 'w': choose(line, Action::Strip, "Source stripping only works for files."); break;
         case 'l':
             if (line.action == Action::RunFile) line.action = Action::Lint;
             break;
         case 'h': line.action = Action::ShowHelp; return line;
         case 'v': line.action = Action::ShowVersion; return line;
         case 'm': line.action = Action::ShowModules; return line;
-        case ini_option: line.action = Action::ShowIniFiles; break;
+        case 'i': line.action = Action::ShowInformation; return line;
+        case 'H': line.hides_arguments = true; break;
+        case ini_option:
+            line.action = optarg ? Action::ShowChangedSettings : Action::ShowIniFiles;
+            if (optarg && std::string_view(optarg) != "diff") line.error = "Unknown argument for --ini";
+            break;
+        case rf_option:
+        case rc_option:
+        case re_option:
+        case rz_option: line.reflector = reflectors[letter - rf_option]; [[fallthrough]];
+        case ri_option:
+            line.action = letter == ri_option ? Action::ShowExtension : Action::Reflect;
+            line.subject = optarg;
+            break;
         case dump_option:
             line.stage = optarg;
             inspection = Action::Dump;
@@ -143,6 +234,7 @@ CommandLine parse_command_line(std::span<char* const> words) {
         case opcodes_option: line.action = Action::ShowOpcodes; return line;
         case trace_option: line.traces = true; break;
         case profile_option: line.profile = optarg ? optarg : ""; break;
+        case 'e': break; // No debugger is there to use the extended information.
         case 'q':
         case 'C': break; // They matter only to CGI.
         default:
@@ -153,7 +245,7 @@ CommandLine parse_command_line(std::span<char* const> words) {
     }
     line.arguments = words.subspan(static_cast<size_t>(optind));
     const bool saw_dashes = std::string_view(words[static_cast<size_t>(optind) - 1]) == "--";
-    if (!line.script && !line.arguments.empty() && !saw_dashes) {
+    if (!line.script && !line.arguments.empty() && !saw_dashes && line.action != Action::ProcessLines) {
         line.script = line.arguments[0];
         line.arguments = line.arguments.subspan(1);
     }

@@ -12,14 +12,22 @@ struct CommandLine {
     enum class Action : uint8_t {
         RunFile,
         RunCode,
+        ProcessLines,
+        Interact,
         Lint,
+        Highlight,
+        Strip,
         Dump,
         Explore,
         ShowOpcodes,
         ShowVersion,
         ShowModules,
         ShowHelp,
-        ShowIniFiles
+        ShowIniFiles,
+        ShowChangedSettings,
+        ShowInformation,
+        ShowExtension,
+        Reflect,
     };
 
     Action action = Action::RunFile;
@@ -28,6 +36,12 @@ struct CommandLine {
     std::vector<std::string_view> definitions;
     std::optional<std::string_view> ini_path;
     bool ignores_ini_files = false;
+    bool hides_arguments = false;
+
+    /// Of `ProcessLines`, which runs `script` for each line in the place of `code_for_lines`.
+    std::optional<std::string_view> begin_code, code_for_lines, end_code;
+    std::string_view subject;   ///< The name that `Reflect` or `ShowExtension` is asked about.
+    std::string_view reflector; ///< The class that describes it.
 
     std::string_view stage; ///< Of `Dump`.
     std::optional<std::string_view> function, format;

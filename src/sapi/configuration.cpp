@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,12 +16,15 @@ namespace zou::sapi {
 
 namespace {
 
+struct CommandLineSetting {
+    std::string_view name, value, usual_value;
+};
+
 /// What the command line means, whatever php.ini says.
-constexpr std::pair<std::string_view, std::string_view> command_line_settings[] = {{"html_errors", "0"},
-                                                                                   {"implicit_flush", "1"},
-                                                                                   {"output_buffering", "0"},
-                                                                                   {"max_execution_time", "0"},
-                                                                                   {"max_input_time", "-1"}};
+constexpr CommandLineSetting command_line_settings[] = {
+    {"html_errors", "0", "1"},         {"implicit_flush", "1", "0"},   {"output_buffering", "0", "0"},
+    {"max_execution_time", "0", "30"}, {"max_input_time", "-1", "-1"},
+};
 
 std::optional<std::string> ini_file_at(const std::string& place) {
     for (const char* suffix : {"", "/php-cli.ini", "/php.ini"}) {
@@ -68,21 +72,52 @@ void define(std::string_view definition) {
     configure_setting(definition.substr(0, equals), value);
 }
 
-} // namespace
+std::string default_ini_folder() { return installation_prefix() + "/etc/zou"; }
 
 std::optional<std::string> find_ini_file(const CommandLine& line) {
     if (line.ini_path) return ini_file_at(std::string(*line.ini_path));
     if (line.ignores_ini_files) return std::nullopt;
     if (const char* place = getenv("PHPRC"))
         if (std::optional<std::string> path = ini_file_at(place)) return path;
-    return ini_file_at(installation_prefix() + "/etc/zou");
+    return ini_file_at(default_ini_folder());
+}
+
+} // namespace
+
+std::string describe_ini_files(const CommandLine& line) {
+    const std::optional<std::string> file = find_ini_file(line);
+    return fmt::format("Configuration File (php.ini) Path: \"{}\"\n"
+                       "Loaded Configuration File:         {}\n"
+                       "Scan for additional .ini files in: (none)\n"
+                       "Additional .ini files parsed:      (none)\n",
+                       default_ini_folder(), file ? '"' + *file + '"' : "(none)");
+}
+
+std::string describe_changed_settings() {
+    constexpr std::pair<std::string_view, const char*> defaults[] = {
+#define SETTING(name, default_value, access, extension) {name, default_value},
+#include "runtime/settings.def"
+#undef SETTING
+    };
+    const auto quoted = [](std::optional<std::string_view> value) {
+        return value ? fmt::format("\"{}\"", *value) : "(none)";
+    };
+    std::string text = "Non-default INI settings:\n";
+    for (const auto& [name, default_value] : defaults) {
+        auto usual = default_value ? std::optional<std::string_view>(default_value) : std::nullopt;
+        for (const CommandLineSetting& setting : command_line_settings)
+            if (setting.name == name) usual = setting.usual_value;
+        if (const std::optional<std::string_view> value = find_setting(name)->value; value != usual)
+            text += fmt::format("{}: {} -> {}\n", name, quoted(usual), quoted(value));
+    }
+    return text;
 }
 
 void configure(const CommandLine& line) {
     if (const std::optional<std::string> path = find_ini_file(line)) {
         configure_from(read_file(*path).value_or(""), *path);
         configure_setting("cfg_file_path", *path);
-        for (const auto& [name, value] : command_line_settings) configure_setting(name, value);
+        for (const CommandLineSetting& setting : command_line_settings) configure_setting(setting.name, setting.value);
     }
     for (const std::string_view definition : line.definitions) define(definition);
 }

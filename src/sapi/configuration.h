@@ -5,8 +5,10 @@
 
 namespace zou::sapi {
 
-/// The php.ini to use: it is looked for through `-c`, then PHPRC, then in `etc/zou` of the installation.
-std::optional<std::string> find_ini_file(const CommandLine& line);
+/// What `--ini` prints.
+std::string describe_ini_files(const CommandLine& line);
+/// What `--ini=diff` prints.
+std::string describe_changed_settings();
 
 /// Call it once, before the first request.
 void configure(const CommandLine& line);

@@ -1,16 +1,20 @@
 // The `zou` command.
 #include "base/out_of_memory.h"
+#include "ext/standard/information.h"
 #include "inspect/opcode_reference.h"
 #include "inspect/trace.h"
 #include "jit/jit.h"
-#include "runtime/builtin_registry.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
 #include "sapi/configuration.h"
+#include "sapi/input_lines.h"
 #include "sapi/inspection.h"
+#include "sapi/process_title.h"
 #include "sapi/profiling.h"
+#include "sapi/reports.h"
 #include "sapi/script.h"
+#include "sapi/shell.h"
 #include "sapi/superglobals.h"
 #include "vm/loader.h"
 #include "vm/request.h"
@@ -78,12 +82,8 @@ std::string version_text() {
 }
 
 std::string modules_text() {
-    std::vector<std::string_view> names;
-    for (const BuiltinTables& tables : builtin_tables()) names.emplace_back(tables.extension);
-    std::sort(names.begin(), names.end(), [](auto a, auto b) { return to_lower(a) < to_lower(b); });
-    names.erase(std::unique(names.begin(), names.end()), names.end());
     std::string text = "[PHP Modules]\n";
-    for (const std::string_view name : names) text.append(name).append("\n");
+    for (const std::string_view name : extension_names()) text.append(name).append("\n");
     return text + "\n[Zend Modules]\n\n";
 }
 
@@ -93,6 +93,7 @@ int run(const CommandLine& line) {
         if (line.action == Action::ShowHelp) print(usage);
         return 1;
     }
+    if (line.hides_arguments) hide_arguments();
     configure(line);
     show_units_if_configured();
     line.traces ? inspect::start_tracing() : jit::install();
@@ -100,6 +101,13 @@ int run(const CommandLine& line) {
     switch (line.action) {
     case Action::RunFile:
     case Action::RunCode: return run_program(line);
+    case Action::ProcessLines: return process_input_lines(line);
+    case Action::Interact: return run_shell(line);
+    case Action::Highlight:
+    case Action::Strip: return show_source(line);
+    case Action::ShowInformation: return show_information(line);
+    case Action::ShowExtension: return show_extension(line.subject);
+    case Action::Reflect: return show_reflection(line);
     case Action::Lint: return lint(line);
     case Action::Dump:
     case Action::Explore: return inspect_script(line);
@@ -107,9 +115,8 @@ int run(const CommandLine& line) {
     case Action::ShowVersion: print(version_text()); break;
     case Action::ShowModules: print(modules_text()); break;
     case Action::ShowHelp: print(usage); break;
-    case Action::ShowIniFiles:
-        print(fmt::format("Loaded Configuration File:         {}\n", find_ini_file(line).value_or("(none)")));
-        break;
+    case Action::ShowIniFiles: print(describe_ini_files(line)); break;
+    case Action::ShowChangedSettings: print(describe_changed_settings()); break;
     }
     return 0;
 }
@@ -121,5 +128,5 @@ int run(const CommandLine& line) {
 int main(int count, char** words) {
     std::signal(SIGPIPE, SIG_IGN);
     std::set_new_handler(zou::die_out_of_memory);
-    return zou::sapi::run(zou::sapi::parse_command_line({words, static_cast<size_t>(count)}));
+    return zou::sapi::run(zou::sapi::parse_command_line(zou::sapi::copy_arguments(count, words)));
 }

@@ -26,11 +26,6 @@ std::string read_standard_input() {
 
 bool may_run() { return !setting_flag("vld.active") || setting_flag("vld.execute"); }
 
-void include_configured_file(std::string_view setting) {
-    if (const std::string_view path = setting_text(setting); !path.empty() && may_run())
-        include_file(String::make(path), false);
-}
-
 } // namespace
 
 std::optional<std::string> read_script(std::optional<std::string_view> file) {
@@ -47,6 +42,11 @@ std::string running_path(std::optional<std::string_view> file) {
 
 void run_compiled(const Unit& unit) {
     if (may_run()) run_main_unit(unit);
+}
+
+void include_configured_file(std::string_view setting) {
+    if (const std::string_view path = setting_text(setting); !path.empty() && may_run())
+        include_file(String::make(path), false);
 }
 
 int run_script(const CommandLine& line, FunctionRef<const Unit&()> compile) {

@@ -18,6 +18,9 @@ std::string running_path(std::optional<std::string_view> file);
 /// Runs its top-level code, unless `vld.execute` forbids it.
 void run_compiled(const Unit& unit);
 
+/// Runs the file that `auto_prepend_file` or `auto_append_file` names, if any.
+void include_configured_file(std::string_view setting);
+
 /// Runs a request for the script that `compile` gives, and returns the exit status.
 int run_script(const CommandLine& line, FunctionRef<const Unit&()> compile);
 

@@ -22,14 +22,14 @@ ArrayRc environment() {
     return variables;
 }
 
-void set_global(String* name, Owned value) { replace(global_variables().cell(name), std::move(value)); }
-
 void set_on_demand(String* name, Owned value) {
     if (!setting_flag("auto_globals_jit")) return set_global(name, std::move(value));
     global_variable_table().add_dormant(name, std::move(value));
 }
 
 } // namespace
+
+void set_global(String* name, Owned value) { replace(global_variables().cell(name), std::move(value)); }
 
 void set_superglobals(std::string_view script_name, std::string_view script_path, std::span<char* const> arguments) {
     ArrayRc argv;

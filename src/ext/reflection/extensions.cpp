@@ -1,6 +1,7 @@
 // ReflectionExtension.
 #include "ext/core/extensions.h"
 #include "ext/reflection/descriptions.h"
+#include "ext/standard/information.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/settings.h"
 
@@ -41,6 +42,7 @@ void for_each_class(const Self& self, FunctionRef<void(Class*)> visit) {
 String* get_name(Self& self) { return self.name; }
 Value get_version(Self&) { return find_constant("PHP_VERSION")->value; }
 ArrayRc get_dependencies(Self&) { return {}; } // Every extension is part of the one executable.
+void print_info(Self& self) { print_extension_information(self.name->view()); }
 bool is_persistent(Self&) { return true; }
 bool is_temporary(Self&) { return false; }
 
@@ -129,6 +131,7 @@ constexpr BuiltinFunction methods[] = {
     method<get_classes>("getClasses(): tentative array"),
     method<get_class_names>("getClassNames(): tentative array"),
     method<get_dependencies>("getDependencies(): tentative array"),
+    method<print_info>("info(): tentative void"),
     method<is_persistent>("isPersistent(): tentative bool"),
     method<is_temporary>("isTemporary(): tentative bool"),
 };

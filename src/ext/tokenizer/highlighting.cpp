@@ -1,4 +1,5 @@
-// Source code as coloured HTML, or without its comments and white space.
+#include "ext/tokenizer/highlighting.h"
+
 #include "runtime/builtin.h"
 #include "runtime/include_path.h"
 #include "runtime/output.h"
@@ -11,7 +12,9 @@ namespace {
 
 using namespace syntax;
 
-Lexer lexer_for(std::string_view source) { return {source, {.short_open_tag = setting_flag("short_open_tag")}}; }
+Lexer lexer_for(std::string_view source, bool skips_shebang) {
+    return {source, {.skips_shebang = skips_shebang, .short_open_tag = setting_flag("short_open_tag")}};
+}
 
 /// The setting that holds the token's colour.
 std::string_view colour_of(TokenKind kind) {
@@ -38,26 +41,10 @@ void append_as_html(StringBuilder& out, std::string_view text) {
                            : std::string_view(&c, 1);
 }
 
-/// A NUL must follow `source`.
 Owned highlight(std::string_view source, bool returns) {
-    const std::string_view plain = colour_of(T_INLINE_HTML);
-    std::string_view colour = plain;
-    StringBuilder out;
-    out += fmt::format("<pre><code style=\"color: {}\">", setting_text(plain));
-    Lexer lexer = lexer_for(source);
-    for (Token token = lexer.next();; token = lexer.next()) {
-        const std::string_view next = token.kind == T_WHITESPACE ? colour
-                                      : token.kind == T_END      ? plain
-                                                                 : colour_of(token.kind);
-        if (next != colour && colour != plain) out += "</span>";
-        if (next != colour && next != plain) out += fmt::format("<span style=\"color: {}\">", setting_text(next));
-        colour = next;
-        if (token.kind == T_END) break;
-        append_as_html(out, token.text());
-    }
-    out += "</code></pre>";
-    if (returns) return out.finish();
-    write_output(out.view());
+    Rc<String> html = highlighted_source(source, false);
+    if (returns) return html;
+    write_output(html->view());
     return true;
 }
 
@@ -77,10 +64,41 @@ Owned highlight_file(Path path, bool returns) {
     return false;
 }
 
-Rc<String> strip_whitespace(Path path) {
-    const std::string source = read_source(path).value_or("");
+Rc<String> strip_whitespace(Path path) { return stripped_source(read_source(path).value_or(""), false); }
+
+constexpr BuiltinFunction functions[] = {
+    function<highlight_file>("highlight_file(string $filename, bool $return = false): string|bool"),
+    alias("show_source", "highlight_file"),
+    function<strip_whitespace>("php_strip_whitespace(string $filename): string"),
+    function<highlight>("highlight_string(string $string, bool $return = false): string|true"),
+};
+ZOU_BUILTINS("standard", .functions = functions);
+
+} // namespace
+
+Rc<String> highlighted_source(std::string_view source, bool skips_shebang) {
+    const std::string_view plain = colour_of(T_INLINE_HTML);
+    std::string_view colour = plain;
     StringBuilder out;
-    Lexer lexer = lexer_for(source);
+    out += fmt::format("<pre><code style=\"color: {}\">", setting_text(plain));
+    Lexer lexer = lexer_for(source, skips_shebang);
+    for (Token token = lexer.next();; token = lexer.next()) {
+        const std::string_view next = token.kind == T_WHITESPACE ? colour
+                                      : token.kind == T_END      ? plain
+                                                                 : colour_of(token.kind);
+        if (next != colour && colour != plain) out += "</span>";
+        if (next != colour && next != plain) out += fmt::format("<span style=\"color: {}\">", setting_text(next));
+        colour = next;
+        if (token.kind == T_END) break;
+        append_as_html(out, token.text());
+    }
+    out += "</code></pre>";
+    return out.finish();
+}
+
+Rc<String> stripped_source(std::string_view source, bool skips_shebang) {
+    StringBuilder out;
+    Lexer lexer = lexer_for(source, skips_shebang);
     bool follows_space = false;
     for (Token token = lexer.next(); token.kind != T_END; token = lexer.next()) {
         if (token.kind == T_COMMENT || token.kind == T_DOC_COMMENT) continue;
@@ -94,15 +112,5 @@ Rc<String> strip_whitespace(Path path) {
     }
     return out.finish();
 }
-
-constexpr BuiltinFunction functions[] = {
-    function<highlight_file>("highlight_file(string $filename, bool $return = false): string|bool"),
-    alias("show_source", "highlight_file"),
-    function<strip_whitespace>("php_strip_whitespace(string $filename): string"),
-    function<highlight>("highlight_string(string $string, bool $return = false): string|true"),
-};
-ZOU_BUILTINS("standard", .functions = functions);
-
-} // namespace
 
 } // namespace zou
