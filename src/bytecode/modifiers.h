@@ -37,6 +37,7 @@ constexpr Modifiers optional = 1u << 18;
 constexpr Modifiers prefers_reference = 1u << 19; ///< A built-in's by-reference parameter that takes values too.
 constexpr Modifiers sensitive = 1u << 20;         ///< Has #[\SensitiveParameter].
 constexpr Modifiers enum_case = 1u << 21;
+constexpr Modifiers fixed = 1u << 22; ///< The name or class of a reflector, which refuses assignment.
 
 // Classes.
 constexpr Modifiers anonymous = 1u << 15;

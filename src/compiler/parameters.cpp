@@ -11,9 +11,9 @@ using enum Opcode;
 
 void FunctionCompiler::signature(const Node& declaration) {
     return_type_ = compile_type(declaration.part(3), *this);
+    if (hooked_) return_type_ = hooked_->hook == "get" ? hooked_->type : DeclaredType{type_mask::void_type};
     if (is(modifier::by_reference) && return_type_.has(type_mask::void_type))
         source_.deprecate("{}(): Returning by reference from a void function is deprecated", qualified_name());
-    if (hooked_) return_type_ = hooked_->hook == "get" ? hooked_->type : DeclaredType{type_mask::void_type};
     if (declaration.is(Kind::Method) && !return_type_.is_present() && equals_ignoring_case(name_, "__toString"))
         return_type_.mask = type_mask::string;
     return_type_.write(def_.return_type, source_.writer);

@@ -39,11 +39,6 @@ std::string describe_call(const Function* function, Value holder) {
     return fmt::format("{}::{}()", function->scope->display_name(), called_name(function, holder)->view());
 }
 
-/// What is said of a closure's `__invoke` is said of the closure.
-void see_through_invoke(Function*& function, Value holder) {
-    if (function->entry == enter_invoke_method) function = holder.as_object()->native<Closure>().function;
-}
-
 /// A trampoline has those of its magic method.
 const Attributes& attributes_of(const Function* function) {
     if (!function->is(modifier::trampoline)) return function->def->attributes;
@@ -72,14 +67,13 @@ void report_deprecation(std::string_view subject, const BuiltinDeprecation& deta
 }
 
 void report_deprecated_call(Function* function, Value holder) {
-    see_through_invoke(function, holder);
     const std::string subject = (function->scope ? "Method " : "Function ") + describe_call(function, holder);
+    if (function->entry == enter_invoke_method) function = holder.as_object()->native<Closure>().function;
     if (function->builtin) return report_deprecation(subject, function->builtin->deprecation);
     report_deprecation(subject, attributes_of(function), function->scope);
 }
 
 void report_discarded_result(Function* function, Value holder) {
-    see_through_invoke(function, holder);
     const Rc<Object> details =
         function->builtin ? nullptr : construct(find_attribute(attributes_of(function), "NoDiscard"), function->scope);
     raise(function->builtin ? E_WARNING : E_USER_WARNING,

@@ -31,6 +31,7 @@
 // Results: void, bool, int64_t, double, Owned, a handle, or a borrowed Value or pointer. An empty handle or optional
 // means false if the declared type allows that, and otherwise null.
 //
+// `#[NoDiscard]` may open the signature of a method, and `#[Fixed]` the declaration of a reflector's property.
 // A virtual property is declared as "virtual readonly int $size", with a method "size()" given to `with_getters`.
 //
 // A method's first parameter is its `Object*`, a reference to its native state, or the late static `Class*`. A static

@@ -2,6 +2,7 @@
 
 #include "runtime/conversions.h"
 #include "runtime/frame.h"
+#include "runtime/include_path.h"
 #include "value/string.h"
 
 namespace zou {
@@ -21,10 +22,12 @@ void detail::throw_for_argument(const char* class_name, uint32_t number, fmt::st
 }
 
 void detail::raise_for_function(ErrorLevel level, fmt::string_view format, fmt::format_args args) {
+    const std::string inclusion(running_inclusion());
     const bool is_in_call = request.frame && !request.frame->function->is(modifier::top_level);
-    const std::string origin = is_in_call      ? request.frame->function->qualified_name() + "()"
-                               : request.frame ? "main()"
-                                               : "Unknown";
+    const std::string origin = !inclusion.empty() ? inclusion + "()"
+                               : is_in_call       ? request.frame->function->qualified_name() + "()"
+                               : request.frame    ? "main()"
+                                                  : "Unknown";
     raise(level, origin + ": " + fmt::vformat(format, args));
 }
 

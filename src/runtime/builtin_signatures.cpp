@@ -333,7 +333,8 @@ BuiltinMembers make_builtin_members(Class* klass) {
     }
     for (const char* text : declaration.properties) {
         Reader reader(text);
-        auto* property = make_permanent<Property>(nullptr, klass, reader.member_modifiers());
+        const Modifiers fixed = reader.take("#[Fixed]") ? modifier::fixed : 0;
+        auto* property = make_permanent<Property>(nullptr, klass, reader.member_modifiers() | fixed);
         property->type = reader.type(klass);
         reader.take("$");
         property->name = intern(reader.name());

@@ -110,9 +110,14 @@ void bind_arguments(Frame* frame) {
 Value leave(Frame* frame, Value result) noexcept {
     const uint32_t owned = frame->argument_count() + ((frame->call_info & Frame::has_named_extras) != 0);
     frame->call_info &= ~Frame::has_named_extras;
-    for (Value& slot : std::span(frame->slots(), owned)) drop(slot);
+    for (Value& slot : std::span(frame->slots(), owned)) drop(frame, slot);
     request.frame = frame->caller;
     return request.exception ? abandon(result) : result;
+}
+
+void destroy_argument(Frame* frame, Counted* dead) noexcept {
+    frame->call_info |= Frame::is_leaving_builtin;
+    destroy(dead);
 }
 
 Value abandon(Value result) noexcept {

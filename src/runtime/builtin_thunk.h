@@ -179,13 +179,16 @@ template <class T> ZOU_INLINE bool prepare(Value* slots, uint32_t index, uint32_
 }
 
 /// A destructor may ask for a backtrace, which must not show what is freed.
-ZOU_INLINE void drop(Value& slot) {
+/// Marks the frame as leaving first, so that a destructor's backtrace does not show it.
+void destroy_argument(Frame* frame, Counted* dead) noexcept;
+
+ZOU_INLINE void drop(Frame* frame, Value& slot) {
     if (!slot.is_counted()) return;
     slot.tag = Tag::Null;
-    release(slot.as_counted());
+    if (--slot.as_counted()->refcount == 0) destroy_argument(frame, slot.as_counted());
 }
-template <class T> ZOU_INLINE void drop(Value* slots, uint32_t index, uint32_t count) {
-    if (Argument<T>::type > NativeType::OptionalFloat && index < count) drop(slots[index]);
+template <class T> ZOU_INLINE void drop(Frame* frame, uint32_t index, uint32_t count) {
+    if (Argument<T>::type > NativeType::OptionalFloat && index < count) drop(frame, frame->slots()[index]);
 }
 
 template <class T> constexpr NativeType result_type = Argument<T>::type;
@@ -265,7 +268,7 @@ struct Thunk<std::integer_sequence<uint32_t, index...>, Result, Self, P...> {
             return leave(frame, result);
         }
         if constexpr (most == sizeof...(P)) {
-            (drop<P>(frame->slots(), index, count), ...);
+            (drop<P>(frame, index, count), ...);
             request.frame = frame->caller;
             return request.exception ? abandon(result) : result;
         } else {

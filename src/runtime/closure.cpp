@@ -54,8 +54,7 @@ Function* invoke_method_of(Object* closure) {
     const Function* code = closure->native<Closure>().function;
     Function*& method = methods[code];
     if (method) return method;
-    const Modifiers kept =
-        code->modifiers & (modifier::by_reference | modifier::variadic | modifier::deprecated | modifier::no_discard);
+    const Modifiers kept = code->modifiers & (modifier::by_reference | modifier::variadic | modifier::deprecated);
     return method = make_permanent<Function>(Function{.entry = enter_invoke_method,
                                                       .reference_mask = code->reference_mask,
                                                       .name = "__invoke"_s,

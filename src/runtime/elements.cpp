@@ -92,15 +92,6 @@ ZOU_COLD bool survives(Value& container, FunctionRef<void()> diagnostic) {
     return held->refcount == 2 && container.deref().is_array() && container.deref().as_array() == held;
 }
 
-/// Turns null, undef or false into an empty array, and throws for other scalars. Returns as `survives` does.
-bool make_array(Value& container) {
-    const Value old = container.deref();
-    if (!old.is_null_or_undef() && !old.is_false()) throw_error("Cannot use a scalar value as an array");
-    if (container.is_reference()) check_array_autovivification(container.as_reference());
-    container.deref_cell() = retained(Array::empty());
-    return !old.is_false() || survives(container, [] { report_false_as_array(); });
-}
-
 /// The cell to write or update in a container that is no string or object. Null if the write is given up.
 ZOU_INLINE Value* cell_in_array(Value& container, Value key, Access access) {
     if (!container.deref().is_array() && !make_array(container)) [[unlikely]]
@@ -134,6 +125,14 @@ Owned fetch_for_unset(Value& container, Value key) {
 }
 
 } // namespace
+
+bool make_array(Value& container) {
+    const Value old = container.deref();
+    if (!old.is_null_or_undef() && !old.is_false()) throw_error("Cannot use a scalar value as an array");
+    if (container.is_reference()) check_array_autovivification(container.as_reference());
+    container.deref_cell() = retained(Array::empty());
+    return !old.is_false() || survives(container, [] { report_false_as_array(); });
+}
 
 Key to_key(Value key, Access access) { return is_plain_key(key) ? plain_key(key) : convert_key(key, access); }
 
@@ -203,6 +202,8 @@ Owned write_element(Value& container, Value key, Value value, bool strict) {
     const Value target = container.deref();
     if (target.is_string()) return write_string_offset(container, key, stored);
     if (target.is_object()) {
+        if (key.is_undef() && target.as_object()->klass == builtin_class<"WeakMap">())
+            throw_error("Cannot append to WeakMap");
         if (Value* cell = indexed_cell_of(target.as_object(), key)) return replace(*cell, stored), stored;
         call_method(target.as_object(), array_access_of(target.as_object()).offset_set, as_offset(key), stored);
         return stored;

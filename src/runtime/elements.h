@@ -19,6 +19,9 @@ Owned read_list_element(Value container, Value key);
 bool has_element(Value container, Value key, bool non_empty);
 bool array_key_exists(Value key, const Array* array);
 
+/// Turns null, undef or false into an empty array, and throws for other scalars. False if an error handler has
+/// dropped, changed or shared that array, in which case the write is given up.
+bool make_array(Value& container);
 /// The result of FETCH_DIM_W and its kin: the address of a cell, or else a value. Null or undef becomes an array.
 Owned fetch_element_for_write(Value& container, Value key, Access access, DimPurpose purpose);
 /// Returns the value as stored.

@@ -45,6 +45,13 @@ void log_and_display(ErrorLevel level, const LastError& error) {
     if (displays_on_stderr) return write_standard_error(fmt::format("{}: {}{}\n", label, message, where));
     if (!setting_flag("display_errors") && setting_text("display_errors") != "stdout") return;
 
+    if (setting_flag("xmlrpc_errors"))
+        return write_output(
+            fmt::format("<?xml "
+                        "version=\"1.0\"?><methodResponse><fault><value><struct><member><name>faultCode</"
+                        "name><value><int>{}</int></value></member><member><name>faultString</"
+                        "name><value><string>{}:{}</string></value></member></struct></value></fault></methodResponse>",
+                        setting_number("xmlrpc_error_number"), label, escape_html(std::string(message) + where)));
     const std::string_view before = setting_text("error_prepend_string"), after = setting_text("error_append_string");
     write_output(setting_flag("html_errors")
                      ? fmt::format("{}<br />\n<b>{}</b>:  {} in <b>{}</b> on line <b>{}</b><br />{}\n{}", before, label,

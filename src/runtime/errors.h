@@ -41,7 +41,8 @@ struct SourcePosition {
 void raise(ErrorLevel level, std::string_view message);
 void raise_at(ErrorLevel level, SourcePosition position, std::string_view message);
 [[noreturn]] void fatal_error_at(ErrorLevel level, SourcePosition position, std::string_view message);
-/// PHP's memory error, for an allocation of `wanted` bytes. It runs no user code.
+/// PHP's memory error, for an allocation of `wanted` bytes. The handlers of output buffers are all the user code that
+/// it runs.
 [[noreturn]] void fail_out_of_memory(size_t limit, size_t wanted);
 /// Unwinds to the top as `exit` does.
 [[noreturn]] void exit_script(int status);

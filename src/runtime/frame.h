@@ -32,6 +32,8 @@ struct Frame {
     static constexpr uint32_t has_named_extras = 1u << 28;
     /// The callee was chosen at run time, which `compact` and its kin refuse.
     static constexpr uint32_t is_dynamic_call = 1u << 29;
+    /// A built-in has returned, and its arguments are being freed.
+    static constexpr uint32_t is_leaving_builtin = 1u << 31;
 
     /// Keeps the callee alive, and belongs to the caller: the closure, or else `$this` or null. For a trampoline
     /// that is no closure, a list of the method's name and `$this`. Callees read it only in closures and trampolines.

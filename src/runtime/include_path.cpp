@@ -1,6 +1,5 @@
 #include "runtime/include_path.h"
 
-#include "runtime/base_directories.h"
 #include "runtime/executor.h"
 #include "runtime/settings.h"
 
@@ -44,11 +43,6 @@ std::optional<std::string> resolve_include_path(std::string_view name) {
         if (auto found = look_in(script.substr(0, slash))) return found;
     }
     return look_in(".");
-}
-
-std::optional<std::string> read_included_file(const std::string& path) {
-    if (is_url(path)) return read_url(path);
-    return may_use_path(path) ? read_file(path) : std::nullopt;
 }
 
 std::optional<std::string> read_file(const std::string& path) {

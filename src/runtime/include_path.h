@@ -11,12 +11,15 @@ std::optional<std::string> resolve_include_path(std::string_view name);
 /// The content of a file, or nothing with `errno` set.
 std::optional<std::string> read_file(const std::string& path);
 
-/// `read_file` for `include`: it reads URLs too, and keeps to `open_basedir`.
-std::optional<std::string> read_included_file(const std::string& path);
+/// The VM defines this: "include" or one of its kin if that is what the innermost frame is doing, or else empty.
+std::string_view running_inclusion();
 
 // The library's stream wrappers define these.
 bool is_url(std::string_view name);
 bool url_exists(std::string url);
-std::optional<std::string> read_url(const std::string& url);
+/// Whether the name has a scheme, or the script has replaced the wrapper of plain files.
+bool needs_wrapper(std::string_view name);
+/// The code that `include` gets through a wrapper, which may give it another path. Nothing after PHP's warning.
+std::optional<std::string> read_through_wrapper(std::string& path);
 
 } // namespace zou

@@ -66,7 +66,7 @@ void check_can_be_lazy(const Class* klass) {
 void become_lazy(Object* object, LazyOptions options) {
     if (!has_lazy_slots(object)) return;
     drop_lazy_state(object); // A destructor may have reset the object meanwhile.
-    object->set_flag(options.is_proxy ? lazy_flag::any : lazy_flag::uninitialized);
+    object->set_flag(options.is_proxy ? Object::lazy : Object::lazy_uninitialized);
     lazy_objects->states[object] = {std::move(options)};
 }
 
@@ -107,7 +107,7 @@ void check_real_instance(const Object* proxy, Value given) {
 }
 
 void attach_instance(Object* proxy, Rc<Object> instance) {
-    proxy->set_flag(lazy_flag::proxy);
+    proxy->set_flag(Object::lazy_proxy);
     std::exchange(lazy_objects->states[proxy], {{}, std::move(instance)});
     drop_dynamic_properties(proxy);
     for (size_t i = 0; i < slots_of(proxy).size(); ++i) make_slot_lazy(proxy, i);
@@ -115,12 +115,12 @@ void attach_instance(Object* proxy, Rc<Object> instance) {
 
 void run_initializer(Object* object) {
     const Rc<Object> kept = object;
-    const uint16_t flags = object->flags & lazy_flag::any;
+    const uint16_t flags = object->flags & Object::lazy;
     Owned instance;
-    object->clear_flag(lazy_flag::any);
+    object->clear_flag(Object::lazy);
     try {
         const Callable initializer = state_of(object).options.initializer;
-        if (flags & lazy_flag::proxy) {
+        if (flags & Object::lazy_proxy) {
             instance = call(initializer, object);
             check_real_instance(object, instance);
         } else {
@@ -218,7 +218,7 @@ void visit_lazy_state(const Object* object, ValueVisitor visit) {
 }
 
 void drop_lazy_state(Object* object) noexcept {
-    object->clear_flag(lazy_flag::any);
+    object->clear_flag(Object::lazy);
     lazy_objects->states.extract(object); // Destructors run only once it is out of the table.
 }
 

@@ -7,16 +7,9 @@
 
 namespace zou {
 
-/// More flags of an `Object`. A ghost has neither once it is initialised, and a proxy keeps the second.
-namespace lazy_flag {
-constexpr uint16_t uninitialized = 32;
-constexpr uint16_t proxy = 64;
-constexpr uint16_t any = uninitialized | proxy;
-} // namespace lazy_flag
-
-inline bool is_lazy(const Object* object) { return object->has_flag(lazy_flag::any); }
-inline bool is_uninitialized_lazy(const Object* object) { return object->has_flag(lazy_flag::uninitialized); }
-inline bool is_initialized_proxy(const Object* object) { return (object->flags & lazy_flag::any) == lazy_flag::proxy; }
+inline bool is_lazy(const Object* object) { return object->has_flag(Object::lazy); }
+inline bool is_uninitialized_lazy(const Object* object) { return object->has_flag(Object::lazy_uninitialized); }
+inline bool is_initialized_proxy(const Object* object) { return (object->flags & Object::lazy) == Object::lazy_proxy; }
 
 /// Whether touching the property, which has a slot, initialises the object or goes to its real instance.
 inline bool is_lazy_property(Object* object, const Property& property) {

@@ -110,7 +110,7 @@ void give_back_iterator_id(uint32_t id) noexcept {
 bool awaits_destruction(const Object* object) {
     const Class* klass = object->klass;
     return (klass->magic.destructor || (klass->handlers && klass->handlers->finalize)) &&
-           !object->has_flag(Object::destructor_ran | lazy_flag::any) && !request.has_failed;
+           !object->has_flag(Object::destructor_ran | Object::lazy) && !request.has_failed;
 }
 
 void run_destructor(Object* object) noexcept {
@@ -135,7 +135,7 @@ void clear_properties(Object* object) noexcept {
 
 void destroy_object(Object* object) noexcept {
     const Class* klass = object->klass;
-    if (!klass->has_plain_objects || object->has_flag(Object::weakly_referenced | lazy_flag::any)) [[unlikely]]
+    if (!klass->has_plain_objects || object->has_flag(Object::weakly_referenced | Object::lazy)) [[unlikely]]
         return destroy_unusual_object(object);
     const uint32_t id = object->id;
     object_store.hide(id);

@@ -260,6 +260,8 @@ Owned write_property(Object* object, String* name, Value value, Class* scope, bo
             if (!property.has_slot()) throw_error("Property {} is read-only", name_in(klass, name));
         }
         check_has_slot(object, property, "write to");
+        if (property.is(modifier::fixed))
+            throw_as("ReflectionException", "Cannot set read-only property {}", name_in(klass, name));
         if (reaches_slot(object, property, klass->magic.set)) {
             return write_slot(object, property, std::move(stored), scope, strict);
         }

@@ -95,7 +95,6 @@ private:
             throw_error("Cannot acquire reference to readonly property {}::${}", property_->owner->display_name(),
                         name);
         }
-        if (!can_write(*property_, scope_)) refuse_write(*property_, scope_, "indirectly modify");
         prepare_place_for_write({&slot, property_->type.is_present() ? property_ : nullptr}, op_flag::by_reference);
         return Reference::wrap(slot);
     }

@@ -73,7 +73,9 @@ const Property* find_visible_property(Class* klass, String* name, Class* scope) 
 const Property* find_direct_property(Class* klass, String* name, Class* scope, bool for_writing) {
     const Property* property = find_visible_property(klass, name, scope);
     if (!property || !property->has_slot() || property->get_hook || is_exception_trace(*property)) return nullptr;
-    return for_writing && (property->set_hook || !can_write(*property, scope)) ? nullptr : property;
+    return for_writing && (property->set_hook || property->is(modifier::fixed) || !can_write(*property, scope))
+               ? nullptr
+               : property;
 }
 
 bool uses_hooks(Object* object, const Property& property) {

@@ -96,6 +96,16 @@ bool accepts_memory_limit(std::string_view value) {
     return false;
 }
 
+std::string_view within_max_memory_limit(std::string_view value) {
+    std::string ignored;
+    const int64_t wanted = parse_quantity(value, ignored), most = setting_number("max_memory_limit");
+    if (as_memory_limit(wanted) <= as_memory_limit(most)) return value;
+    if (wanted != -1)
+        warning("Failed to set memory_limit to {} bytes. Setting to max_memory_limit instead (currently: {} bytes)",
+                wanted, most);
+    return setting_text("max_memory_limit");
+}
+
 bool is_on(std::string_view text) {
     return equals_ignoring_case(text, "on") || equals_ignoring_case(text, "yes") ||
            equals_ignoring_case(text, "true") || leading_int(text) != 0;
@@ -120,6 +130,7 @@ bool accepts(std::string_view name, std::string_view value) {
     if (is_deprecated_value(name, value) && !(request.frame && request.frame->function->name == "assert_options"_s)) {
         function_deprecated("{} INI setting is deprecated", name);
     }
+    if (name == "report_memleaks" && !is_on(value)) function_deprecated("Directive 'report_memleaks' is deprecated");
     const int64_t number = leading_int(value);
     if (name == "precision" || name == "serialize_precision") return number >= -1;
     if (name == "zend.exception_string_param_max_len") return number >= 0 && number <= 1'000'000;
@@ -131,6 +142,8 @@ bool accepts(std::string_view name, std::string_view value) {
         warning("zend.assertions may be completely enabled or disabled only in php.ini");
         return false;
     }
+    if (std::string problem; name == "fiber.stack_size" && (parse_quantity(value, problem), !problem.empty()))
+        warning("Invalid \"{}\" setting. {}", name, problem);
     if (name == "fiber.stack_size" && number < 0) {
         warning("fiber.stack_size must be a positive number");
         return false;
@@ -178,6 +191,7 @@ bool change_setting(std::string_view name, std::string_view value) {
     const Setting* setting = find_declared(name);
     if (!setting || !(setting->access & Script) || !accepts(name, value) || !extension_accepts(*setting, value))
         return false;
+    if (name == "memory_limit") value = within_max_memory_limit(value);
     if (!changed_values) {
         changed_values = new Values;
         at_request_end(undo_changes);
@@ -202,6 +216,11 @@ void report_deprecated_settings() {
         const Setting* setting = find_declared(entry.first);
         return setting && !extension_accepts(*setting, entry.second);
     });
+    if (configured_value("max_memory_limit")) {
+        const std::string_view limit = configured_value("memory_limit").value_or(setting_text("max_memory_limit"));
+        configure_setting("memory_limit", std::string(within_max_memory_limit(limit)));
+    }
+    if (!setting_flag("report_memleaks")) deprecated("PHP Startup: Directive 'report_memleaks' is deprecated");
     for (const std::string_view name : {"exit", "die"})
         if (is_listed_as_disabled(name)) warning("Cannot disable function {}()", name);
     if (setting_flag("allow_url_include")) deprecated("Directive 'allow_url_include' is deprecated");
@@ -235,7 +254,10 @@ int64_t parse_quantity(std::string_view text, std::string& problem) {
             return give_up(fmt::format("Invalid prefix \"0{}\"", rest[1]));
         base = letter == 'x' ? 16 : letter == 'o' ? 8 : 2;
         rest.remove_prefix(2);
-        if (rest.empty() || digit_value(rest[0]) >= base) {
+        const bool has_second_prefix = rest.size() > 1 && rest[0] == '0' &&
+                                       std::string_view("xXoObB").find(rest[1]) != text.npos &&
+                                       digit_value(rest[1]) >= base;
+        if (rest.empty() || digit_value(rest[0]) >= base || has_second_prefix) {
             return give_up(fmt::format("Invalid quantity \"{}\": no digits after base prefix", text));
         }
     }

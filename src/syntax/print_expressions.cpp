@@ -199,6 +199,11 @@ void Printer::value(Value constant) {
         return put(digits, digits.find_first_not_of("-0123456789") == digits.npos ? ".0" : "");
     }
     case Tag::String:
+        if (std::ranges::any_of(constant.as_string()->view(), [](unsigned char c) { return c < ' '; })) {
+            put("\"");
+            escaped(constant.as_string()->view(), '"');
+            return put("\"");
+        }
         put("'");
         for (const char c : constant.as_string()->view()) {
             if (c == '\'' || c == '\\') put("\\");

@@ -25,6 +25,13 @@ bool needs_semicolon(const Node& node) {
 
 } // namespace
 
+static ModifierSet visibility_of(ModifierSet keywords) {
+    ModifierSet visibility{};
+    for (const TokenKind keyword : {T_PROTECTED, T_PRIVATE})
+        if (keywords.has(keyword)) visibility.add(keyword);
+    return visibility;
+}
+
 void Printer::statements(const Node* node) {
     if (!node) return;
     if (node->is(Kind::Block) || node->is(Kind::List)) {
@@ -75,7 +82,7 @@ void Printer::statement(const Node& node) {
         block(node.part(0));
         for (const Node* handler : *node.part(1)) {
             put(" catch (");
-            list(handler->part(0), " | ");
+            list(handler->part(0), "|");
             put(handler->part(1) ? " " : "", handler->part(1), ")");
             block(handler->part(2));
         }
@@ -202,7 +209,7 @@ void Printer::member(const Node& node) {
         const auto [bindings, type, attribute_groups] = node.parts<3>();
         const bool is_constant = node.is(Kind::Constants);
         attributes(attribute_groups, true);
-        modifiers(node.modifiers, true);
+        modifiers(is_constant ? visibility_of(node.modifiers) : node.modifiers, true);
         put(is_constant ? "const " : "", type, type ? " " : "");
         std::string_view separator;
         for (const Node* binding : *bindings) {

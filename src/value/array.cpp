@@ -162,6 +162,9 @@ Owned ArrayRc::pop() {
     pointer_->internal_pointer_ = 0;
     if (!pointer_->is_map() && pointer_->list_next_index_ <= pointer_->size_) {
         pointer_->list_next_index_ = 0;
+        if (pointer_->has_flag(Array::has_cursors)) [[unlikely]]
+            ArrayCursor::transfer(pointer_, pointer_,
+                                  [this](Array::Position at) { return std::min(at, pointer_->size_ - 1); });
         return Owned::adopt(pointer_->elements()[--pointer_->size_]);
     }
     const Array::Position last = pointer_->seek_before(pointer_->end_position());

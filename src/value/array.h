@@ -233,7 +233,7 @@ public:
     ArrayCursor& operator=(const ArrayCursor&) = delete;
     ~ArrayCursor();
 
-    /// Separates `array` and gives the place in it. In another array than last time, that is its start.
+    /// Separates `array` and gives the place in it. In another array than last time, that is its internal pointer.
     Array::Position& position_in(ArrayRc& array);
     /// For functions that rebuild an array in place: moves the cursors of `from` to `to`.
     static void transfer(Array* from, Array* to, FunctionRef<Array::Position(Array::Position)> new_position);

@@ -34,10 +34,11 @@ ArrayCursor::~ArrayCursor() {
 }
 
 Array::Position& ArrayCursor::position_in(ArrayRc& array) {
-    if (!std::exchange(registered_, true)) cursors.push_back(this);
+    const bool is_new = !std::exchange(registered_, true);
+    if (is_new) cursors.push_back(this);
     const bool is_same = array.get() == array_ || array.get() == copy_ || is_earlier_copy(this, array);
     array.separate();
-    if (!is_same) position_ = 0;
+    if (!is_same) position_ = is_new ? 0 : array->internal_pointer();
     array_ = array;
     copy_ = nullptr;
     if (!earlier_copies.empty()) [[unlikely]]

@@ -18,6 +18,8 @@ public:
     static constexpr uint16_t in_magic_access = 4; ///< One of its `__get`, `__set`, `__isset` and `__unset` is running.
     static constexpr uint16_t in_chain = 8;        ///< Marks exceptions while their chain is walked.
     static constexpr uint16_t is_false = 16;       ///< It counts as false, as an object that holds the number 0 does.
+    // A ghost has neither of these once it is initialised, and a proxy keeps the second.
+    static constexpr uint16_t lazy_uninitialized = 32, lazy_proxy = 64, lazy = lazy_uninitialized | lazy_proxy;
 
     LowPointer<Class> klass;
     uint32_t id;

@@ -13,7 +13,8 @@ namespace zou {
 namespace {
 
 bool is_leaving(const Frame* frame) {
-    return frame->function->def ? frame->at == &leaving_frame : frame->function->is(modifier::initializer);
+    if (frame->function->def) return frame->at == &leaving_frame;
+    return frame->function->is(modifier::initializer) || (frame->call_info & Frame::is_leaving_builtin);
 }
 
 /// A constant expression that only names a global constant counts as a part of the code that needs its value.
@@ -62,7 +63,8 @@ ArrayRc capture(const BacktraceOptions& options) {
     for (uint32_t count = 0; frame && (options.limit == 0 || count < options.limit); ++count) {
         Function* function = frame->function;
         Frame* caller = visible(frame->caller);
-        const bool starts_fiber = frame->caller && !frame->caller->function->def && is_leaving(frame->caller);
+        const bool starts_fiber =
+            frame->caller && !frame->caller->function->def && frame->caller->function->is(modifier::initializer);
         const Frame* site = caller && caller->function->entry == enter_invoke_method ? visible(caller->caller) : caller;
         const bool has_php_caller = site && site->function->def && !starts_fiber;
         if (function->is(modifier::top_level) && !has_php_caller) {
@@ -129,6 +131,12 @@ ArrayRc entry_with_position(const Call& call) {
     entry.set("file"_s, intern(position.file));
     entry.set("line"_s, position.line);
     return entry;
+}
+
+bool is_on_line_of_use(const Call& call) {
+    const FunctionDef& def = *call.function->def;
+    const SourcePosition use = position_in(call.caller, call.at);
+    return use.line == def.line_start && use.file == def.unit->path.view();
 }
 
 /// The file of the last entry that has one, or null.
@@ -201,7 +209,8 @@ ArrayRc expand_backtrace(const Array* captured) {
         } else if (function->is(modifier::initializer)) {
             // One that stands on the line of its use, as a parameter's default does, is no call of its own.
             if (!call.caller || call.caller->is(modifier::initializer) || call.at->opcode == Opcode::RECV_INIT ||
-                call.at->opcode == Opcode::DECLARE_CONST || call.at->opcode == Opcode::BIND_STATIC)
+                call.at->opcode == Opcode::DECLARE_CONST || call.at->opcode == Opcode::BIND_STATIC ||
+                is_on_line_of_use(call))
                 continue;
             entry.set("function"_s, "[constant expression]"_s);
         } else {

@@ -202,6 +202,11 @@ ZOU_VM_CALL Value enter_trampoline(Frame* frame, const Instruction*) {
 ZOU_VM_CALL Value enter_invoke_method(Frame* frame, const Instruction*) {
     request.frame = frame;
     const Callable closure = callable_of_closure(frame->raw_context.object());
+    try {
+        if (closure.function->is(modifier::deprecated)) report_deprecated_call(closure.function, closure.holder);
+    } catch (Unwind) {
+        return binding::leave(frame, {});
+    }
     Frame* inner = start_frame(closure.function, closure.context, closure.holder);
     inner->call_info = frame->call_info | Frame::is_dynamic_call;
     const uint32_t count = frame->argument_count() + ((frame->call_info & Frame::has_named_extras) != 0);

@@ -81,12 +81,14 @@ const ObjectHandlers Fiber::handlers{
     .visit_state =
         [](Object* object, ValueVisitor visit) {
             visit(fiber_of(object).callable.holder);
+            visit(fiber_of(object).callable_value);
             visit(fiber_of(object).transfer);
             if (fiber_of(object).state == State::Suspended) visit_frames(fiber_of(object).innermost_frame, visit);
         },
     .clear_state =
         [](Object* object) {
             fiber_of(object).callable = {};
+            fiber_of(object).callable_value = {};
             fiber_of(object).transfer = {};
         },
     .finalize = [](Object* object) { fiber_of(object).close(); },
@@ -106,6 +108,7 @@ void Fiber::run(void* argument) {
     }
     request.frame = fiber.stack->first_frame();
     fiber.callable = {};
+    fiber.callable_value = {};
 }
 
 Owned Fiber::switch_in() {

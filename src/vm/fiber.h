@@ -12,6 +12,7 @@ struct Fiber {
     enum class State : uint8_t { Fresh, Running, Suspended, Returned, Threw, Failed };
 
     Callable callable;
+    Owned callable_value; ///< As the program gave it.
     /// What passes in either direction at a switch, and in the end what the function returned.
     Owned transfer;
     Stack* stack = nullptr;

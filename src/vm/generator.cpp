@@ -102,7 +102,7 @@ void Generator::delegate_to(Value source) {
     if (is_being_closed) throw_error("Cannot use \"yield from\" in a force-closed generator");
     if (is_generator(source)) {
         Generator& inner = of(source.as_object());
-        if (inner.state == State::Finished && inner.sent.is_undef())
+        if (inner.state == State::Finished)
             throw_error("Generator passed to yield from was aborted without proper return and is unable to continue");
         Generator* innermost = &inner;
         while (innermost->state == State::Delegating && is_generator(innermost->delegate))
@@ -240,6 +240,7 @@ Generator& Generator::started() {
     if (state == State::Suspended) return *this;
     Generator& generator = find_leaf();
     if (generator.state == State::Suspended) return generator;
+    if (state == State::Running && !has_advanced) throw_error("Cannot resume an already running generator");
     if (generator.state == State::Finished && &generator != this && !generator.sent.is_undef()) {
         // Another consumer finished the leaf. Its last value stays current until this generator is advanced.
         replace(generator.outer->current, generator.current);
@@ -300,8 +301,7 @@ void Generator::rewind() {
 }
 
 void Generator::check_traversable(bool by_reference) {
-    if (state == State::Finished && (has_advanced || sent.is_undef()))
-        throw_as("Exception", "Cannot traverse an already closed generator");
+    if (state == State::Finished) throw_as("Exception", "Cannot traverse an already closed generator");
     if (by_reference && !yields_references())
         throw_as("Exception",
                  "You can only iterate a generator by-reference if it declared that it yields by-reference");

@@ -2,6 +2,7 @@
 
 #include "compiler/compiler.h"
 #include "compiler/script_encoding.h"
+#include "runtime/base_directories.h"
 #include "runtime/include_path.h"
 #include "runtime/properties.h"
 #include "runtime/settings.h"
@@ -69,24 +70,36 @@ Owned run_unit(const Unit& unit, const Surroundings& surroundings) {
     return result;
 }
 
-Owned fail_to_open(std::string_view name, Inclusion inclusion, int error) {
+std::string_view keyword_of(Inclusion inclusion) {
     constexpr std::string_view keywords[] = {"eval", "include", "include_once", "require", "require_once"};
-    const std::string_view keyword = keywords[static_cast<size_t>(inclusion)];
-    if (name.empty()) throw_value_error("Path must not be empty");
-    if (name.find('\0') == std::string_view::npos) {
-        warning("{}({}): Failed to open stream: {}", keyword, name, std::strerror(error));
-    } else {
-        name = name.data();
-        warning("{}(): Filename cannot contain null bytes", keyword);
-    }
+    return keywords[static_cast<size_t>(inclusion)];
+}
+
+Owned give_up(std::string_view name, Inclusion inclusion) {
     const std::string_view include_path = setting_text("include_path");
     if (inclusion >= Inclusion::Require)
         throw_error("Failed opening required '{}' (include_path='{}')", name, include_path);
-    warning("{}(): Failed opening '{}' for inclusion (include_path='{}')", keyword, name, include_path);
+    warning("{}(): Failed opening '{}' for inclusion (include_path='{}')", keyword_of(inclusion), name, include_path);
     return false;
 }
 
+/// Nothing after a warning. `path` is what `name` was resolved to, if anything, and a wrapper may change it.
+std::optional<std::string> read_code(std::string_view name, std::optional<std::string>& path, Inclusion inclusion) {
+    if (needs_wrapper(path ? *path : name)) return read_through_wrapper(path ? *path : path.emplace(name));
+    errno = ENOENT;
+    std::optional<std::string> source = path && may_use_path(*path) ? read_file(*path) : std::nullopt;
+    if (!source) warning("{}({}): Failed to open stream: {}", keyword_of(inclusion), name, std::strerror(errno));
+    return source;
+}
+
 } // namespace
+
+std::string_view running_inclusion() {
+    const Frame* frame = request.frame;
+    const bool is_including =
+        frame && frame->function->code && frame->at && frame->at->opcode == Opcode::INCLUDE_OR_EVAL;
+    return is_including ? keyword_of(static_cast<Inclusion>(frame->at->extended)) : "";
+}
 
 // The profiler knows it by its address.
 [[gnu::noinline]] const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind) {
@@ -127,20 +140,24 @@ void run_main_unit(const Unit& unit) {
 }
 
 Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundings) {
-    const bool is_valid = name->size() != 0 && name->view().find('\0') == std::string_view::npos;
-    const std::optional<std::string> path = is_valid ? resolve_include_path(name->view()) : std::nullopt;
-    if (!path) return fail_to_open(name->view(), inclusion, ENOENT);
-
-    const Rc<String> key = String::make(*path);
+    if (name->size() == 0) throw_value_error("Path must not be empty");
     const bool once = inclusion == Inclusion::IncludeOnce || inclusion == Inclusion::RequireOnce;
+    if (name->view().find('\0') != std::string_view::npos) {
+        if (once) warning("{}(): Filename cannot contain null bytes", keyword_of(inclusion));
+        return give_up(name->data(), inclusion);
+    }
+    std::optional<std::string> path = resolve_include_path(name->view());
+    if (once && path && included_paths()->contains(String::make(*path))) return true;
+    const std::optional<std::string> source = read_code(name->view(), path, inclusion);
+    if (!source) return give_up(name->view(), inclusion);
+    const Rc<String> key = String::make(*path);
     if (once && included_paths()->contains(key)) return true;
-    const std::optional<std::string> source = read_included_file(*path);
-    if (!source) return fail_to_open(name->view(), inclusion, errno);
     included_paths().set(key, true);
     return run_unit(compile_source(*source, *path, SourceKind::IncludedFile), surroundings);
 }
 
 Owned run_eval(String* code, const Surroundings& surroundings) {
+    if (code->size() == 0) return false;
     const SourcePosition here = current_position();
     const std::string path = fmt::format("{}({}) : eval()'d code", here.file, here.line);
     return run_unit(compile_source(code->view(), path, SourceKind::Code), surroundings);

@@ -8,6 +8,12 @@ namespace zou {
 
 namespace {
 
+/// It goes on after an exception that the script's handler has dealt with.
+void destroy_global_objects() {
+    while (global_variable_table().destroy_sole_objects(), request.exception)
+        if (!report_uncaught_exception()) return abandon_destructors();
+}
+
 void serve(void* body) {
     start_runtime_request();
     try {
@@ -17,8 +23,7 @@ void serve(void* body) {
     }
     report_uncaught_exception();
     run_shutdown_functions();
-    global_variable_table().destroy_sole_objects();
-    if (!report_uncaught_exception()) abandon_destructors();
+    destroy_global_objects();
     run_remaining_destructors();
     const int status = request.exit_status;
     end_runtime_request();

@@ -49,6 +49,16 @@ std::byte* reserve_stack() {
     return static_cast<std::byte*>(range) + half_size + (1 << 20);
 }
 
+/// PHP runs out of its machine stack, which is an error that can be caught, once some thousands of nested calls are
+/// made by the engine or by built-ins. Other recursion ends in its memory error.
+bool is_deep_in_callbacks() {
+    constexpr uint32_t many = 5000;
+    uint32_t count = 0;
+    for (const Frame* frame = request.frame; frame && count < many; frame = frame->caller)
+        count += !frame->function->code || (frame->at && !is_call(frame->at->opcode));
+    return count == many;
+}
+
 void arm_check(size_t allowance) {
     interrupts.stack_gap = -static_cast<intptr_t>(allowance);
     if (interrupts.pending) interrupts.stack_gap = INTPTR_MAX;
@@ -102,6 +112,12 @@ void Stack::account(const Frame* top) {
         const auto growth = static_cast<ptrdiff_t>(wanted - allowance_);
         const bool fits = growth < 0 || heap::can_allocate(static_cast<size_t>(growth));
         if ((!fits || wanted > max_size) && !request.has_failed) {
+            if (used < allowance_ + slack / 2 && is_deep_in_callbacks()) {
+                arm_check(allowance_);
+                throw_error("Maximum call stack size of {} bytes (zend.max_allowed_stack_size - "
+                            "zend.reserved_stack_size) reached. Infinite recursion?",
+                            allowance_);
+            }
             arm_check(used + slack / 2);
             fail_out_of_memory(fits ? max_size : heap::limit(), largest_step);
         }

@@ -145,8 +145,8 @@ void refuse_construction(Object*) { throw_new("Error", refusal); }
 constexpr BuiltinFunction methods[] = {
     method<refuse_construction>("private __construct()"),
     function<bind>(
-        "static bind(Closure $closure, ?object $newThis, object|string|null $newScope = 'static'): ?Closure"),
-    method<bind>("bindTo(?object $newThis, object|string|null $newScope = 'static'): ?Closure"),
+        "static bind(Closure $closure, ?object $newThis, object|string|null $newScope = \"static\"): ?Closure"),
+    method<bind>("bindTo(?object $newThis, object|string|null $newScope = \"static\"): ?Closure"),
     method<call_on>("call(object $newThis, mixed ...$args): mixed"),
     function<from_callable>("static fromCallable(#[Unchecked] callable $callback): Closure"),
     function<get_current>("static getCurrent(): Closure"),

@@ -12,6 +12,7 @@ using State = Fiber::State;
 void construct(Fiber& self, const Callable& callback) {
     if (self.state != State::Fresh || self.callable) throw_as("FiberError", "Cannot call constructor twice");
     self.callable = callback;
+    self.callable_value = request.frame->slots()[0];
 }
 
 Owned start(Fiber& self, ArgumentsWithNames arguments) {
@@ -26,7 +27,7 @@ Owned resume(Fiber& self, Value value) { return self.resume(value); }
 Owned throw_in(Fiber& self, Object* exception) { return self.throw_in(exception); }
 bool is_started(Fiber& self) { return self.state != State::Fresh; }
 bool is_suspended(Fiber& self) { return self.state == State::Suspended; }
-bool is_running(Fiber& self) { return &self == Fiber::current(); }
+bool is_running(Fiber& self) { return self.state == State::Running; }
 bool is_terminated(Fiber& self) { return self.state >= State::Returned; }
 Value get_current() { return Fiber::current() ? Value(Object::of_native(*Fiber::current())) : Value(); }
 
@@ -53,8 +54,8 @@ constexpr BuiltinFunction methods[] = {
     method<is_suspended>("isSuspended(): bool"),
     method<is_running>("isRunning(): bool"),
     method<is_terminated>("isTerminated(): bool"),
-    function<Fiber::suspend>("static suspend(mixed $value = null): mixed"),
     function<get_current>("static getCurrent(): ?Fiber"),
+    function<Fiber::suspend>("static suspend(mixed $value = null): mixed"),
 };
 
 constexpr BuiltinFunction error_methods[] = {method<refuse_construction>("__construct()")};

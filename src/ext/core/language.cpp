@@ -43,8 +43,8 @@ Owned func_get_arg(int64_t position) {
     if (position < 0) throw_argument_error(1, "must be greater than or equal to 0");
     Frame* caller = calling_function("func_get_arg() cannot be called from the global scope");
     if (position >= caller->argument_count()) {
-        throw_argument_as("Error", 1,
-                          "must be less than the number of the arguments passed to the currently executed function");
+        throw_argument_error(1,
+                             "must be less than the number of the arguments passed to the currently executed function");
     }
     return arguments_of(caller)->get(position);
 }

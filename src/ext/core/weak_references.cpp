@@ -172,7 +172,7 @@ constexpr BuiltinFunction reference_methods[] = {
 constexpr ObjectHandlers reference_handlers{
     .construct_state = [](Object* object) { object->native<WeakReference>() = {}; },
     .destroy_state = destroy_reference,
-    .properties_view = view_reference,
+    .debug_view = view_reference,
 };
 
 constexpr BuiltinFunction map_methods[] = {
@@ -189,13 +189,13 @@ constexpr ObjectHandlers map_handlers{
     .destroy_state = clear_map,
     .clone_state = clone_map,
     .clear_state = clear_map,
-    .properties_view = view_map,
     .iterate = iterate_map,
     .visit_weak_entries =
         [](Object* object, FunctionRef<void(Object*, Value)> visit) {
             for (const auto [key, value] : *map_of(object).entries) visit(key_object(key), value);
         },
     .element_cell = existing_cell,
+    .debug_view = view_map,
 };
 
 constexpr Modifiers closed = modifier::forbids_dynamic_properties | modifier::not_serializable;

@@ -65,7 +65,7 @@ Rc<Object> get_property(Self& self, String* written) {
         return reflect_property(klass, find_member_property(klass, written->view()), written);
     std::string_view name = written->view();
     if (const size_t separator = name.find("::"); separator != name.npos) {
-        Class* base = class_argument(String::make(to_lower(name.substr(0, separator))), -1);
+        Class* base = class_argument(String::make(name.substr(0, separator)), -1);
         name.remove_prefix(separator + 2);
         if (!klass->is_a(base))
             throw_new("ReflectionException",
@@ -117,8 +117,8 @@ Value get_static_property(Self& self, String* name, Value fallback) {
     if (property && !property->static_cell->is_undef()) return property->static_cell->deref();
     if (!fallback.is_undef()) return fallback;
     if (property)
-        throw_error("Typed property {}::${} must not be accessed before initialization",
-                    property->owner->display_name(), name->data());
+        throw_error("Typed property {}::${} must not be accessed before initialization", self.klass->display_name(),
+                    name->data());
     fail("Property {}::${} does not exist", self.klass->display_name(), name->data());
 }
 

@@ -1,7 +1,6 @@
 // ReflectionGenerator and ReflectionFiber.
 #include "base/scope_exit.h"
 #include "ext/reflection/reflectors.h"
-#include "runtime/closure.h"
 #include "vm/fiber.h"
 #include "vm/generator.h"
 
@@ -109,11 +108,11 @@ std::optional<int64_t> fiber_line(Self& self) {
     return position ? std::optional<int64_t>(position->line) : std::nullopt;
 }
 
-Rc<Object> fiber_callable(Self& self) {
+Value fiber_callable(Self& self) {
     const Fiber& fiber = self.checked()->native<Fiber>();
     if (fiber.state > Fiber::State::Suspended || !fiber.callable)
         throw_error("Cannot fetch the callable from a fiber that has terminated");
-    return make_closure(fiber.callable);
+    return fiber.callable_value;
 }
 
 // A running fiber's frames lead on to those of its caller, which are no part of its trace.

@@ -2,7 +2,9 @@
 
 #include "ext/standard/object_views.h"
 #include "runtime/builtin_registry.h"
+#include "runtime/callables.h"
 #include "runtime/conversions.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/visibility.h"
 
 namespace zou::reflection {
@@ -161,7 +163,8 @@ std::string describe_function(const FunctionReflector& reflector, const std::str
         lineage(function, reflector.seen_from), word_if(function->is(modifier::is_abstract), "abstract "),
         word_if(function->is(modifier::is_final), "final "), word_if(function->is(modifier::is_static), "static "),
         word_if(function->scope, visibility_name(function->modifiers)), function->scope ? " method" : "function",
-        word_if(function->is(modifier::by_reference), "&"), function->name->view());
+        word_if(function->is(modifier::by_reference), "&"),
+        (is_closure ? called_name(function, reflector.closure) : function->name)->view());
     if (def) text += fmt::format("{}  @@ {} {} - {}\n", indent, def->unit->path.view(), def->line_start, def->line_end);
     if (def && is_closure) text += bound_variables(*def, indent + "  ");
 
@@ -187,7 +190,7 @@ std::string describe_property(const Property* property, std::string_view name, c
         tail = " = " + describe_value(property->owner->slot_defaults[property->slot]);
     else if (property->has_deferred_default())
         tail = " = " + describe_literal(property->def->default_value);
-    else if (!property->default_value.is_undef() && !property->is(modifier::promoted | modifier::is_virtual))
+    else if (!property->default_value.is_undef() && !property->is(modifier::is_virtual))
         tail = " = " + describe_value(property->default_value);
     if (property->has_hooks()) {
         tail += " {";
@@ -235,12 +238,12 @@ std::string describe_class(Class* klass, Object* instance, const std::string& in
         if (is_member(*property, klass))
             (property->is(modifier::is_static) ? static_properties : properties)
                 .add(describe_property(property, property->name->view(), inner));
-    for (const auto [name, value] :
-         *(instance && instance->dynamic_properties ? instance->dynamic_properties : Array::empty()))
+    const Array* dynamic = instance ? behind_proxies(instance)->dynamic_properties : nullptr;
+    for (const auto [name, value] : *(dynamic ? dynamic : Array::empty()))
         if (name.is_string() && !klass->properties.find(name.as_string()))
             dynamic_properties.add(describe_property(nullptr, name.as_string()->view(), inner));
     for (const Function* listed : klass->methods) {
-        Function* method = find_reflected_method(klass, listed->name->view(), instance);
+        Function* method = find_reflected_method(klass, listed->name->view(), nullptr);
         if (method && (!method->is(modifier::is_private) || method->scope == klass))
             (method->is(modifier::is_static) ? static_methods : methods).add(describe_function({method, klass}, inner));
     }

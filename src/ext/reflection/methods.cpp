@@ -122,7 +122,7 @@ constexpr BuiltinFunction methods[] = {
     method<set_accessible>("setAccessible(bool $accessible): tentative void")
         .deprecated("8.5", "as it has no effect since PHP 8.1"),
 };
-constexpr const char* properties[] = {"public string $class"};
+constexpr const char* properties[] = {"#[Fixed] public string $class"};
 constexpr BuiltinConstant constants[] = {
     constant("IS_STATIC", modifier::is_static),       constant("IS_PUBLIC", modifier::is_public),
     constant("IS_PROTECTED", modifier::is_protected), constant("IS_PRIVATE", modifier::is_private),

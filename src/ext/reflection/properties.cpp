@@ -114,7 +114,7 @@ void write_raw(Self& self, Object* object, Value given) {
     assign(holder->slots()[property->slot], std::move(value));
 }
 
-void set_raw_value(Self& self, Object* object, Value value) { write_raw(self, instance_argument(self, object), value); }
+void set_raw_value(Self& self, Object* object, Value value) { write_raw(self, object, value); }
 
 /// That property, which must be one that can be lazy.
 const Property& lazy_capable_in(Self& self, Object* object, std::string_view method) {

@@ -97,8 +97,9 @@ Rc<String> text_or_false(std::string_view text);
 /// The private `__clone` that most of these classes have.
 void refuse_clone(Object* self);
 inline constexpr BuiltinFunction clone_method = method<refuse_clone>("private __clone(): void");
-inline constexpr const char* name_property[] = {"public string $name"};
-inline constexpr const char* name_and_class_properties[] = {"public string $name", "public string $class"};
+inline constexpr const char* name_property[] = {"#[Fixed] public string $name"};
+inline constexpr const char* name_and_class_properties[] = {"#[Fixed] public string $name",
+                                                            "#[Fixed] public string $class"};
 
 template <class State> consteval BuiltinClass reflector_class(const char* header) {
     return class_with_state<State>(header).with(modifier::not_serializable);

@@ -2,6 +2,7 @@
 #include "ext/standard/arrays.h"
 #include "runtime/conversions.h"
 #include "runtime/elements.h"
+#include "runtime/lazy_objects.h"
 #include "runtime/operators.h"
 #include "runtime/visiting.h"
 #include "value/numbers.h"
@@ -140,7 +141,7 @@ constexpr RequestLocal<ObjectPointers> object_pointers;
 ZOU_COLD ArrayRc walk_object(Object* object, Locator locate) {
     function_deprecated("Calling {}() on an object is deprecated", request.frame->function->name->view());
     ArrayRc properties;
-    const ArrayRc all = to_array(object);
+    const ArrayRc all = to_array(realized(object));
     for (const auto [key, value] : *all) {
         if (key.is_int() || !key.as_string()->view().starts_with('\0')) properties.set(key, value);
     }

@@ -118,9 +118,9 @@ private:
         if (visit.is_repeated()) return line(indent, "*RECURSION*");
         const std::optional<ArrayRc> view = debug_view(object);
         const uint32_t size = view ? (*view)->size() : properties_as_they_are(object)->size();
-        const char* laziness = !is_lazy(object)                     ? ""
-                               : object->has_flag(lazy_flag::proxy) ? "lazy proxy "
-                                                                    : "lazy ghost ";
+        const char* laziness = !is_lazy(object)                       ? ""
+                               : object->has_flag(Object::lazy_proxy) ? "lazy proxy "
+                                                                      : "lazy ghost ";
         line(indent, "{}{}object({})#{} ({}){}{{", mark, laziness, name, object->id, size, shows_counts_ ? count : " ");
         if (view) dump_properties(*view, indent + 2);
         if (!view) dump_slots(object, indent + 2);

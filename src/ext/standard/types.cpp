@@ -5,6 +5,8 @@
 
 #include <cstdlib>
 
+#include <cmath>
+
 namespace zou {
 
 namespace {
@@ -56,8 +58,20 @@ Owned convert(Owned value, std::string_view type) {
     return {};
 }
 
+/// What is wrapped is what the variable holds after the warning, whose handler may change it.
+Owned wrap_after_warning(ByReference variable, std::string_view type) {
+    warning("unexpected NAN value was coerced to {}", type);
+    if (type == "array") return to_array_of_one(variable.value());
+    ArrayRc properties;
+    properties.set("scalar"_s, variable.value());
+    return to_object(properties);
+}
+
 bool settype(ByReference variable, std::string_view type) {
-    variable.assign(convert(variable.value(), to_lower(type)));
+    const std::string name = to_lower(type);
+    const bool wraps_nan =
+        variable.value().is_float() && std::isnan(variable.value().as_float()) && (name == "array" || name == "object");
+    variable.assign(wraps_nan ? wrap_after_warning(variable, name) : convert(variable.value(), name));
     return true;
 }
 

@@ -53,7 +53,8 @@ void add_implied_interfaces(Linking& linking) {
         if (!is_written) declared.insert(klass->builtin ? declared.begin() : declared.end(), stringable);
     }
     if (klass->kind == ClassKind::Enum) declared.push_back(builtin_class<"UnitEnum">());
-    if (klass->enum_backing_type) declared.push_back(builtin_class<"BackedEnum">());
+    if (klass->enum_backing_type)
+        declared.insert(declared.end() - (klass->builtin != nullptr), builtin_class<"BackedEnum">());
 }
 
 /// In the order that Reflection and `class_implements` show.

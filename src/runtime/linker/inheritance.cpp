@@ -44,9 +44,18 @@ void check_constant(Linking& linking, const ClassConstant* own, const ClassConst
     if (inherited->type.is_present()) linking.require(ConstantObligation{own, inherited});
 }
 
+void list_inherited_properties_first(Class* klass) {
+    NameTable<Property> ordered;
+    for (const Class* source : {klass->parent, klass})
+        for (const Property* property : source->properties)
+            ordered.set(property->name, klass->properties.find(property->name));
+    klass->properties = ordered;
+}
+
 void inherit_members(Linking& linking, const Class* from) {
     Class* klass = linking.klass;
     for (Property* property : from->properties) inherit_property(linking, property);
+    if (from == klass->parent && klass->builtin) list_inherited_properties_first(klass);
     if (from == klass->parent) lay_out_properties(linking);
     for (ClassConstant* inherited : from->constants) {
         if (inherited->is(modifier::is_private)) continue;
@@ -87,7 +96,7 @@ void check_override(Linking& linking, Function* method, Function* inherited, boo
         if (!prototype->is(modifier::is_abstract)) return; // Only an abstract constructor binds others.
         if (!inherited->is(modifier::is_abstract)) inherited = prototype;
     }
-    if (is_own && checks_visibility) method->prototype = prototype;
+    if (is_own && checks_visibility && !linking.klass->is_interface()) method->prototype = prototype;
     if (checks_visibility && is_narrower(method->modifiers, inherited->modifiers)) {
         linking.fail_at(method, "Access level to {}() must be {} (as in class {}){}", method->qualified_name(),
                         visibility_name(inherited->modifiers), inherited->scope->display_name(),

@@ -105,7 +105,7 @@ void inherit_property(Linking& linking, Property* inherited) {
 
     check_modifiers(linking, own, inherited);
     linking.overriding.push_back(own);
-    if (is_from_parent && !own->is(modifier::is_static)) {
+    if (is_from_parent) {
         own->prototype = inherited->prototype;
         if (inherited->has_slot()) own->modifiers &= ~modifier::is_virtual;
     }

@@ -52,28 +52,38 @@ Owned check_function_argument(Operation& op) {
     return {};
 }
 
-/// The key under which an unpacked element joins the arguments.
-Key next_key(const Operation& op, Key source_key, std::string_view during) {
-    const Array* arguments = collected(op);
-    if (source_key.is_string()) {
-        check_named_argument(op.callee()->function, arguments, source_key.as_string());
-        return source_key;
+/// Gives the keys under which the elements of one unpacked value join the arguments.
+class KeyMaker {
+public:
+    explicit KeyMaker(const Operation& op) : op_(op) {}
+
+    Key operator()(Key source_key) {
+        if (source_key.is_string()) {
+            check_named_argument(op_.callee()->function, collected(op_), source_key.as_string());
+            has_names_ = true;
+            return source_key;
+        }
+        if (has_names_)
+            throw_error("Cannot use positional argument after named argument{}",
+                        op_.at->opcode == SEND_UNPACK ? " during unpacking" : "");
+        return collected(op_)->size();
     }
-    if (!arguments->is_empty() && arguments->key_at(arguments->seek_before(arguments->end_position())).is_string())
-        throw_error("Cannot use positional argument after named argument{}", during);
-    return arguments->size();
-}
+
+private:
+    const Operation& op_;
+    bool has_names_ = false;
+};
 
 void unpack_array(Operation& op, Value& place) {
     const Function* function = op.callee()->function;
-
+    KeyMaker next_key(op);
     if (!function->reference_mask && collected(op)->is_empty() && is_plain_list(place.as_array())) {
         collected(op) = place.as_array();
         return;
     }
     if (!function->reference_mask || op.at->op1_kind == OperandKind::Const) {
         for (auto [source_key, element] : *ArrayRc(place.as_array())) {
-            const Key key = next_key(op, source_key, " during unpacking");
+            const Key key = next_key(source_key);
             collected(op).set(key, takes_reference(function, key) ? Owned(Reference::make(element))
                                                                   : Owned(element.deref()));
         }
@@ -81,7 +91,7 @@ void unpack_array(Operation& op, Value& place) {
     }
     ArrayRc& array = ArrayRc::in(place);
     for (auto at = array->seek(0); at != array->end_position(); at = array->seek(at + 1)) {
-        const Key key = next_key(op, array->key_at(at), " during unpacking");
+        const Key key = next_key(array->key_at(at));
         collected(op).set(key, takes_reference(function, key) ? Value(Reference::wrap(array.cell_at(at)))
                                                               : array->value_at(at).deref());
     }
@@ -93,10 +103,11 @@ Owned unpack(Operation& op) {
     if (!instance_of(source, builtin_class<"Traversable">()))
         throw_type_error("Only arrays and Traversables can be unpacked, {} given", value_name(source));
     const Function* function = op.callee()->function;
+    KeyMaker next_key(op);
     for_each_in_iterable(source, [&](Value source_key, Value element) {
         if (!source_key.is_int() && !source_key.is_string())
             throw_error("Keys must be of type int|string during argument unpacking");
-        const Key key = next_key(op, source_key.is_int() ? Key(0) : Key(source_key.as_string()), " during unpacking");
+        const Key key = next_key(source_key.is_int() ? Key(0) : Key(source_key.as_string()));
         Owned argument = element.deref();
         if (takes_reference(function, key) && !accepts_value_too(function, key)) {
             warning("Cannot pass by-reference argument {} of {}() by unpacking a Traversable, passing by-value instead",
@@ -124,10 +135,11 @@ Owned send_array(Operation& op) {
         remaining = length.as_int() < 0 ? length.as_int() + array->size() - skipped : length.as_int();
     }
     const Function* function = op.callee()->function;
+    KeyMaker next_key(op);
     for (auto [source_key, element] : *array) {
         if (skipped-- > 0) continue;
         if (remaining-- <= 0) break;
-        const Key key = next_key(op, source_key, "");
+        const Key key = next_key(source_key);
         collected(op).set(key, argument_for_callback(function, key, element));
     }
     return {};

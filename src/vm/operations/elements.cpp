@@ -1,6 +1,7 @@
 // `$container[$key]` in all its uses, and array literals.
 #include "runtime/elements.h"
 
+#include "runtime/operators.h"
 #include "vm/operation.h"
 
 namespace zou {
@@ -17,8 +18,37 @@ Owned read(Operation& op) {
     return read_element(container, op.op2(), quiet);
 }
 
+bool is_undefined(const Operation& op, OperandKind kind, Operand operand) {
+    return kind == OperandKind::Cv && op.slot(operand).is_undef();
+}
+
+/// What is wrong with the container is reported before an undefined key. False if the write is given up.
+bool prepare_container(Operation& op) {
+    return !is_undefined(op, op.at->op2_kind, op.at->op2) || op.place1().deref().is_counted() ||
+           make_array(op.place1());
+}
+
+/// An undefined value is reported last, once the element of an array is there.
+bool has_undefined_data_for_array(Operation& op) {
+    const Value container = op.place1().deref();
+    return is_undefined(op, op.at->data().op1_kind, op.at->data().op1) && !container.is_string() &&
+           !container.is_object();
+}
+
+ZOU_COLD Owned change_with_undefined_data(Operation& op, Value key, Access access) {
+    const Owned found = fetch_element_for_write(op.place1(), key, access, DimPurpose::Reference);
+    if (!found.is_indirect()) return {};
+    Value& cell = *found.as_indirect();
+    const Owned kept_array = op.place1().deref();
+    const Value value = op.data();
+    if (access == Access::Write) return assign_and_keep(cell, value, op.is_strict());
+    update_place({&cell}, static_cast<Opcode>(op.at->extended), value, op.is_strict());
+    return cell.deref();
+}
+
 Owned fetch(Operation& op, Access access) {
     if (access != Access::Write) op.check_op1_is_defined();
+    if (access != Access::Unset && !prepare_container(op)) return {};
     const Value key = op.op2();
     Owned found = fetch_element_for_write(op.place1(), key, access, static_cast<DimPurpose>(op.at->extended));
     const Value container = op.place1().deref();
@@ -48,14 +78,18 @@ Owned fetch_list_element_for_write(Operation& op) {
 }
 
 Owned write(Operation& op) {
+    if (!prepare_container(op)) return {};
     const Value key = op.op2();
+    if (has_undefined_data_for_array(op)) return change_with_undefined_data(op, key, Access::Write);
     const Value value = op.data();
     return write_element(op.place1(), key, value, op.is_strict());
 }
 
 Owned update(Operation& op) {
     op.check_op1_is_defined();
+    if (!prepare_container(op)) return {};
     const Value key = op.op2();
+    if (has_undefined_data_for_array(op)) return change_with_undefined_data(op, key, Access::Update);
     const Value operand = op.data();
     return update_element(op.place1(), key, static_cast<Opcode>(op.at->extended), operand, op.is_strict());
 }
@@ -75,6 +109,7 @@ Owned test(Operation& op) {
 
 void add_element(Operation& op, ArrayRc& array) {
     Owned value = op.has_flag(op_flag::by_reference) ? Value(Reference::wrap(op.place1())) : op.op1();
+    if (is_undefined(op, op.at->op2_kind, op.at->op2)) return op.op2(), array.set(String::empty(), std::move(value));
     if (op.at->op2_kind != OperandKind::Unused) return array.set(to_key(op.op2(), Access::Write), std::move(value));
     if (!array.append(std::move(value))) throw_next_index_occupied();
 }

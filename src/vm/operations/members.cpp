@@ -205,7 +205,8 @@ Owned fetch_class(Operation& op) {
     const std::string_view name = value.as_string()->view();
     for (auto [word, fetch] :
          {std::pair{"self", class_fetch::self}, {"parent", class_fetch::parent}, {"static", class_fetch::late_static}})
-        if (equals_ignoring_case(name, word)) return class_value(relative_class(op.frame, fetch));
+        if (op.at->op2_kind == OperandKind::Const && equals_ignoring_case(name, word))
+            return class_value(relative_class(op.frame, fetch));
     return class_value(op.at->op1 & class_fetch::no_autoload ? find_class(name) : require_class(name));
 }
 

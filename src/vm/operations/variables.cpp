@@ -90,8 +90,6 @@ Owned fetch_by_name(Operation& op) {
 Owned test_by_name(Operation& op) {
     const Rc<String> name = to_string(op.op1_quietly());
     const Value* cell = table_for(op).find(name);
-    if (!cell && name->view() == "this" && !op.has_flag(op_flag::global) && op.frame->context().object())
-        return !op.has_flag(op_flag::is_empty);
     return passes_test(op, cell ? *cell : Value::null());
 }
 

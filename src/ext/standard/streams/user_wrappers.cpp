@@ -79,6 +79,12 @@ public:
         Stream::describe(meta);
         meta.set("wrapper_data"_s, handler_.object());
     }
+    void prepare_for_inclusion(Value opened_path) {
+        constexpr int64_t read_buffer_option = 2, no_buffer = 0;
+        if (opened_path.is_string()) uri = opened_path.as_string()->view();
+        demand("stream_set_option", {read_buffer_option, no_buffer, chunk_size});
+        demand("stream_stat");
+    }
 
 private:
     Owned ask(const char* method, std::initializer_list<Value> arguments = {}) {
@@ -153,16 +159,23 @@ private:
     Handler handler_;
 };
 
+/// As PHP passes them. Wrappers look for 128, which says that the file is opened as code.
+constexpr int64_t options_of_inclusion = 0x10081;
+
 class UserWrapper final : public StreamWrapper {
 public:
     explicit UserWrapper(Class* klass) : StreamWrapper("user-space"), class_(klass) {}
 
     std::unique_ptr<Stream> open(const OpenRequest& request, std::string& error) override {
         Handler handler(class_, request.context);
-        const Owned result = handler.call("stream_open", {String::make(request.url), String::make(request.mode),
-                                                          request.uses_include_path ? 17 : 16, Reference::make({})});
-        if (to_bool(result)) return std::make_unique<UserStream>(std::move(handler), request.mode);
-        return error = failure_of("stream_open", result), nullptr;
+        const int64_t options = request.is_for_inclusion ? options_of_inclusion : request.uses_include_path ? 17 : 16;
+        const Rc<Reference> opened_path = Reference::make({});
+        const Owned result =
+            handler.call("stream_open", {String::make(request.url), String::make(request.mode), options, opened_path});
+        if (!to_bool(result)) return error = failure_of("stream_open", result), nullptr;
+        auto stream = std::make_unique<UserStream>(std::move(handler), request.mode);
+        if (request.is_for_inclusion) stream->prepare_for_inclusion(opened_path->value);
+        return stream;
     }
 
     std::unique_ptr<Stream> open_directory(const OpenRequest& request, std::string& error) override {

@@ -96,7 +96,8 @@ std::string_view temporary_directory() {
 }
 
 bool warn_about(std::string_view subject, std::string_view message) {
-    warning("{}({}): {}", request.frame->function->qualified_name(), subject, message);
+    const std::string inclusion(running_inclusion());
+    warning("{}({}): {}", inclusion.empty() ? request.frame->function->qualified_name() : inclusion, subject, message);
     return false;
 }
 
@@ -122,14 +123,25 @@ bool url_exists(std::string url) {
     return wrapper_for(url).status(url, about, false, true);
 }
 
-std::optional<std::string> read_url(const std::string& url) {
-    OpenRequest opening{.url = url, .mode = "rb", .is_local_only = !setting_flag("allow_url_include")};
+bool needs_wrapper(std::string_view name) { return !scheme_of(name).empty() || find_wrapper("file") != &plain_files(); }
+
+std::optional<std::string> read_through_wrapper(std::string& path) {
+    OpenRequest opening{
+        .url = path, .mode = "rb", .is_local_only = !setting_flag("allow_url_include"), .is_for_inclusion = true};
     StreamWrapper& wrapper = wrapper_for(opening.url);
-    // Code is not taken from afar, or from the URL itself, unless the settings allow it.
-    const bool is_allowed = !wrapper.is_remote || !opening.is_local_only;
-    std::string ignored;
-    std::unique_ptr<Stream> stream = is_allowed ? wrapper.open(opening, ignored) : nullptr;
-    if (!stream) return errno = is_allowed ? ENOENT : EACCES, std::nullopt;
+    std::string error = "no suitable wrapper could be found";
+    std::unique_ptr<Stream> stream;
+    if (wrapper.is_remote && opening.is_local_only) {
+        // Code is not taken from afar, or from the URL itself, unless the settings allow it.
+        function_warning("{}:// wrapper is disabled in the server configuration by allow_url_include=0",
+                         scheme_of(path));
+    } else if (&wrapper == &plain_files() && !find_wrapper("file")) {
+        function_warning("file:// wrapper is disabled in the server configuration");
+    } else {
+        stream = wrapper.open(opening, error = "operation failed");
+    }
+    if (!stream) return warn_about(path, "Failed to open stream: " + error), std::nullopt;
+    if (!stream->uri.empty()) path = stream->uri;
     const Rc<Resource> file = make_stream_resource(std::move(stream));
     return std::string(stream_of(file).read_rest()->view());
 }

@@ -13,6 +13,7 @@ struct OpenRequest {
     bool uses_include_path = false;
     bool is_local_only = false;
     bool is_quiet = false; ///< For a wrapper that reports the failure as its own.
+    bool is_for_inclusion = false;
 };
 
 /// The values of STREAM_META_*.
