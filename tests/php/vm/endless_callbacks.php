@@ -1,6 +1,8 @@
 <?php
-ini_set("display_errors", "0");
-ini_set("log_errors", "0");
-register_shutdown_function(fn() => print(strstr(error_get_last()["message"], " (", true) . "\n"));
-function again($n) { return array_map("again", [$n]); }
-again(0);
+// Recursion through a built-in ends in an error that can be caught.
+function descend(): void { array_map(descend(...), [1]); }
+try {
+    descend();
+} catch (Error $error) {
+    echo substr($error->getMessage(), 0, 23), "\n";
+}
