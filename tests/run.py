@@ -16,9 +16,9 @@ TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
 TIMEOUT_SECONDS = 120
 MODES = {
-    "defaults": [],
+    "warming up": ["-d", "zou.warm_threshold=20"],
     "plain": ["-d", "zou.jit=off", "-d", "opcache.optimization_level=0"],
-    "optimized": ["-d", "zou.jit=off", "-d", "zou.optimize_at_once=1"],
+    "optimized": ["-d", "zou.jit=off", "-d", "zou.warm_threshold=0"],
     "jit on": ["-d", "zou.jit_threshold=1"],
     "jit stressed": ["-d", "zou.jit_threshold=1", "-d", "zou.jit_stress=1"],
 }

@@ -70,6 +70,8 @@ int64_t spread_arguments(Frame* callee) noexcept {
 Reference* make_reference(Value* cell) noexcept { return Reference::wrap(*cell); }
 Object* new_closure(Function* function, Context context) noexcept { return make_closure(function, context).leak(); }
 int64_t int_in_string(const String* text) noexcept {
+    constexpr size_t longest_int = 20;
+    if (text->size() > longest_int) return INT64_MIN;
     const NumericPrefix parsed = parse_numeric_prefix(text->view());
     return parsed.is_numeric() && parsed.number.is_int() ? parsed.number.as_int() : INT64_MIN;
 }

@@ -1,5 +1,7 @@
 #include "optimizer/analysis.h"
 
+#include <algorithm>
+
 namespace zou::optimizer {
 
 Analysis::Analysis(const Body& body, Level level)
@@ -39,8 +41,15 @@ Inferred Analysis::returned() const {
 }
 
 bool is_small_enough_for_data_flow(const FunctionDef& def) {
-    constexpr size_t most_ops_times_variables = 4'000'000;
-    return size_t{def.ops.size()} * (def.variables.size() + 1) <= most_ops_times_variables;
+    constexpr size_t most_ops = 20'000, most_ops_times_variables = 4'000'000;
+    // A switch has a jump table and a chain of tests, which gives each test all later cases as its dominance frontier.
+    constexpr uint32_t most_cases = 256;
+    const auto is_large_switch = [&](const Op& op) {
+        return is_between(op.opcode, Opcode::SWITCH_LONG, Opcode::SWITCH_STRING) &&
+               def.literals[op.op2].elements.size() > 2 * most_cases;
+    };
+    return def.ops.size() <= most_ops && size_t{def.ops.size()} * def.variables.size() <= most_ops_times_variables &&
+           std::ranges::none_of(def.ops, is_large_switch);
 }
 
 } // namespace zou::optimizer

@@ -6,6 +6,8 @@
 #include "optimizer/passes.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace zou::optimizer {
 
@@ -71,28 +73,24 @@ Inferred CallGraph::result_of(uint32_t node) {
 }
 
 void CallGraph::solve_component(uint32_t component) {
-    struct Member {
-        uint32_t node;
-        Body body;
-        bool is_stale = true;
-    };
-    std::vector<Member> members;
+    std::map<uint32_t, Body> bodies;
+    std::set<uint32_t> stale;
     for (const uint32_t node : members_.successors(component)) {
         const FunctionDef& def = *nodes_[node].def;
-        results_[node] = is_worth_analysing(def) ? Inferred() : Inferred::result_of(def);
-        if (is_worth_analysing(def)) members.push_back({node, Body::of(def)});
+        const bool is_analysed = is_worth_analysing(def);
+        results_[node] = is_analysed ? Inferred() : Inferred::result_of(def);
+        if (!is_analysed) continue;
+        bodies.emplace(node, Body::of(def));
+        stale.insert(node);
     }
-    while (std::ranges::any_of(members, &Member::is_stale)) {
-        for (Member& member : members) {
-            if (!std::exchange(member.is_stale, false)) continue;
-            Inferred& known = *results_[member.node];
-            Inferred found = known | analyse_result(member.body);
-            if (known.may_be(may::integer) && found.range != known.range) found.range = {}; // So that it ends.
-            if (found == known) continue;
-            known = found;
-            for (Member& caller : members)
-                caller.is_stale |= std::ranges::binary_search(calls_.predecessors(member.node), caller.node);
-        }
+    while (!stale.empty()) {
+        const uint32_t node = stale.extract(stale.begin()).value();
+        Inferred& known = *results_[node];
+        Inferred found = known | analyse_result(bodies.at(node));
+        if (known.may_be(may::integer) && found.range != known.range) found.range = {}; // So that it ends.
+        if (std::exchange(known, found) == found) continue;
+        for (const uint32_t caller : calls_.predecessors(node))
+            if (bodies.contains(caller)) stale.insert(caller);
     }
 }
 

@@ -4,19 +4,22 @@ namespace zou::optimizer {
 
 Solver::Solver(const Body& body, const FlowGraph& graph, const Ssa& ssa)
     : body_(body), graph_(graph), ssa_(ssa), is_reached_(graph.blocks.size()), is_edge_taken_(graph.edges.edge_count()),
-      is_block_stale_(graph.blocks.size(), true), is_op_stale_(graph.block_of.size(), true) {
+      is_block_stale_(graph.blocks.size(), true), is_op_stale_(graph.block_of.size(), true),
+      ranks_(graph.blocks.size()) {
     is_reached_[0] = true;
+    for (uint32_t rank = 0; rank < graph.order.size(); ++rank) ranks_[graph.order[rank]] = rank;
 }
 
+// Always the earliest stale block, so that a loop has settled before what follows it is looked at.
 void Solver::solve() {
-    for (bool has_visited = true; has_visited;) {
-        has_visited = false;
-        for (const uint32_t block : graph_.order) {
-            if (!is_reached_[block] || !is_block_stale_[block]) continue;
+    while (next_rank_ < graph_.order.size())
+        if (const uint32_t block = graph_.order[next_rank_++]; is_reached_[block] && is_block_stale_[block])
             visit_block(block);
-            has_visited = true;
-        }
-    }
+}
+
+void Solver::revisit_block(uint32_t block) {
+    is_block_stale_[block] = true;
+    if (is_reached_[block]) next_rank_ = std::min(next_rank_, ranks_[block]);
 }
 
 void Solver::visit_all() {
@@ -26,7 +29,8 @@ void Solver::visit_all() {
 }
 
 void Solver::revisit_op(uint32_t index) {
-    is_op_stale_[index] = is_block_stale_[graph_.block_of[index]] = true;
+    is_op_stale_[index] = true;
+    revisit_block(graph_.block_of[index]);
     if (body_.ops[index].opcode == Opcode::OP_DATA) revisit_op(index - 1);
 }
 
@@ -36,13 +40,15 @@ void Solver::revisit_users(Name name) {
         if (kind == Source::Op)
             revisit_op(index);
         else
-            is_block_stale_[kind == Source::Phi ? ssa_.phis[index].block : ssa_.pis[index].from] = true;
+            revisit_block(kind == Source::Phi ? ssa_.phis[index].block : ssa_.pis[index].from);
     }
 }
 
 void Solver::take_edge(uint32_t from, uint32_t to) {
     const uint32_t edge = graph_.edges.edge_number(from, to);
-    if (!is_edge_taken_[edge]) is_edge_taken_[edge] = is_reached_[to] = is_block_stale_[to] = true;
+    if (is_edge_taken_[edge]) return;
+    is_edge_taken_[edge] = is_reached_[to] = true;
+    revisit_block(to);
 }
 
 void Solver::visit_block(uint32_t block) {

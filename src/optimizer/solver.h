@@ -32,12 +32,15 @@ protected:
 
 private:
     void visit_block(uint32_t block);
+    void revisit_block(uint32_t block);
     void take_edge(uint32_t from, uint32_t to);
 
     const Body& body_;
     const FlowGraph& graph_;
     const Ssa& ssa_;
     std::vector<bool> is_reached_, is_edge_taken_, is_block_stale_, is_op_stale_;
+    std::vector<uint32_t> ranks_; ///< By block: its place in the order.
+    uint32_t next_rank_ = 0;
     std::vector<Name> sources_;
 };
 

@@ -32,9 +32,11 @@ NumericPrefix parse_numeric_prefix(std::string_view text) {
     NumericPrefix result;
     uint64_t magnitude = 0;
     bool fits = is_digit(*at);
-    // Sixteen digits cannot overflow.
-    for (; end - at >= 8 && at - digits < 16 && fast_float::is_made_of_eight_digits_fast(at); at += 8)
+    const auto has_eight_digits = [&] { return end - at >= 8 && fast_float::is_made_of_eight_digits_fast(at); };
+    for (; has_eight_digits(); at += 8) {
+        fits &= magnitude <= INT64_MAX / 100'000'000;
         magnitude = magnitude * 100'000'000 + fast_float::parse_eight_digits_unrolled(at);
+    }
     for (; at != end && is_digit(*at); ++at) {
         fits &= magnitude <= INT64_MAX / 10;
         magnitude = magnitude * 10 + (*at - '0');

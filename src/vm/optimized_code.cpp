@@ -14,9 +14,14 @@ namespace {
 
 optimizer::Level level() { return {static_cast<uint32_t>(setting_number("opcache.optimization_level"))}; }
 
-/// A generator's frame has the size of its code, and a `finally` block keeps numbers of instructions in the frame.
+/// Whether a frame in any of its loops can move to other code. A generator's frame has the size of its code, and a
+/// `finally` block keeps the number of an instruction in the frame.
 bool can_change_code(const FunctionDef& def) {
-    return !(def.modifiers & modifier::generator) && std::ranges::none_of(def.try_regions, &TryRegion::finally_start);
+    for (const TryRegion& region : def.try_regions)
+        for (uint32_t index = region.finally_start; index < region.finally_end; ++index)
+            if (const JumpField field = jump_field(def.ops[index]); field && def.ops[index].*field <= index)
+                return false;
+    return !(def.modifiers & modifier::generator);
 }
 
 /// Between statements, only the subjects of loops and switches are held.
@@ -32,13 +37,13 @@ std::vector<Cleanup> held_at(const Code& code, uint32_t index) {
 Code& code_of(Function* function) {
     if (function->code) return *function->code;
     const Body compiled = Body::of(*function->def);
+    const int32_t countdown = calls_until_warm();
     const bool is_optimizable = level().bits != 0 && !function->is(modifier::initializer);
-    const bool starts_optimized =
-        is_optimizable && (!can_change_code(*function->def) || setting_flag("zou.optimize_at_once"));
+    const bool starts_optimized = is_optimizable && (!can_change_code(*function->def) || countdown == 0);
     Code& code =
         *(function->code = lower(function, starts_optimized ? optimizer::optimize(compiled, level()) : compiled));
     code.awaits_optimizer = is_optimizable && !starts_optimized;
-    code.countdown = calls_until_warm();
+    code.countdown = countdown;
     return code;
 }
 

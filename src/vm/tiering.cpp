@@ -1,5 +1,6 @@
 #include "vm/tiering.h"
 
+#include "runtime/settings.h"
 #include "vm/handlers.h"
 #include "vm/optimized_code.h"
 #include "vm/profile.h"
@@ -12,8 +13,8 @@ constinit JitHooks jit_hooks;
 
 namespace {
 
-// In calls. A tick of a loop counts as several.
-constexpr int32_t cold_heat = 60;
+// In calls, as `zou.warm_threshold` is. A tick of a loop counts as several.
+
 constexpr int32_t profiled_heat = 60;
 constexpr int32_t never = INT32_MAX;
 
@@ -21,7 +22,11 @@ int32_t calls_until_hot() { return jit_hooks.threshold ? jit_hooks.threshold : p
 
 } // namespace
 
-int32_t calls_until_warm() { return jit_hooks.threshold ? 0 : cold_heat; }
+int32_t calls_until_warm() {
+    return jit_hooks.threshold
+               ? 0
+               : static_cast<int32_t>(std::clamp<int64_t>(setting_number("zou.warm_threshold"), 0, never));
+}
 int32_t turns_per_loop_tick() { return jit_hooks.threshold ? 1 : 32; }
 
 void promote(Function* function) {

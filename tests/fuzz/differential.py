@@ -17,7 +17,7 @@ import local_programs
 import programs
 
 PLAIN = ["zou.jit=off", "opcache.optimization_level=0"]
-MODES = [[], ["zou.jit=off", "zou.optimize_at_once=1"], ["zou.jit_threshold=1"], ["zou.jit_threshold=2"], ["zou.jit_threshold=13"],
+MODES = [["zou.warm_threshold=6"], ["zou.jit=off", "zou.warm_threshold=0"], ["zou.jit_threshold=1"], ["zou.jit_threshold=2"], ["zou.jit_threshold=13"],
          ["zou.jit_threshold=3", "zou.jit_stress=1"]]
 
 
@@ -32,7 +32,7 @@ def check(engine: str, folder: Path, seed: int) -> bool:
     script = folder / f"{seed}.php"
     script.write_text((local_programs if seed % 2 else programs).generate(seed))
     expected = run(engine, script, PLAIN)
-    wrong = [" ".join(mode) or "defaults" for mode in MODES if run(engine, script, mode) != expected]
+    wrong = [" ".join(mode) for mode in MODES if run(engine, script, mode) != expected]
     if expected[0] not in (0, 255):
         wrong.append(f"plain (status {expected[0]})")
     if wrong:

@@ -9,8 +9,11 @@ bool remove_unreachable_blocks(Draft& draft) {
     if (graph.order.size() == graph.blocks.size()) return false;
     const auto is_reachable = [&](uint32_t index) { return graph.blocks[graph.block_of[index]].is_reachable; };
     std::erase_if(draft.loop_starts, [&](const LoopStart& start) { return !is_reachable(start.current); });
+    // A `goto` can lead to a `finally` block past a `catch` that nothing reaches.
+    for (TryRegion& region : draft.try_regions)
+        if (!is_reachable(region.catch_start)) region.catch_start = 0;
     std::erase_if(draft.try_regions, [&](const TryRegion& region) {
-        return !is_reachable(region.catch_start ? region.catch_start : region.finally_start);
+        return !region.catch_start && !(region.finally_start && is_reachable(region.finally_start));
     });
 
     std::vector<bool> is_kept(draft.ops.size()), is_set(draft.temporary_count);

@@ -47,11 +47,15 @@ function finally_after_throw() {
         try { echo "inner\n"; } finally { echo "innermost\n"; }
     }
 }
+function into_catch() {
+    goto inside;
+    try { echo "never\n"; } catch (Exception) { inside: echo "caught\n"; } finally { echo "finally\n"; }
+}
 
 ini_set('precision', '5');
 $calls = ['signed_zero' => [-0.0], 'zeros' => [false], 'precision' => [], 'overflow' => [], 'unused_warning' => [],
     'release_order' => [], 'changed_parameter' => [1], 'object_ids' => [], 'refused_call' => [], 'written_in_try' => [true],
-    'by_name' => [], 'through_reference' => [], 'unmatched' => [], 'finally_after_throw' => []];
+    'by_name' => [], 'through_reference' => [], 'unmatched' => [], 'finally_after_throw' => [], 'into_catch' => []];
 foreach ($calls as $name => $arguments) {
     echo "$name\n";
     try {
