@@ -51,12 +51,16 @@ std::byte* reserve_stack() {
 
 /// PHP runs out of its machine stack, which is an error that can be caught, once some thousands of nested calls are
 /// made by the engine or by built-ins. Other recursion ends in its memory error.
-bool is_deep_in_callbacks() {
+void throw_if_deep_in_callbacks(size_t stack_size) {
     constexpr uint32_t many = 5000;
     uint32_t count = 0;
     for (const Frame* frame = request.frame; frame && count < many; frame = frame->caller)
         count += !frame->function->code || (frame->at && !is_call(frame->at->opcode));
-    return count == many;
+    if (count == many)
+        throw_error(
+            "Maximum call stack size of {} bytes (zend.max_allowed_stack_size - zend.reserved_stack_size) reached. "
+            "Infinite recursion?",
+            stack_size);
 }
 
 void arm_check(size_t allowance) {
@@ -112,12 +116,8 @@ void Stack::account(const Frame* top) {
         const auto growth = static_cast<ptrdiff_t>(wanted - allowance_);
         const bool fits = growth < 0 || heap::can_allocate(static_cast<size_t>(growth));
         if ((!fits || wanted > max_size) && !request.has_failed) {
-            if (used < allowance_ + slack / 2 && is_deep_in_callbacks()) {
-                arm_check(allowance_);
-                throw_error("Maximum call stack size of {} bytes (zend.max_allowed_stack_size - "
-                            "zend.reserved_stack_size) reached. Infinite recursion?",
-                            allowance_);
-            }
+            arm_check(allowance_);
+            if (used < allowance_ + slack / 2) throw_if_deep_in_callbacks(allowance_);
             arm_check(used + slack / 2);
             fail_out_of_memory(fits ? max_size : heap::limit(), largest_step);
         }
@@ -155,7 +155,11 @@ void attend_to_interrupts() {
         // Freed cycles go back to the free lists, so what counts is the memory in use, with some room to go on in.
         const size_t wanted = heap::size_that_passed_limit();
         collect_cycles();
-        if (heap::used_bytes() > heap::limit() - heap::limit() / 32) fail_out_of_memory(heap::limit(), wanted);
+        if (heap::used_bytes() > heap::limit() - heap::limit() / 32) {
+            // The heap and the stack share the limit, and either may be the one that passes it.
+            if (!request.has_failed) throw_if_deep_in_callbacks(heap::limit());
+            fail_out_of_memory(heap::limit(), wanted);
+        }
     } else if (is(Interrupt::CollectCycles)) {
         collect_cycles_when_due();
     }

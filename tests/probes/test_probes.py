@@ -30,7 +30,7 @@ class Case(unittest.TestCase):
 
     def zou(self, source, *options, status=0):
         (self.folder / "a.php").write_text(f"<?php {source}\n{SPIN}")
-        done = subprocess.run([ZOU, "-n", *options, "a.php"], cwd=self.folder, stdin=subprocess.DEVNULL,
+        done = subprocess.run([ZOU, "-n", "-d", "zou.warm_threshold=60", *options, "a.php"], cwd=self.folder, stdin=subprocess.DEVNULL,
                               capture_output=True, text=True, timeout=100)
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done
