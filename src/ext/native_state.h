@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/builtin.h"
+#include "runtime/disabled_functions.h"
 
 namespace zou {
 
@@ -47,9 +48,7 @@ inline Function* find_override(const Object* object, String* lower_name) {
 }
 
 template <class... A> Owned call_builtin(std::string_view function, const A&... arguments) {
-    Function* found = find_builtin_function(function);
-    if (!found) throw_error("Call to undefined function {}()", function);
-    return call(Callable{found}, arguments...);
+    return call(Callable{builtin_function_even_if_disabled(function)}, arguments...);
 }
 
 /// `new $class(...$arguments)`, for a class that has a constructor.

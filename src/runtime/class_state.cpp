@@ -48,8 +48,9 @@ void report_deprecated(const Class* klass, const ClassConstant& constant) {
     if (marks & is_being_reported) return;
     marks |= is_being_reported;
     const ScopeExit done([&marks] { marks &= ~is_being_reported; });
-    const std::string subject = fmt::format("{} {}::{}", constant.is(modifier::enum_case) ? "Enum case" : "Constant",
-                                            klass->display_name(), constant.name->view());
+    const std::string subject =
+        fmt::format("{} {}::{}", constant.is(modifier::enum_case) ? "Enum case" : "Constant",
+                    (constant.builtin ? constant.owner : klass)->display_name(), constant.name->view());
     if (constant.builtin) return report_deprecation(subject, constant.builtin->deprecation);
     report_deprecation(subject, constant.def->attributes, constant.owner);
 }

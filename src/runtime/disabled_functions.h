@@ -14,4 +14,8 @@ inline bool is_listed_as_disabled(std::string_view lower_name) {
     return false;
 }
 
+struct Function;
+/// For the library's own use of a built-in that exists: `disable_functions` only hides it from scripts.
+Function* builtin_function_even_if_disabled(std::string_view lower_name);
+
 } // namespace zou

@@ -68,15 +68,17 @@ Owned read_from_object(Rc<Object> object, const Owned& key, bool quiet) {
 
 Owned fetch_from_object(Rc<Object> object, Value key) {
     const Class* klass = object->klass;
+    const auto notice_no_effect = [klass] {
+        notice("Indirect modification of overloaded element of {} has no effect", klass->display_name());
+    };
     if (klass->handlers && klass->handlers->element_cell) {
+        if (key.is_undef() && !klass->protocols.offset_get->def) return notice_no_effect(), Owned();
         if (Value* cell = klass->handlers->element_cell(object, key)) return Value::indirect(cell);
     }
     const Owned offset = as_offset(key);
     const Owned value =
         call_keeping_reference(object, array_access_of(object).offset_get, {static_cast<const Value*>(&offset), 1});
-    if (!value.is_reference() && !value.is_object()) {
-        notice("Indirect modification of overloaded element of {} has no effect", klass->display_name());
-    }
+    if (!value.is_reference() && !value.is_object()) notice_no_effect();
     return decay(value);
 }
 

@@ -12,6 +12,8 @@
 
 namespace zou {
 
+constinit void (*before_headers)() = nullptr;
+
 namespace {
 
 constinit char last_byte_written = '\n';
@@ -49,7 +51,13 @@ struct Start {
 /// Null until the request has written.
 constinit Start* start = nullptr;
 
+void finish_headers() {
+    if (const auto hook = std::exchange(before_headers, nullptr)) hook();
+}
+
 ZOU_COLD void note_start() {
+    finish_headers();
+    if (start) return;
     const SourcePosition position = current_position();
     start = new Start{std::string(position.file), position.line};
     at_request_end([] { delete std::exchange(start, nullptr); });
@@ -84,7 +92,7 @@ Rc<String> run_handler(OutputBuffer& buffer, int phase) {
     buffer.flags |= OutputBuffer::Started;
     if (!buffer.handler) {
         buffer.flags |= OutputBuffer::Processed;
-        return content;
+        return buffer.builtin_handler ? buffer.builtin_handler(content->view(), phase) : content;
     }
     const Value arguments[] = {content, phase};
     stack->is_in_handler = true;
@@ -196,6 +204,7 @@ void end_output_buffers() {
             report_uncaught_exception();
         }
     }
+    finish_headers();
     flush_output();
 }
 

@@ -24,10 +24,14 @@ struct OutputBuffer {
 
     Rc<String> name;
     Callable handler;
+    Rc<String> (*builtin_handler)(std::string_view content, int phase) = nullptr; ///< Used if there is no `handler`.
     size_t chunk_size = 0;
     int64_t flags = 0;
     StringBuilder content{1000};
 };
+
+/// Runs once, before the first output leaves the buffers or else when they end: the headers can still change then.
+extern constinit void (*before_headers)();
 
 /// Outermost first.
 const std::vector<std::unique_ptr<OutputBuffer>>& output_buffers();

@@ -119,6 +119,11 @@ Owned read_through_magic(Object* object, String* name, PropertyLookup found, Acc
     return result;
 }
 
+/// A property that shows the state of a built-in object, and cannot be written although it is not declared readonly.
+bool is_native_view(const Property& property) {
+    return property.get_hook && property.owner->builtin && !property.is(modifier::is_readonly);
+}
+
 /// An object can be changed through a property that cannot.
 void check_indirect_write(const Property& property, Value value, const Class* scope) {
     if (value.is_object()) return;
@@ -137,6 +142,8 @@ Owned read(Object* object, String* name, Class* scope, Access access) {
     if (found.is_declared()) {
         const Property& property = *found.property;
         if (uses_hooks(object, property)) {
+            if (is_write(access) && is_native_view(property))
+                throw_error("Cannot modify readonly property {}", name_of(property));
             Owned value = read_through_hook(object, property);
             if (is_write(access) && !value.is_reference() && !value.is_object()) {
                 throw_error("Indirect modification of {} is not allowed", name_in(klass, name));
@@ -255,7 +262,7 @@ Owned write_property(Object* object, String* name, Value value, Class* scope, bo
                 call_method(object, property.set_hook, stored);
                 return stored;
             }
-            if (property.is(modifier::is_readonly))
+            if (property.is(modifier::is_readonly) || is_native_view(property))
                 throw_error("Cannot modify readonly property {}", name_of(property));
             if (!property.has_slot()) throw_error("Property {} is read-only", name_in(klass, name));
         }
@@ -316,6 +323,7 @@ void unset_property(Object* object, String* name, Class* scope) {
     if (Value container = object; is_element(object, name, found)) return unset_element(container, name);
     if (found.is_declared()) {
         const Property& property = *found.property;
+        if (is_native_view(property)) throw_error("Cannot unset {}", name_in(klass, name));
         if (property.has_hooks()) {
             throw_error("Cannot unset {} property {}", property.is(modifier::is_readonly) ? "readonly" : "hooked",
                         name_in(klass, name));

@@ -75,6 +75,14 @@ Function* find_builtin_function(std::string_view lower_name) {
     return function;
 }
 
+Function* builtin_function_even_if_disabled(std::string_view lower_name) {
+    if (Function* function = find_builtin_function(lower_name)) return function;
+    static constinit decltype(builtin_functions) hidden;
+    if (!hidden.find(lower_name))
+        hidden.set(intern(lower_name), make_builtin_function(*find_function_declaration(lower_name)));
+    return hidden.find(lower_name);
+}
+
 Function* find_function(std::string_view name) { return find_in(function_slots, name, find_builtin_function); }
 
 void declare_function(const FunctionDef& def) {

@@ -109,7 +109,10 @@ bool property_exists(Value object_or_class, String* name) {
     if (const Property* visible = find_visible_property(object->klass, name, current_scope())) {
         return !visible->has_slot() || !object->slots()[visible->slot].is_undef();
     }
-    return object->dynamic_properties && object->dynamic_properties->contains(Key::verbatim(name));
+    if (object->dynamic_properties && object->dynamic_properties->contains(Key::verbatim(name))) return true;
+    const ObjectHandlers* handlers = object->klass->handlers;
+    return handlers && handlers->properties_are_elements && handlers->properties_are_elements(object) &&
+           to_bool(call_method(object, object->klass->methods.find("offsetexists"_s), name));
 }
 
 bool is_of_kind(ClassKind kind, ClassKind wanted) {

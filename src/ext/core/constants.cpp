@@ -63,7 +63,7 @@ bool defined(std::string_view name) {
 
 Value value_of_named_constant(std::string_view name) {
     if (const size_t colons = name.rfind("::"); colons != std::string_view::npos) {
-        Class* klass = class_named(name.substr(0, colons), true);
+        Class* klass = class_named(unqualified(name.substr(0, colons)), true);
         return resolve_class_constant(klass, String::make(name.substr(colons + 2)), current_scope()).cell->deref();
     }
     const Constant* constant = find_constant(unqualified(name));

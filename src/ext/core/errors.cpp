@@ -1,4 +1,5 @@
 // Error levels, handlers, the log, and backtraces.
+#include "ext/standard/mail.h"
 #include "runtime/builtin.h"
 #include "runtime/error_state.h"
 #include "runtime/exceptions.h"
@@ -64,10 +65,11 @@ Owned error_get_last() {
 
 void error_clear_last() { error_state->last = {}; }
 
-bool error_log(String* message, int64_t type, Path destination, String*) {
+bool error_log(String* message, int64_t type, Path destination, String* headers) {
     enum : int64_t { Mail = 1, Socket = 2, File = 3, Server = 4 };
     switch (type) {
-    case Mail: return false;
+    case Mail:
+        return send_mail(destination, "PHP error_log message", message->view(), headers ? headers->view() : "", "");
     case Socket: throw_value_error("TCP/IP option is not available for error logging");
     case File: {
         if (append_to_file(destination.c_str(), message->view())) return true;

@@ -99,7 +99,9 @@ struct FormatReader {
         case '#':
             return unless(take_if(separators.has(rest[0])), "The separation symbol ([;:/.,-]) could not be found");
         case '?': return rest.remove_prefix(1), nullptr;
-        case '*': return rest.remove_prefix(ByteSet(" \t.,:;/-0123456789").span(rest, false)), nullptr;
+        case '*':
+            take_if(!rest.empty());
+            return rest.remove_prefix(ByteSet(" \t.,:;/-0123456789").span(rest, false)), nullptr;
         case '!': time = {}; [[fallthrough]];
         case '|': return fill_missing(), nullptr;
         case '+': return allows_trailing_text = true, nullptr;
@@ -132,8 +134,6 @@ ParsedTime parse_time_by_format(std::string_view format, std::string_view text) 
     if (!reader.rest.empty() && time.errors.empty())
         (reader.allows_trailing_text ? time.warnings : time.errors).push_back({position(), "Trailing data"});
     if (time.hour || time.minute || time.second || time.microsecond) reader.fill_missing_clock();
-    if (time.hour > 23 || time.minute > 59 || time.second > 59)
-        time.warnings.push_back({position(), "The parsed time was invalid"});
     time.check_date(position());
     return std::move(time);
 }

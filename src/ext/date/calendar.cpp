@@ -28,15 +28,18 @@ int64_t days_from_iso_week(int64_t year, int64_t week, int64_t weekday) {
 }
 
 Civil Civil::from_seconds(int64_t seconds) {
-    const int64_t days = floor_divide(seconds, seconds_per_day),
-                  rest = (seconds % seconds_per_day + seconds_per_day) % seconds_per_day;
+    return from_days(floor_divide(seconds, seconds_per_day),
+                     (seconds % seconds_per_day + seconds_per_day) % seconds_per_day);
+}
+
+Civil Civil::from_days(int64_t days, int64_t second_of_day) {
     const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(floor_modulo(days, days_per_era)))};
     return {static_cast<int>(date.year()) + floor_divide(days, days_per_era) * years_per_era,
             static_cast<unsigned>(date.month()),
             static_cast<unsigned>(date.day()),
-            rest / 3600,
-            rest / 60 % 60,
-            rest % 60};
+            second_of_day / 3600,
+            second_of_day / 60 % 60,
+            second_of_day % 60};
 }
 
 int64_t Civil::seconds() const {

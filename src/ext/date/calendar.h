@@ -35,6 +35,7 @@ int64_t days_from_iso_week(int64_t year, int64_t week, int64_t weekday);
 struct Civil {
     int64_t year, month, day, hour, minute, second;
 
+    static Civil from_days(int64_t days, int64_t second_of_day = 0);
     static Civil from_seconds(int64_t seconds);
     int64_t days() const { return days_from_civil(year, month, day); }
     int64_t seconds() const;
@@ -42,7 +43,7 @@ struct Civil {
     /// From 0.
     int64_t day_of_year() const { return days() - days_from_civil(year, 1, 1); }
     /// The Thursday of this ISO week, whose year is the week's.
-    Civil thursday() const { return from_seconds((days() - floor_modulo(weekday() - 1, 7) + 3) * seconds_per_day); }
+    Civil thursday() const { return from_days(days() - floor_modulo(weekday() - 1, 7) + 3); }
 };
 
 } // namespace zou::date

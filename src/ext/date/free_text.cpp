@@ -11,12 +11,13 @@ namespace {
 // Y, Z and y are a year of four, two, and up to four digits, and X one with a sign. M, D, G, I and S are the month,
 // day, hour, minute and second in two digits; m, d, H, i and s in one or two. h is an hour before p, "am" or "pm".
 // b names a month, f is a fraction, j a day of the year, W a week and w its day. "[...]" is optional. A space stands
-// for any spaces, "~" for any spaces, dots and dashes, "," for those and commas, and ":" for a colon or a dot.
+// for any spaces, "~" for any spaces, dots and dashes, "," for spaces, dots, commas and the letters of suffixes, "$"
+// for those or the end, ":" for a colon or a dot, and "=" for a colon.
 constexpr std::string_view layouts[] = {
     "Y-m-d",
     "h[:i[:S[:f]]] p",
     "[t]H:i[:s[.f]]",
-    "tGI[S]",
+    "tGIS",
     "tH",
     "GIS",
     "Y/m/d[/]",
@@ -31,7 +32,7 @@ constexpr std::string_view layouts[] = {
     "b~Y",
     "Y~b",
     "b~d,y",
-    "b~d[,]",
+    "b~d$",
     "b~d, H:i[:s[.f]]",
     "b~d, h:I[:S] p",
     "d~b",
@@ -122,8 +123,10 @@ struct LayoutMatcher {
         }
         case ' ': return skip(" \t"), true;
         case '~': return skip(" \t.-"), true;
-        case ',': return skip(" \t.,") > 0;
+        case '$': return text.empty() || step(',', text, reading);
+        case ',': return skip(" \t.,stndrh") > 0;
         case ':': return skip(":.") == 1;
+        case '=': return text.starts_with(':') && (text.remove_prefix(1), true);
         case 't': return skip("tT") == 1;
         case 'v': return skip("W") == 1;
         default: return text.starts_with(element) && (text.remove_prefix(1), true);
@@ -167,6 +170,11 @@ std::optional<int64_t> ordinal_named(std::string_view word) {
     return {};
 }
 
+/// Abbreviations such as "tues" are only for formats.
+std::optional<int64_t> weekday_in_text(std::string_view word) {
+    return word.size() == 3 || word.find("day") != not_found ? weekday_named(word) : std::nullopt;
+}
+
 /// Copies of it try each reading, and the one that got furthest is kept.
 struct Scanner {
     std::string_view rest;
@@ -198,8 +206,14 @@ struct Scanner {
         if (matcher.best.left > 0) matcher.best = {};
         for (size_t i = 0; i < std::size(layouts) && matcher.best.left > 0; ++i) matcher.match(layouts[i], rest, {});
         const Reading& found = matcher.best;
-        if (found.left == not_found) return read_four_digits();
+        if (const size_t skipped = to_lower(rest[0]) == 't';
+            found.left == not_found || rest.size() - found.left < 4 + skipped) {
+            std::string_view digits = rest.substr(skipped);
+            if (take_digits(digits, 4, 4)) return rest.remove_prefix(skipped), read_four_digits();
+        }
+        if (found.left == not_found) return false;
         rest.remove_prefix(rest.size() - found.left);
+        if (found.hour && clock_count > 0) return complain("Double time specification"), true;
         if (found.hour) {
             set_clock(*found.hour);
             time.minute = found.minute.value_or(0);
@@ -212,8 +226,8 @@ struct Scanner {
         time.month = found.month.value_or(1);
         if (found.day || found.year) time.day = found.day.value_or(found.day_of_year.value_or(1));
         if (found.week) {
-            time.relative.days += days_from_iso_week(*found.year, *found.week, found.weekday.value_or(1)) -
-                                  days_from_civil(*found.year, 1, 1);
+            time.relative.days = days_from_iso_week(*found.year, *found.week, found.weekday.value_or(1)) -
+                                 days_from_civil(*found.year, 1, 1);
         }
         return true;
     }
@@ -222,7 +236,8 @@ struct Scanner {
     bool read_four_digits() {
         const std::optional<int64_t> number = take_digits(rest, 4, 4);
         if (!number) return false;
-        if (clock_count > 0 || *number / 100 > 24 || *number % 100 > 59) return time.year = number, true;
+        if (*number / 100 > 24 || *number % 100 > 59) return time.year = number, true;
+        if (clock_count == 1) return time.year = number, ++clock_count, true;
         set_clock(*number / 100);
         return time.minute = *number % 100, true;
     }
@@ -243,7 +258,7 @@ struct Scanner {
     }
 
     bool add_relative(int64_t count, std::string word, bool is_spelled) {
-        if (const std::optional<int64_t> weekday = weekday_named(word)) {
+        if (const std::optional<int64_t> weekday = weekday_in_text(word)) {
             if (is_spelled) reset_clock();
             time.relative.days += 7 * (count > 0 ? count - 1 : count);
             return time.weekday = {*weekday, is_spelled && count > 0}, true;
@@ -271,7 +286,7 @@ struct Scanner {
         if (word == "day" && (ordinal == "first" || ordinal == "last") && take("of")) {
             return time.day_of_month = count > 0 ? ParsedTime::DayOfMonth::First : ParsedTime::DayOfMonth::Last, true;
         }
-        if (const std::optional<int64_t> weekday = weekday_named(word); weekday && take("of")) {
+        if (const std::optional<int64_t> weekday = weekday_in_text(word); weekday && take("of")) {
             reset_clock();
             return time.weekday_of_month = {*weekday, count}, true;
         }
@@ -286,6 +301,7 @@ struct Scanner {
         if (!hour) return false;
         skip_spaces();
         if (const std::optional<int64_t> later = take_meridian(rest)) hour = *hour % 12 + *later;
+        reset_clock();
         set_clock(*hour - !is_past);
         return time.minute = is_past ? 15 : 45, true;
     }
@@ -293,7 +309,8 @@ struct Scanner {
     bool read_phrase() {
         const std::string word = to_lower(take_word(rest));
         if (const std::optional<int64_t> count = ordinal_named(word)) return read_ordinal_phrase(*count, word);
-        if (const std::optional<int64_t> weekday = weekday_named(word)) {
+        if (const std::optional<int64_t> weekday =
+                word == "weekday" || word == "weekdays" ? 1 : weekday_in_text(word)) {
             reset_clock();
             return time.weekday = {*weekday}, true;
         }
@@ -319,13 +336,33 @@ struct Scanner {
             return (zone_count > 2 ? time.errors : time.warnings)
                 .push_back({position, "Double timezone specification"});
         if (!zone) complain("The timezone could not be found in the database");
-        time.zone = zone;
+        time.zone = zone.value_or(TimeZone());
+    }
+
+    /// The length of what has the form of a zone: an offset, up to six letters, or a name such as "Europe/Paris".
+    size_t zone_size() const {
+        const size_t sign_at = rest.starts_with("GMT+") || rest.starts_with("GMT-") ? 3 : 0;
+        if (rest[sign_at] == '+' || rest[sign_at] == '-') {
+            LayoutMatcher matcher;
+            for (const char* layout : {"H[[=]i]", "GIS", "G=I=S"}) matcher.match(layout, rest.substr(sign_at + 1), {});
+            return matcher.best.left == not_found ? sign_at : rest.size() - matcher.best.left;
+        }
+        const auto at = [&](size_t index) { return index < rest.size() ? rest[index] : '\0'; };
+        size_t size = 1;
+        while (is_lower(at(size))) ++size;
+        if (is_upper(rest[0]) && size > 1 && ByteSet("_/-").has(at(size)) && is_alpha(at(size + 1))) {
+            while (is_alpha(at(size)) || (ByteSet("_/-").has(at(size)) && is_alpha(at(size + 1)))) ++size;
+            return size;
+        }
+        const size_t start = rest[0] == '(';
+        for (size = start; size < start + 6 && is_alpha(at(size));) ++size;
+        return size == start ? 0 : size + (at(size) == ')');
     }
 
     bool read_zone() {
-        const bool is_offset = (rest[0] == '+' || rest[0] == '-') && rest.size() > 1 && is_digit(rest[1]);
-        if (!is_offset && !is_alpha(rest[rest[0] == '(' && rest.size() > 1])) return false;
-        return set_zone(TimeZone::take(rest)), true;
+        std::string_view name = rest.substr(0, zone_size());
+        rest.remove_prefix(name.size());
+        return !name.empty() && (set_zone(TimeZone::take(name)), true);
     }
 };
 
@@ -333,6 +370,7 @@ struct Scanner {
 
 ParsedTime parse_time(std::string_view text) {
     Scanner scanner{text};
+    if (text.empty()) return scanner.complain("Empty string"), std::move(scanner.time);
     static constexpr ByteSet separators({" \t\n\r,.\0", 7});
     while (scanner.rest.remove_prefix(separators.span(scanner.rest)),
            !scanner.rest.empty() && scanner.time.errors.size() < 100) {
@@ -340,8 +378,10 @@ ParsedTime parse_time(std::string_view text) {
         std::optional<Scanner> best;
         for (const auto read : {&Scanner::read_phrase, &Scanner::read_timestamp, &Scanner::read_layout,
                                 &Scanner::read_amount, &Scanner::read_zone}) {
-            // A word that has a meaning is no zone, and that spares looking for one.
-            if (best && (best->rest.empty() || read == &Scanner::read_zone)) break;
+            if (best && best->rest.empty()) break;
+            // Looking a zone up is slow, and needless unless it would win.
+            if (best && read == &Scanner::read_zone && scanner.zone_size() + best->rest.size() <= scanner.rest.size())
+                break;
             Scanner trial = scanner;
             if ((trial.*read)() && (!best || trial.rest.size() < best->rest.size())) best = std::move(trial);
         }

@@ -49,8 +49,8 @@ bool checkdate(int64_t month, int64_t day, int64_t year) {
 
 OptionalInt strtotime(std::string_view text, OptionalInt base) {
     ParsedTime parsed = parse_time(text);
-    if (text.empty() || !parsed.errors.empty()) return {};
-    if (parsed.has_date() && !parsed.hour) parsed.set_clock(0);
+    if (!parsed.errors.empty()) return {};
+    if ((parsed.month || parsed.day) && !parsed.hour) parsed.set_clock(0);
     Moment now = local_moment(base);
     if (const Civil shown = now.civil(); parsed.zone)
         now = {parsed.zone->timestamp_of(shown.seconds()), 0, *parsed.zone};
@@ -110,11 +110,11 @@ ArrayRc describe(const ParsedTime& parsed) {
     if (const std::optional<TimeZone>& zone = parsed.zone) {
         const LocalTimeType type = zone->at(0);
         all.set("zone_type"_s, int{zone->kind()});
-        if (zone->kind() != TimeZone::Identifier) {
+        if (zone->kind() == TimeZone::Offset || zone->kind() == TimeZone::Abbreviation) {
             all.set("zone"_s, type.offset - 3600 * type.is_summer);
             all.set("is_dst"_s, type.is_summer);
         }
-        if (zone->kind() != TimeZone::Offset)
+        if (zone->kind() > TimeZone::Offset)
             all.set(zone->kind() == TimeZone::Identifier ? "tz_id"_s : "tz_abbr"_s, String::make(zone->name()));
     }
     const Span& by = parsed.relative;

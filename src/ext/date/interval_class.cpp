@@ -41,10 +41,15 @@ ArrayRc fields_for(const Span& span, bool is_inverted, std::optional<int64_t> to
 
 void store(Object* self, ArrayRc fields) { Rc<Array>::adopt(std::exchange(self->dynamic_properties, fields.leak())); }
 
-void construct(Object* self, String* duration) {
-    const std::optional<Span> span = read_duration(duration);
-    if (!span) throw_as("DateMalformedIntervalStringException", "Unknown or bad format ({})", duration->view());
-    store(self, fields_for(*span, false, {}));
+void construct(Object* self, std::string_view text) {
+    const std::optional<IsoInterval> parts = read_iso_interval(text);
+    if (!parts) throw_as("DateMalformedIntervalStringException", "Unknown or bad format ({})", text);
+    if (parts->duration) return store(self, fields_for(*parts->duration, false, {}));
+    if (!parts->end) throw_as("DateMalformedIntervalStringException", "Failed to parse interval ({})", text);
+    const bool is_inverted = *parts->start > *parts->end;
+    const auto [span, days] =
+        span_between(std::min(*parts->start, *parts->end), std::max(*parts->start, *parts->end), is_inverted);
+    store(self, fields_for(span, is_inverted, days));
 }
 
 /// A phrase such as "last day of next month" is kept, and read again when the interval is added.
@@ -107,10 +112,19 @@ void unserialize(Object* self, Array* fields) {
         const Value usual = own->get(name);
         if (usual.is_undef() || value.deref().tag > Tag::String) continue;
         own.set(name, value.deref().is_bool() ? value.deref()
-                      : usual.is_float()      ? Value(to_float(value))
+                      : usual.is_float()      ? Value(static_cast<double>(to_int(to_float(value) * 1e6)) / 1e6)
                                               : to_int(value));
     }
-    if (phrase.is_string()) own = fields_for_phrase(phrase.as_string(), parse_time(phrase.as_string()->view()));
+    if (phrase.is_string()) {
+        const std::string_view text = phrase.as_string()->view();
+        const ParsedTime parsed = parse_time(text);
+        if (!parsed.errors.empty()) {
+            std::string problem = describe_problem(text, parsed.errors[0]);
+            throw_error("Unknown or bad format ({}){}", text,
+                        problem.insert(problem.find("): ") + 1, " while unserializing"));
+        }
+        own = fields_for_phrase(phrase.as_string(), parsed);
+    }
     store(self, own);
     restore_properties(self, fields, own);
 }
@@ -132,6 +146,7 @@ constexpr BuiltinFunction methods[] = {
     method<format>("format(string $format): tentative string"),
     method<view>("__serialize(): array"),
     method<unserialize>("__unserialize(array $data): void"),
+    wakeup_method<unserialize>(),
     function<set_state>("static __set_state(array $array): tentative DateInterval"),
 };
 constexpr ObjectHandlers handlers{.compare = compare, .properties_view = view};
@@ -140,53 +155,27 @@ ZOU_BUILTINS("date", .functions = functions, .classes = classes);
 
 } // namespace
 
-std::optional<Span> read_duration(String* duration) {
-    Span span;
-    int size = 0;
-    if (std::sscanf(duration->data(), "P%4ld-%2ld-%2ldT%2ld:%2ld:%2ld%n", &span.years, &span.months, &span.days,
-                    &span.hours, &span.minutes, &span.seconds, &size) == 6 &&
-        size == 20)
-        return span;
-    span = {};
-    int64_t weeks = 0;
-    std::string_view rest = duration->view();
-    if (!rest.starts_with('P') || !is_upper(rest.back()) || rest.back() == 'P' || rest.back() == 'T') return {};
-    rest.remove_prefix(1);
-    const std::pair<char, int64_t*> parts[] = {{'Y', &span.years},  {'M', &span.months}, {'W', &weeks},
-                                               {'D', &span.days},   {'H', &span.hours},  {'M', &span.minutes},
-                                               {'S', &span.seconds}};
-    for (const auto& [letter, target] : parts) {
-        if (letter == 'H' && !rest.starts_with('T')) break;
-        rest.remove_prefix(letter == 'H');
-        std::string_view after = rest;
-        if (const std::optional<int64_t> number = take_digits(after, 1, 12); number && after.starts_with(letter)) {
-            *target = *number;
-            rest = after.substr(1);
-        }
-    }
-    span.days += 7 * weeks;
-    return rest.empty() ? std::optional(span) : std::nullopt;
-}
-
 Rc<Object> make_interval(const Span& span, bool is_inverted, std::optional<int64_t> total_days) {
     Rc<Object> interval = instantiate(builtin_class<"DateInterval">());
     return store(interval, fields_for(span, is_inverted, total_days)), interval;
 }
 
-void add_interval(Moment& moment, Object* interval, bool subtracts) {
-    Span span = span_of(interval);
-    if (const Value phrase = field(interval, "date_string"_s); phrase.is_string()) {
-        ParsedTime parsed = parse_time(phrase.as_string()->view());
-        if (subtracts && (parsed.weekday || parsed.working_days || parsed.weekday_of_month)) {
-            throw_as("DateInvalidOperationException",
-                     "{}(): Only non-special relative time specifications are supported for subtraction",
-                     request.frame->function->qualified_name());
-        }
+Interval interval_of(Object* object) {
+    const Value days = field(object, "days"_s), phrase = field(object, "date_string"_s);
+    Interval interval{span_of(object), to_bool(field(object, "invert"_s))};
+    if (days.is_int()) interval.total_days = days.as_int();
+    if (phrase.is_string()) {
+        ParsedTime& parsed = interval.phrase.emplace(parse_time(phrase.as_string()->view()));
         parsed.hour = parsed.minute = parsed.second = parsed.microsecond = {};
-        if (!subtracts) return static_cast<void>(moment = parsed.applied_to(moment));
     }
-    if (to_bool(field(interval, "invert"_s)) != subtracts) span.negate();
-    moment.add(span);
+    return interval;
+}
+
+void Interval::move(Moment& moment, bool subtracts) const {
+    if (phrase && !subtracts) return static_cast<void>(moment = phrase->applied_to(moment));
+    Span by = span;
+    if (is_inverted != subtracts) by.negate();
+    moment.add(by);
 }
 
 } // namespace zou::date

@@ -55,7 +55,7 @@ private:
         case 'n': return put(at_.month);
         case 't': return put(days_in_month(at_.year, at_.month));
         case 'L': return put(int64_t{is_leap_year(at_.year)});
-        case 'y': return put(floor_modulo(at_.year, 100), 2);
+        case 'y': return put(at_.year % 100, 2);
         case 'X':
         case 'x': put(at_.year >= (letter == 'X' ? 0 : 10000) ? "+" : ""); [[fallthrough]];
         case 'Y': return put(at_.year, 4);
@@ -92,6 +92,11 @@ private:
     LocalTimeType type_;
     Civil at_;
 };
+
+/// Whether the clocks will show this time again within an hour.
+bool is_before_repeat(const Moment& moment) {
+    return moment.zone.at(moment.timestamp + 3600).offset < moment.zone.at(moment.timestamp).offset;
+}
 
 } // namespace
 
@@ -136,11 +141,20 @@ std::pair<Span, int64_t> span_between(const Moment& earlier, const Moment& later
     Moment last = from;
     for (last.add({.days = days}); last > to; last.add({.days = --days})) last = from;
 
-    const int64_t rest = (to.timestamp - last.timestamp) * microseconds_per_second + to.microsecond - last.microsecond;
-    const int64_t seconds = rest / microseconds_per_second;
     const Civil end = to.civil();
+    // The rest is read from the clock if that has gone back since a day or more, or if the one day ends in a gap.
+    const int64_t on_clock = end.seconds() - start.seconds() - days * seconds_per_day;
+    const int32_t change = zone.at(to.timestamp).offset - zone.at(from.timestamp).offset;
+    const bool reads_clock =
+        change < 0 ? days > 0 : days == 1 && last.civil().hour != start.hour && (start.minute || start.second);
+    const int64_t elapsed = reads_clock && on_clock >= 0 ? on_clock : to.timestamp - last.timestamp;
+    int64_t rest = elapsed * microseconds_per_second + to.microsecond - last.microsecond;
+    // Just before the clocks go back, PHP shows the last day as 24 hours, in the place of the odd ones.
+    const bool has_day_in_hours = days > 0 && change == 0 && is_before_repeat(to);
+    if (has_day_in_hours) rest = seconds_per_day * microseconds_per_second + rest % (3600 * microseconds_per_second);
+    const int64_t seconds = rest / microseconds_per_second;
     int64_t months = (end.year - start.year) * 12 + end.month - start.month,
-            odd_days = end.day - start.day - (end.days() - start.days() - days);
+            odd_days = end.day - start.day - (end.days() - start.days() - days) - has_day_in_hours;
     // Days are borrowed from the month of the start if the span runs backwards, else from those before the end.
     for (int64_t borrowed = 0; odd_days < 0; --months, ++borrowed) {
         odd_days += is_inverted ? days_in_month(start.year, start.month + borrowed)

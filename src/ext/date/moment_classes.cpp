@@ -58,8 +58,8 @@ std::string failure_to_parse(std::string_view text) {
 Moment now_in(Object* zone) { return Moment::now(zone ? zone_of(zone) : default_zone()); }
 
 std::optional<Moment> read_moment(std::string_view text, Object* zone) {
-    ParsedTime parsed = text == "now" ? ParsedTime() : parse_time(text);
-    if (parsed.has_date() && !parsed.hour) parsed.set_clock(0);
+    ParsedTime parsed = text.empty() || text == "now" ? ParsedTime() : parse_time(text);
+    if ((parsed.month || parsed.day) && !parsed.hour) parsed.set_clock(0);
     return record_problems(parsed) ? std::optional(parsed.resolved(now_in(zone))) : std::nullopt;
 }
 
@@ -116,8 +116,7 @@ template <class... P, Object* (*change)(Object*, P...)> struct OnCopy<change> {
 
 template <bool throws> Object* modify(Object* self, std::string_view text) {
     Moment& moment = moment_of(self);
-    ParsedTime parsed = parse_time(text);
-    if (text.empty()) parsed.errors.push_back({0, "Empty string"});
+    const ParsedTime parsed = parse_time(text);
     if (record_problems(parsed)) return moment = parsed.applied_to(moment), self;
     if (throws)
         throw_as("DateMalformedStringException", "{}(): {}", request.frame->function->qualified_name(),
@@ -129,8 +128,13 @@ Object* set_fields(Object* self, const ParsedTime& fields) {
     return moment_of(self) = fields.applied_to(moment_of(self)), self;
 }
 
-template <bool subtracts> Object* add(Object* self, Object* interval) {
-    return add_interval(moment_of(self), interval, subtracts), self;
+template <bool subtracts> Object* add(Object* self, Object* object) {
+    Moment& moment = moment_of(self);
+    const Interval interval = interval_of(object);
+    if (!subtracts || !interval.is_special()) return interval.move(moment, subtracts), self;
+    constexpr const char* refusal = "Only non-special relative time specifications are supported for subtraction";
+    if (!request.frame->function->scope) return function_warning("{}", refusal), self;
+    throw_as("DateInvalidOperationException", "{}(): {}", request.frame->function->qualified_name(), refusal);
 }
 Object* set_zone(Object* self, Object* zone) { return moment_of(self).zone = zone_of(zone), self; }
 Object* set_date(Object* self, int64_t year, int64_t month, int64_t day) {
@@ -175,24 +179,22 @@ ArrayRc view(Object* self) {
                                               : mangled_properties(self);
 }
 
-ArrayRc serialize(Object* self) {
-    ArrayRc fields = with_own_fields({}, moment_of(self));
-    const ArrayRc properties = mangled_properties(self);
-    for (const auto [name, value] : *properties) fields.set(name, value);
-    return fields;
-}
+ArrayRc serialize(Object* self) { return joined(with_own_fields({}, moment_of(self)), mangled_properties(self)); }
 
 Moment moment_from_fields(const Array* fields) {
     const Value text = fields->get("date"_s);
     const std::optional<TimeZone> zone = zone_from_fields(fields);
-    const ParsedTime parsed = parse_time(text.is_string() ? text.as_string()->view() : "");
+    const ParsedTime parsed =
+        parse_time(text.is_string() && text.as_string()->size() ? text.as_string()->view() : "now");
     if (!zone || !text.is_string() || !parsed.errors.empty())
         throw_bad_serialization(request.frame->function->scope->name->view());
     return parsed.resolved(Moment::now(*zone));
 }
 
+void load(Object* self, Array* fields) { self->native<Moment>() = moment_from_fields(fields); }
+
 void unserialize(Object* self, Array* fields) {
-    self->native<Moment>() = moment_from_fields(fields);
+    load(self, fields);
     restore_properties(self, fields, with_own_fields({}, moment_of(self)));
 }
 
@@ -239,6 +241,7 @@ constexpr BuiltinFunction interface_methods[] = {
     abstract_method("getTimestamp(): tentative int"),
     abstract_method("getMicrosecond(): int"),
     abstract_method("diff(DateTimeInterface $targetObject, bool $absolute = false): tentative DateInterval"),
+    abstract_method(wakeup_signature).deprecated("8.5", wakeup_is_obsolete),
     abstract_method("__serialize(): array"),
     abstract_method("__unserialize(array $data): void"),
 };
@@ -263,6 +266,7 @@ constexpr BuiltinFunction mutable_methods[] = {
     method<construct>("__construct(string $datetime = 'now', ?DateTimeZone $timezone = null)"),
     method<serialize>("__serialize(): array"),
     method<unserialize>("__unserialize(array $data): void"),
+    wakeup_method<load>(),
     function<set_state>("static __set_state(array $array): tentative DateTime"),
     method<from_object>("static createFromImmutable(DateTimeImmutable $object): tentative static"),
     method<from_object>("static createFromInterface(DateTimeInterface $object): DateTime"),
@@ -290,6 +294,7 @@ constexpr BuiltinFunction immutable_methods[] = {
     method<construct>("__construct(string $datetime = 'now', ?DateTimeZone $timezone = null)"),
     method<serialize>("__serialize(): array"),
     method<unserialize>("__unserialize(array $data): void"),
+    wakeup_method<load>(),
     function<set_state>("static __set_state(array $array): tentative DateTimeImmutable"),
     method<from_format>("static createFromFormat(string $format, string $datetime, ?DateTimeZone $timezone = null): "
                         "tentative DateTimeImmutable|false"),

@@ -24,6 +24,7 @@ int64_t after_working_days(int64_t days, int64_t count) {
 } // namespace
 
 void ParsedTime::check_date(size_t position) {
+    if (hour > 23 || minute > 59 || second > 59) warnings.push_back({position, "The parsed time was invalid"});
     if (month && day && !is_valid_date(year.value_or(2000), *month, *day))
         warnings.push_back({position, "The parsed date was invalid"});
 }
@@ -33,6 +34,7 @@ Moment ParsedTime::applied_to(Moment base) const {
     const Civil old = base.civil();
     Civil at{year.value_or(old.year), month.value_or(old.month),   day.value_or(old.day),
              hour.value_or(old.hour), minute.value_or(old.minute), second.value_or(old.second)};
+    if (weekday) at = Civil::from_seconds(at.seconds());
     if (weekday) at.day += days_to_weekday(*weekday, at.weekday());
     if (day_of_month == DayOfMonth::Same && !weekday_of_month) at = Civil::from_seconds(at.seconds());
     at.year += relative.years;

@@ -41,7 +41,7 @@ struct ParsedTime {
         minute = second = microsecond = 0;
     }
     bool has_date() const { return year || month || day; }
-    /// Warns at `position` of a date that the calendar lacks.
+    /// Warns at `position` of a time that the clock lacks, or a date that the calendar does.
     void check_date(size_t position);
     /// Takes from `base` the fields that the text lacks, and its zone.
     Moment applied_to(Moment base) const;

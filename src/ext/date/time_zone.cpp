@@ -1,5 +1,6 @@
 #include "ext/date/time_zone.h"
 
+#include "ext/date/abbreviations.h"
 #include "ext/date/calendar.h"
 #include "ext/standard/text.h"
 #include "runtime/errors.h"
@@ -45,7 +46,6 @@ struct ZoneRules {
 
 namespace {
 
-constexpr const char* zone_directory = "/usr/share/zoneinfo/";
 constexpr ByteSet digits("0123456789");
 
 LocalTimeType make_type(int32_t offset, bool is_summer, std::string_view abbreviation) {
@@ -128,34 +128,8 @@ const ZoneRules* load_rules(std::string_view name) {
         return nullptr;
     ZoneRules rules{std::string(name)};
     std::optional<std::string> file = is_upper(name[0]) ? read_file(zone_directory + rules.name) : std::nullopt;
-    if (!file) file = read_file(zone_directory + proper_spelling(lower));
+    if (!file) file = read_file(zone_directory + (rules.name = proper_spelling(lower)));
     return file && read_zone_file(rules, *file) ? &(loaded[std::string(name)] = std::move(rules)) : nullptr;
-}
-
-/// Hours east of UTC; a name with a star is that of a summer time.
-constexpr std::pair<std::string_view, double> abbreviations[] = {
-    {"GMT", 0},      {"UCT", 0},   {"WET", 0},    {"WEST*", 1}, {"BST*", 1},   {"CET", 1},    {"CEST*", 2},
-    {"MET", 1},      {"MEST*", 2}, {"WAT", 1},    {"EET", 2},   {"EEST*", 3},  {"CAT", 2},    {"SAST", 2},
-    {"IST", 2},      {"IDT*", 3},  {"EAT", 3},    {"MSK", 3},   {"MSD*", 4},   {"PKT", 5},    {"WIB", 7},
-    {"HKT", 8},      {"AWST", 8},  {"WITA", 8},   {"JST", 9},   {"KST", 8.5},  {"WIT", 9},    {"ACST", 9.5},
-    {"ACDT*", 10.5}, {"AEST", 10}, {"AEDT*", 11}, {"NZST", 12}, {"NZDT*", 13}, {"NST", -3.5}, {"NDT*", -2.5},
-    {"AST", -4},     {"ADT*", -3}, {"EST", -5},   {"EDT*", -4}, {"CST", -6},   {"CDT*", -5},  {"MST", -7},
-    {"MDT*", -6},    {"PST", -8},  {"PDT*", -7},  {"AKST", -9}, {"AKDT*", -8}, {"HST", -10},  {"HDT*", -9},
-    {"SST", -11},
-};
-
-std::optional<LocalTimeType> find_abbreviation(std::string_view word) {
-    if (word.size() == 1) { // Military zones.
-        const char letter = to_upper(word[0]);
-        const size_t index = std::string_view("YXWVUTSRQPONZABCDEFGHIKLM").find(letter);
-        if (index != not_found) return make_type((static_cast<int32_t>(index) - 12) * 3600, false, {&letter, 1});
-    }
-    for (const auto& [starred, hours] : abbreviations) {
-        const std::string_view name = starred.substr(0, starred.find('*'));
-        if (equals_ignoring_case(name, word))
-            return make_type(static_cast<int32_t>(hours * 3600), name != starred, name);
-    }
-    return {};
 }
 
 /// Takes "1", "0130", "1:30" or "01:30:15".
@@ -204,11 +178,12 @@ std::optional<TimeZone> TimeZone::take(std::string_view& text) {
     } else {
         size_t size = 0;
         while (size < text.size() && is_alpha(text[size])) ++size;
-        const bool is_path = size < text.size() && (text[size] == '/' || text[size] == '_');
+        const bool is_path = size < text.size() && ByteSet("/_-").has(text[size]) &&
+                             (text[size] != '-' || (size + 1 < text.size() && is_alpha(text[size + 1])));
         while (is_path && size < text.size() && (is_alnum(text[size]) || ByteSet("/_+-").has(text[size]))) ++size;
-        if (const std::optional<LocalTimeType> type = find_abbreviation(text.substr(0, size))) {
+        if (const auto* known = find_abbreviation(text.substr(0, size)); known && known->name != "UTC") {
             zone.emplace().kind_ = Abbreviation;
-            zone->fixed_ = *type;
+            zone->fixed_ = make_type(known->offset, known->is_summer, known->name);
         } else {
             zone = of_identifier(text.substr(0, size));
         }
@@ -239,20 +214,6 @@ std::vector<int64_t> TimeZone::changes_between(int64_t start, int64_t end) const
     }
     std::erase_if(changes, [&](int64_t change) { return change <= start || change >= end; });
     return changes;
-}
-
-std::vector<std::pair<std::string, std::string>> list_zones() {
-    std::vector<std::pair<std::string, std::string>> zones;
-    const std::string table = read_file(std::string(zone_directory) + "zone.tab").value_or("");
-    for (size_t at = 0; at < table.size(); at = std::min(table.find('\n', at), table.size()) + 1) {
-        char country[3], name[65];
-        if (table[at] != '#' && std::sscanf(&table[at], "%2s %*s %64s", country, name) == 2)
-            zones.emplace_back(name, country);
-    }
-    std::sort(zones.begin(), zones.end(),
-              [](const auto& a, const auto& b) { return compare_ignoring_case(a.first, b.first) < 0; });
-    zones.emplace_back("UTC", "??");
-    return zones;
 }
 
 int64_t TimeZone::timestamp_of(int64_t local) const {

@@ -9,6 +9,8 @@
 
 namespace zou::date {
 
+constexpr const char* zone_directory = "/usr/share/zoneinfo/";
+
 struct ZoneRules;
 
 struct LocalTimeType {
@@ -45,9 +47,6 @@ private:
 
 /// "+01:00". Seconds are shown only if asked for, and not zero.
 std::string format_offset(int32_t offset, std::string_view separator, bool with_seconds = false);
-
-/// The names of the zones in use today, in order, each with the code of its country.
-std::vector<std::pair<std::string, std::string>> list_zones();
 
 /// That of `date_default_timezone_set`, or of the settings.
 TimeZone default_zone();

@@ -1,10 +1,11 @@
 // DateTimeZone, and the exceptions of dates.
 #include "ext/date/objects.h"
+#include "ext/date/zone_catalog.h"
+#include "ext/setting_errors.h"
 #include "ext/standard/object_views.h"
 #include "ext/standard/records.h"
 #include "runtime/conversions.h"
-
-#include <algorithm>
+#include "runtime/settings.h"
 
 namespace zou::date {
 
@@ -53,24 +54,6 @@ Owned get_transitions(Object* self, int64_t start, int64_t end) {
     return transitions;
 }
 
-ArrayRc list_identifiers(int64_t groups, String* country) {
-    constexpr int64_t per_country = 4096;
-    constexpr std::string_view regions[] = {"Africa",    "America", "Antarctica", "Arctic",  "Asia", "Atlantic",
-                                            "Australia", "Europe",  "Indian",     "Pacific", "UTC"};
-    if (groups == per_country && (!country || country->size() != 2)) {
-        throw_argument_error(2, "must be a two-letter ISO 3166-1 compatible country code when argument #1 "
-                                "($timezoneGroup) is DateTimeZone::PER_COUNTRY");
-    }
-    if (groups < 1 || groups > per_country) throw_argument_error(1, "must be one of the DateTimeZone group constants");
-    ArrayRc names;
-    for (const auto& [name, code] : list_zones()) {
-        const ptrdiff_t region =
-            std::find(std::begin(regions), std::end(regions), name.substr(0, name.find('/'))) - regions;
-        if (groups == per_country ? code == country->view() : groups >> region & 1) names.append(String::make(name));
-    }
-    return names;
-}
-
 ArrayRc view(Object* self) {
     ArrayRc fields = mangled_properties(self);
     if (self->native<TimeZone>().kind()) describe_zone(fields, zone_of(self));
@@ -80,9 +63,7 @@ ArrayRc view(Object* self) {
 ArrayRc serialize(Object* self) {
     ArrayRc fields;
     describe_zone(fields, zone_of(self));
-    const ArrayRc properties = mangled_properties(self);
-    for (const auto [name, value] : *properties) fields.set(name, value);
-    return fields;
+    return joined(std::move(fields), mangled_properties(self));
 }
 
 void load(Object* self, Array* fields) {
@@ -110,11 +91,15 @@ int compare(Object* left, Object* right) {
     return a.name() != b.name();
 }
 
+bool accepts_setting(std::string_view name, std::string_view value) {
+    if (name != "date.timezone" || TimeZone::of_identifier(value)) return true;
+    const std::string kept = request.frame ? std::string(setting_text(name)) : "UTC";
+    return raise_for_setting(E_WARNING, "Invalid date.timezone value '{}', using '{}' instead", value, kept), false;
+}
+
 constexpr BuiltinFunction functions[] = {
     function<get_transitions>("timezone_transitions_get(DateTimeZone $object, int $timestampBegin = PHP_INT_MIN, int "
                               "$timestampEnd = 2147483647): array|false"),
-    function<list_identifiers>(
-        "timezone_identifiers_list(int $timezoneGroup = DateTimeZone::ALL, ?string $countryCode = null): array"),
     function<timezone_open>("timezone_open(string $timezone): DateTimeZone|false"),
     function<get_name>("timezone_name_get(DateTimeZone $object): string"),
     function<get_offset>("timezone_offset_get(DateTimeZone $object, DateTimeInterface $datetime): int"),
@@ -125,10 +110,13 @@ constexpr BuiltinFunction methods[] = {
     method<get_offset>("getOffset(DateTimeInterface $datetime): tentative int"),
     method<get_transitions>(
         "getTransitions(int $timestampBegin = PHP_INT_MIN, int $timestampEnd = 2147483647): tentative array|false"),
+    method<location_of>("getLocation(): tentative array|false"),
+    function<list_abbreviations>("static listAbbreviations(): tentative array"),
     function<list_identifiers>(
         "static listIdentifiers(int $timezoneGroup = DateTimeZone::ALL, ?string $countryCode = null): tentative array"),
     method<serialize>("__serialize(): array"),
     method<unserialize>("__unserialize(array $data): void"),
+    wakeup_method<load>(),
     function<set_state>("static __set_state(array $array): tentative DateTimeZone"),
 };
 constexpr BuiltinConstant groups[] = {
@@ -150,16 +138,16 @@ constexpr BuiltinClass classes[] = {
     BuiltinClass("class DateMalformedIntervalStringException extends DateException"),
     BuiltinClass("class DateMalformedPeriodStringException extends DateException"),
 };
-ZOU_BUILTINS("date", .functions = functions, .classes = classes);
+ZOU_BUILTINS("date", .functions = functions, .classes = classes, .accepts_setting = accepts_setting);
 
 } // namespace
 
-void throw_uninitialized(Object* object) {
-    const Class* root = object->klass->ancestors[0];
+void throw_uninitialized(const Class* klass) {
+    const Class* root = klass->ancestors[0];
     throw_as(
         "DateObjectError",
         "Object of type {}{} has not been correctly initialized by calling parent::__construct() in its constructor",
-        type_name(object), root == object->klass ? "" : fmt::format(" (inheriting {})", root->name->view()));
+        klass->name->data(), root == klass ? "" : fmt::format(" (inheriting {})", root->name->view()));
 }
 
 void throw_bad_serialization(std::string_view class_name) {
@@ -191,11 +179,17 @@ std::optional<TimeZone> zone_from_fields(const Array* fields) {
                                                  : read_zone(name.as_string()->view(), error);
 }
 
+ArrayRc joined(ArrayRc first, const Array* second) {
+    for (const auto [name, value] : *second) first.set(name, value);
+    return first;
+}
+
 void restore_properties(Object* object, const Array* fields, const Array* own) {
     for (const auto [key, value] : *fields) {
         if (key.is_int() || own->contains(key)) continue;
         const PropertyName property(key.as_string()->view());
-        Class* scope = property.owner.size() > 1 ? find_class(property.owner) : object->klass.get();
+        Class* scope =
+            !property.owner.empty() && property.owner != "*" ? find_class(property.owner) : object->klass.get();
         if (scope) write_property(object, String::make(property.name), value.deref(), scope, false);
     }
 }

@@ -99,7 +99,7 @@ Rc<Object> new_instance(Self& self, ArgumentsWithNames arguments) {
 }
 
 Rc<Object> new_instance_without_constructor(Self& self) {
-    if (self.klass->builtin && self.klass->handlers && has<modifier::is_final>(self))
+    if (self.klass->builtin && self.klass->native_size && has<modifier::is_final>(self))
         fail("Class {} is an internal class marked as final that cannot be instantiated without invoking its "
              "constructor",
              self.klass->display_name());

@@ -78,9 +78,11 @@ int64_t saved_flags(const Self& self) { return self.flags | (self.storage.is_und
 
 Rc<String> serialize(Self& self) {
     StringBuilder out;
-    (out += "x:") += serialize_value(saved_flags(self))->view();
-    if (!self.storage.is_undef()) (out += serialize_value(self.storage)->view()) += ';';
-    (out += "m:") += serialize_value(saved_members(self.object()).get())->view();
+    serialize_together([&] {
+        (out += "x:") += serialize_value(saved_flags(self))->view();
+        if (!self.storage.is_undef()) (out += serialize_value(self.storage)->view()) += ';';
+        (out += "m:") += serialize_value(saved_members(self.object()).get())->view();
+    });
     return out.finish();
 }
 

@@ -149,7 +149,9 @@ void ArrayWrapper::remove(Value given) {
         return change_array([&](ArrayRc& held) { held.remove(key); });
     }
     const Rc<String> name = property_name(key);
-    if (declared_slot(wrapped_object(), Key::verbatim(name)) && !is_hidden(Key::verbatim(name)))
+    if (Value* slot = declared_slot(wrapped_object(), Key::verbatim(name)); slot && !slot->is_reference())
+        replace(*slot, Value::undef());
+    else if (slot && !is_hidden(Key::verbatim(name)))
         unset_property(wrapped_object(), name, nullptr);
     else
         dynamic_properties_of(wrapped_object()).remove(Key::verbatim(name));

@@ -89,6 +89,7 @@ Rc<Object> get_path_info(FileInfo& self, String* class_name) {
 }
 
 Rc<Object> open_file(FileInfo& self, String* mode, bool uses_include_path, Value context) {
+    if (!context.is_null() && !context.is_resource()) throw_argument_type_error(3, "resource or null", context);
     Class* klass = self.file_class ? self.file_class : builtin_class<"SplFileObject">();
     if (klass->magic.constructor->def) return construct_object(klass, self.checked_pathname(), mode);
     Rc<Object> file = instantiate(klass);

@@ -104,7 +104,7 @@ bool matches(RegexFilter& self, String* subject) {
         const Owned count = call_builtin(self.mode == GetMatch ? "preg_match" : "preg_match_all", self.pattern, subject,
                                          found, self.preg_flags);
         outer.value = found->value;
-        return self.mode == AllMatches || to_bool(count);
+        return to_bool(count);
     }
     }
 }

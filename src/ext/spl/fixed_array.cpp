@@ -134,8 +134,16 @@ Value* indexed_cell(Object* object, int64_t index) {
     return object->klass->builtin ? object->native<FixedArray>().items.existing_cell(index) : nullptr;
 }
 
-constexpr ObjectHandlers handlers =
-    handlers_for<FixedArray>({.properties_view = view, .iterate = iterate, .indexed_cell = indexed_cell});
+bool has_item(Object* object, Value offset, bool non_empty) {
+    Function* exists = object->klass->methods.find("offsetexists"_s);
+    if (exists->def) return to_bool(call_method(object, exists, offset));
+    const int64_t index = to_index(offset);
+    const Value item = object->native<FixedArray>().items->get(index);
+    return !item.is_null_or_undef() && (!non_empty || to_bool(item));
+}
+
+constexpr ObjectHandlers handlers = handlers_for<FixedArray>(
+    {.properties_view = view, .iterate = iterate, .indexed_cell = indexed_cell, .has_element = has_item});
 
 constexpr BuiltinFunction methods[] = {
     method<construct>("__construct(int $size = 0)"),

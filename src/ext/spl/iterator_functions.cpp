@@ -1,7 +1,11 @@
 // The functions that consume an iterator, the interfaces of SPL, and EmptyIterator.
 #include "ext/native_state.h"
+#include "runtime/builtin_registry.h"
 #include "runtime/conversions.h"
 #include "runtime/elements.h"
+
+#include <algorithm>
+#include <vector>
 
 namespace zou::spl {
 
@@ -47,6 +51,18 @@ int64_t iterator_apply(Object* traversable, const Callable& callback, Array* arg
                        [&] { return to_bool(call_with_array(callback, arguments ? arguments : Array::empty())); });
 }
 
+ArrayRc spl_classes() {
+    std::vector<std::string_view> names;
+    for (const BuiltinTables& tables : builtin_tables()) {
+        if (std::string_view(tables.extension) != "SPL") continue;
+        for (const BuiltinClass& declaration : tables.classes) names.push_back(declaration.name());
+    }
+    std::sort(names.begin(), names.end());
+    ArrayRc all;
+    for (const std::string_view name : names) all.set(intern(name), intern(name));
+    return all;
+}
+
 void do_nothing(Object*) {}
 bool never_valid(Object*) { return false; }
 void no_key(Object*) { throw_as("BadMethodCallException", "Accessing the key of an EmptyIterator"); }
@@ -54,6 +70,7 @@ void no_value(Object*) { throw_as("BadMethodCallException", "Accessing the value
 
 constexpr BuiltinFunction functions[] = {
     function<iterator_apply>("iterator_apply(Traversable $iterator, callable $callback, ?array $args = null): int"),
+    function<spl_classes>("spl_classes(): array"),
     function<iterator_count>("iterator_count(Traversable|array $iterator): int"),
     function<iterator_to_array>("iterator_to_array(Traversable|array $iterator, bool $preserve_keys = true): array"),
 };

@@ -189,9 +189,11 @@ ArrayRc debug_view(List& self) {
 
 Rc<String> serialize(List& self) {
     StringBuilder out;
-    out += serialize_value(self.mode)->view();
-    for (const ArrayRc items = to_array(self); const auto [index, item] : *items)
-        (out += ':') += serialize_value(item)->view();
+    serialize_together([&] {
+        out += serialize_value(self.mode)->view();
+        for (const ArrayRc items = to_array(self); const auto [index, item] : *items)
+            (out += ':') += serialize_value(item)->view();
+    });
     return out.finish();
 }
 

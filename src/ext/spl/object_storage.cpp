@@ -144,12 +144,14 @@ Owned get_hash(Storage&, Object* member) { return call_builtin("spl_object_hash"
 
 Rc<String> serialize(Storage& self) {
     StringBuilder out;
-    (out += "x:") += serialize_value(size(self))->view();
-    for_each_entry(self, [&](Object* member, Value info) {
-        (out += serialize_value(member)->view()) += ',';
-        (out += serialize_value(info)->view()) += ';';
+    serialize_together([&] {
+        (out += "x:") += serialize_value(size(self))->view();
+        for_each_entry(self, [&](Object* member, Value info) {
+            (out += serialize_value(member)->view()) += ',';
+            (out += serialize_value(info)->view()) += ';';
+        });
+        (out += "m:") += serialize_value(saved_members(self.object()).get())->view();
     });
-    (out += "m:") += serialize_value(saved_members(self.object()).get())->view();
     return out.finish();
 }
 

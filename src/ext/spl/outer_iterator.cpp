@@ -127,8 +127,12 @@ void next_for_ever(Outer& self) {
 void stay(Outer&) {}
 bool direct_valid(Outer& self) { return self.checked().steps->valid(); }
 Owned direct_key(Outer& self) { return self.checked().steps->key(); }
-Owned direct_current(Outer& self) { return self.checked().steps->current(); }
-void direct_next(Outer& self) { self.checked().steps->next(); }
+/// A `current` written in PHP is asked once for each element.
+Owned direct_current(Outer& self) {
+    if (self.checked().value.is_undef() || !find_override(self.inner, "current"_s)) self.value = self.steps->current();
+    return self.value;
+}
+void direct_next(Outer& self) { self.checked().value = Value::undef(), self.steps->next(); }
 
 struct Limit {
     int64_t offset = 0, count = -1;

@@ -166,7 +166,9 @@ struct Drawing {
     void visit(ValueVisitor visitor) const { walk.visit(visitor); }
 };
 
-void construct_tree(Walk& self, Object* traversable, int64_t flags, int64_t caching_flags, int64_t mode) {
+void construct_tree(Walk& self, Value iterator, int64_t flags, int64_t caching_flags, int64_t mode) {
+    if (!iterator.is_object()) throw_argument_type_error(1, "object", iterator);
+    Object* traversable = iterator.as_object();
     construct(self,
               construct_object(builtin_class<"RecursiveCachingIterator">(), iterator_of(traversable), caching_flags),
               mode, flags);
@@ -214,7 +216,14 @@ Owned forward_to_level(Walk& self, String* name, Array* arguments) {
 }
 
 constexpr BuiltinFunction missing_method = method<forward_to_level>("__call(string $name, array $arguments)");
-template <class State> constexpr ObjectHandlers handlers = handlers_for<State>({.missing_method = &missing_method});
+std::unique_ptr<ObjectIterator> check_before_iterating(Object* object, bool) {
+    if (object->native<Walk>().levels.empty()) throw_error("Object is not initialized");
+    return nullptr;
+}
+
+template <class State>
+constexpr ObjectHandlers handlers =
+    handlers_for<State>({.iterate = check_before_iterating, .missing_method = &missing_method});
 
 constexpr BuiltinFunction walk_methods[] = {
     method<construct>(
@@ -241,10 +250,10 @@ constexpr BuiltinConstant walk_constants[] = {constant("LEAVES_ONLY", LeavesOnly
                                               constant("CHILD_FIRST", ChildFirst),
                                               constant("CATCH_GET_CHILD", catch_get_child)};
 constexpr BuiltinFunction tree_methods[] = {
-    method<construct_tree>(
-        "__construct(RecursiveIterator|IteratorAggregate $iterator, int $flags = RecursiveTreeIterator::BYPASS_KEY, "
-        "int $cachingIteratorFlags = CachingIterator::CATCH_GET_CHILD, int $mode = "
-        "RecursiveIteratorIterator::SELF_FIRST)"),
+    method<construct_tree>("__construct(#[Unchecked] RecursiveIterator|IteratorAggregate $iterator, int $flags = "
+                           "RecursiveTreeIterator::BYPASS_KEY, "
+                           "int $cachingIteratorFlags = CachingIterator::CATCH_GET_CHILD, int $mode = "
+                           "RecursiveIteratorIterator::SELF_FIRST)"),
     method<tree_key>("key(): tentative mixed"),
     method<tree_current>("current(): tentative mixed"),
     method<get_prefix>("getPrefix(): tentative string"),

@@ -35,7 +35,9 @@ namespace {
 
 ArrayRc array_fill(int64_t start, int64_t count, Value value) {
     if (count < 0) throw_argument_error(2, "must be greater than or equal to 0");
-    if (count >= Array::max_size) throw_argument_error(2, "is too large");
+    if (count > INT32_MAX) throw_argument_error(2, "is too large");
+    if (count >= Array::max_size)
+        fatal_error("Possible integer overflow in memory allocation ({} * {} + 0)", count, sizeof(Value));
     if (count > 0 && start > INT64_MAX - count + 1) throw_next_index_occupied();
     if (start == 0) {
         ListWriter list(checked_list_size(count));

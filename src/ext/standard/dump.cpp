@@ -1,5 +1,6 @@
 #include "ext/standard/dump.h"
 
+#include "base/scope_exit.h"
 #include "ext/standard/object_views.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
@@ -8,6 +9,9 @@
 #include "runtime/settings.h"
 #include "runtime/visiting.h"
 #include "value/numbers.h"
+
+#include <algorithm>
+#include <vector>
 
 namespace zou {
 
@@ -181,9 +185,20 @@ void export_entries(StringBuilder& out, const Array* entries, bool are_propertie
     out.append_repeated(' ', 2 * depth);
 }
 
+/// The mark of a visit may be that of a `var_dump` whose `__debugInfo` exports the object.
+struct Exporting {
+    std::vector<Counted*> containers;
+};
+constexpr RequestLocal<Exporting> exporting;
+
 void export_container(StringBuilder& out, Value value, int depth) {
     const Visit visit(value.as_counted());
-    if (visit.is_repeated()) {
+    std::vector<Counted*>& open = exporting->containers;
+    const bool is_circular =
+        visit.is_repeated() && std::find(open.begin(), open.end(), value.as_counted()) != open.end();
+    open.push_back(value.as_counted());
+    const ScopeExit done([&open] { open.pop_back(); });
+    if (is_circular) {
         warning("var_export does not handle circular references");
         return static_cast<void>(out += "NULL");
     }

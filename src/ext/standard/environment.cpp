@@ -1,12 +1,16 @@
 // The process and the system that it runs on.
+#include "runtime/base_directories.h"
 #include "runtime/builtin.h"
 
 #include <arpa/inet.h>
 #include <pwd.h>
+#include <sys/ipc.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+
+#include <map>
 
 namespace zou {
 
@@ -25,12 +29,28 @@ Owned get_variable(String* name, bool) {
     return all;
 }
 
+int set_variable(const std::string& name, const char* value) {
+    return value ? setenv(name.c_str(), value, 1) : unsetenv(name.c_str());
+}
+
+/// What the variables were that the request has changed, to put them back at its end.
+struct OriginalVariables {
+    std::map<std::string, std::optional<std::string>> values;
+
+    ~OriginalVariables() {
+        for (const auto& [name, value] : values) set_variable(name, value ? value->c_str() : nullptr);
+    }
+};
+constexpr RequestLocal<OriginalVariables> originals;
+
 bool put_variable(String* assignment) {
     const std::string_view text = assignment->data();
     const size_t equals = text.find('=');
     if (text.empty() || equals == 0) throw_argument_error(1, "must have a valid syntax");
     const std::string name(text.substr(0, equals));
-    return (equals == text.npos ? unsetenv(name.c_str()) : setenv(name.c_str(), text.data() + equals + 1, 1)) == 0;
+    const char* old = getenv(name.c_str());
+    originals->values.try_emplace(name, old ? std::optional<std::string>(old) : std::nullopt);
+    return set_variable(name, equals == text.npos ? nullptr : text.data() + equals + 1) == 0;
 }
 
 Rc<String> php_uname(std::string_view mode) {
@@ -122,6 +142,26 @@ Rc<String> long2ip(int64_t address) {
     return address_to_text({reinterpret_cast<const char*>(&packed), 4});
 }
 
+bool proc_nice(int64_t increment) {
+    errno = 0;
+    if (nice(static_cast<int>(increment)) != -1 || errno == 0) return true;
+    return function_warning("Only a super user may attempt to increase the priority of a process"), false;
+}
+
+bool change_root(Path directory) {
+    if (chroot(directory.c_str()) == 0 && chdir("/") == 0) return true;
+    return function_warning("{} (errno {})", std::strerror(errno), errno + 0), false;
+}
+
+int64_t make_ipc_key(Path path, std::string_view project) {
+    if (path.empty()) throw_argument_error(1, "must not be empty");
+    if (project.size() != 1) return function_warning("Project identifier is invalid"), -1;
+    if (!may_use_path(path)) return -1;
+    const key_t key = ftok(path.c_str(), project[0]);
+    if (key == -1) function_warning("ftok() failed - {}", std::strerror(errno));
+    return key;
+}
+
 /// On the command line, nobody can hang up.
 int64_t connection_status() { return 0; }
 
@@ -138,6 +178,9 @@ constexpr BuiltinFunction functions[] = {
     function<get_current_user>("get_current_user(): string"),
     function<sys_getloadavg>("sys_getloadavg(): array|false"),
     function<resource_usage>("getrusage(int $mode = 0): array|false"),
+    function<proc_nice>("proc_nice(int $priority): bool"),
+    function<change_root>("chroot(string $directory): bool"),
+    function<make_ipc_key>("ftok(string $filename, string $project_id): int"),
     function<ip2long>("ip2long(string $ip): int|false").pure(),
     function<long2ip>("long2ip(int $ip): string").pure(),
     function<address_to_text>("inet_ntop(string $ip): string|false").pure(),

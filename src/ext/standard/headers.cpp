@@ -5,6 +5,7 @@
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 #include "runtime/output.h"
+#include "runtime/output_buffers.h"
 
 #include <vector>
 
@@ -15,6 +16,7 @@ namespace {
 struct Response {
     int64_t status = 0;
     std::vector<std::string> headers;
+    Callable callback;
 };
 constexpr RequestLocal<Response> response;
 
@@ -57,6 +59,15 @@ void header_remove(String* name) {
     remove_headers_named(name->view());
 }
 
+bool header_register_callback(const Callable& callback) {
+    if (output_start()) return true;
+    response->callback = callback;
+    before_headers = [] {
+        if (const Callable registered = response->callback) call(registered);
+    };
+    return true;
+}
+
 bool headers_sent(ByReference file, ByReference line) {
     const std::optional<SourcePosition> start = output_start();
     file.assign(String::make(start ? start->file : ""));
@@ -66,6 +77,7 @@ bool headers_sent(ByReference file, ByReference line) {
 
 ArrayRc headers_list() {
     ArrayRc lines;
+    if (find_constant("PHP_SAPI")->value.as_string()->view() == "cli") return lines;
     for (const std::string& line : response->headers) lines.append(String::make(line));
     return lines;
 }
@@ -154,6 +166,7 @@ bool set_cookie(std::string_view name, String* value, Value options, std::string
 constexpr BuiltinFunction functions[] = {
     function<header>("header(string $header, bool $replace = true, int $response_code = 0): void"),
     function<header_remove>("header_remove(?string $name = null): void"),
+    function<header_register_callback>("header_register_callback(callable $callback): bool"),
     function<headers_sent>("headers_sent(&$filename = null, &$line = null): bool"),
     function<headers_list>("headers_list(): array"),
     function<http_response_code>("http_response_code(int $response_code = 0): int|bool"),

@@ -1,5 +1,6 @@
 // Escaping text for HTML and XML, and reading their entities.
 #include "ext/iconv/converter.h"
+#include "ext/standard/multibyte_charsets.h"
 #include "ext/standard/text.h"
 #include "ext/standard/utf8.h"
 #include "runtime/builtin.h"
@@ -46,6 +47,9 @@ const EntityNames& entity_names(bool of_html5) {
 
 constexpr bool is_special(char32_t c) { return c == '&' || c == '<' || c == '>' || c == '"' || c == '\''; }
 
+/// Where Apple's own table for Mac OS Roman differs from iconv's.
+constexpr std::pair<char, char32_t> apple_characters[] = {{'\xc6', 0x2206}, {'\xf0', 0xf8ff}};
+
 /// The character set and the flags of one call.
 class Dialect {
 public:
@@ -58,11 +62,11 @@ public:
             choose_charset(internal.empty() ? setting_text("default_charset") : internal);
             if (!charset_) generation_with_utf8 = settings.generation;
         }
-        has_all_names_ = has_all_names && !is_multibyte_ && doctype_ != Xml1;
+        has_all_names_ = has_all_names && !is_multibyte() && doctype_ != Xml1;
     }
 
     void notice_if_partial() const {
-        if (is_multibyte_)
+        if (is_multibyte())
             function_notice("Only basic entities substitution is supported for multi-byte encodings other than UTF-8; "
                             "functionality is equivalent to htmlspecialchars");
     }
@@ -100,7 +104,7 @@ public:
                 continue;
             } else if (const char* name = name_at(c, text, at)) {
                 (put("&") += name) += ';';
-            } else if ((flags_ & Disallowed) && !allows(c)) {
+            } else if ((flags_ & Disallowed) && !allows(c) && (c != 0x7f || knows_characters())) {
                 put(replacement_character);
             }
         }
@@ -135,33 +139,45 @@ public:
     }
 
 private:
+    /// Whether bytes are read as characters of Unicode, and not just passed on.
+    bool knows_characters() const { return !charset_ || has_all_names_ || charset_ == "ISO-8859-1"; }
+    bool is_multibyte() const { return multibyte_ != Multibyte::None; }
+
     void choose_charset(std::string_view name) {
         if (name.empty() || equals_ignoring_case(name, "UTF-8")) return;
         // The name that iconv knows comes first.
         constexpr const char* charsets[] = {
-            " ISO-8859-1 iso-8859-1 iso8859-1 ",
-            " ISO-8859-5 iso-8859-5 iso8859-5 ",
-            " ISO-8859-15 iso-8859-15 iso8859-15 ",
-            " CP1251 cp1251 windows-1251 win-1251 1251 ",
-            " CP1252 cp1252 windows-1252 1252 ",
-            " CP866 cp866 866 ibm866 ",
-            " KOI8-R koi8-r koi8-ru koi8r ",
-            " MACINTOSH macroman ",
-            " * big5 950 gb2312 936 shift_jis sjis 932 sjis-win cp932 eucjp euc-jp eucjp-win big5-hkscs ",
+            " ISO-8859-1 iso-8859-1 iso8859-1 ",    " ISO-8859-5 iso-8859-5 iso8859-5 ",
+            " ISO-8859-15 iso-8859-15 iso8859-15 ", " CP1251 cp1251 windows-1251 win-1251 1251 ",
+            " CP1252 cp1252 windows-1252 1252 ",    " CP866 cp866 866 ibm866 ",
+            " KOI8-R koi8-r koi8-ru koi8r ",        " MACINTOSH macroman ",
         };
+        constexpr std::pair<const char*, Multibyte> multibyte_charsets[] = {
+            {" big5 950 ", Multibyte::Big5},
+            {" big5-hkscs ", Multibyte::Big5Hkscs},
+            {" gb2312 936 ", Multibyte::Gb2312},
+            {" shift_jis sjis 932 sjis-win cp932 ", Multibyte::ShiftJis},
+            {" eucjp euc-jp eucjp-win ", Multibyte::EucJp},
+        };
+        const std::string word = ' ' + to_lower(name) + ' ';
         for (const char* names : charsets) {
-            if (!std::strstr(names, (' ' + to_lower(name) + ' ').c_str())) continue;
-            charset_ = std::string(names + 1, std::strchr(names + 1, ' '));
-            is_multibyte_ = charset_ == "*";
-            return;
+            if (std::strstr(names, word.c_str())) charset_ = std::string(names + 1, std::strchr(names + 1, ' '));
         }
+        for (const auto& [names, kind] : multibyte_charsets) {
+            if (std::strstr(names, word.c_str())) charset_ = name, multibyte_ = kind;
+        }
+        if (charset_) return;
         function_warning("Charset \"{}\" is not supported, assuming UTF-8", name);
     }
 
     char32_t read_character(std::string_view text, size_t& at) const {
         if (!charset_ || !(text[at] & 0x80)) return read_utf8_leniently(text, at);
         constexpr char32_t nameless = 0xfffd;
+        if (is_multibyte()) return skip_character(multibyte_, text, at) ? nameless : invalid_codepoint;
         const std::string_view byte = text.substr(at++, 1);
+        for (const auto& [own, c] : apple_characters) {
+            if (charset_ == "MACINTOSH" && byte[0] == own) return c;
+        }
         const Rc<String> utf8 = has_all_names_ ? convert_charset(byte, charset_->c_str(), "UTF-8") : nullptr;
         size_t first = 0;
         return utf8 ? read_utf8(utf8->view(), first) : nameless;
@@ -169,11 +185,14 @@ private:
 
     /// Null if the character set lacks them.
     Rc<String> encode(Characters characters) const {
+        for (const auto& [byte, c] : apple_characters) {
+            if (characters.first == c && charset_ == "MACINTOSH") return String::make({&byte, 1});
+        }
         StringBuilder utf8;
         append_utf8(utf8, characters.first);
         if (characters.second) append_utf8(utf8, characters.second);
         if (!charset_ || (characters.first < 0x80 && !characters.second)) return utf8.finish();
-        return is_multibyte_ ? nullptr : convert_charset(utf8.view(), "UTF-8", charset_->c_str());
+        return is_multibyte() ? nullptr : convert_charset(utf8.view(), "UTF-8", charset_->c_str());
     }
 
     bool is_kept_quote(char32_t c) const {
@@ -240,7 +259,8 @@ private:
 
     int64_t flags_, doctype_;
     std::optional<std::string> charset_; ///< Nothing for UTF-8.
-    bool is_multibyte_ = false, has_all_names_ = false;
+    Multibyte multibyte_ = Multibyte::None;
+    bool has_all_names_ = false;
 };
 
 template <bool has_all_names>
@@ -272,7 +292,7 @@ constexpr BuiltinFunction functions[] = {
                                  "ENT_HTML401, ?string $encoding = null): string"),
     function<get_html_translation_table>(
         "get_html_translation_table(int $table = HTML_SPECIALCHARS, int $flags = ENT_QUOTES | ENT_SUBSTITUTE | "
-        "ENT_HTML401, string $encoding = 'UTF-8'): array"),
+        "ENT_HTML401, string $encoding = \"UTF-8\"): array"),
 };
 constexpr BuiltinConstant constants[] = {
     constant("HTML_SPECIALCHARS", 0), constant("HTML_ENTITIES", 1),    constant("ENT_COMPAT", 2),

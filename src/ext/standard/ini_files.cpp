@@ -220,8 +220,10 @@ private:
         const size_t size = ByteSet("=\n\r\t;&|^$~(){}!\"[").span(rest_, false);
         const std::string name(trimmed(take_size(std::min(size, rest_.substr(0, size).find(":-")))));
         if (name.empty()) refuse(", expecting TC_VARNAME");
-        const std::string fallback = rest_.starts_with(":-") ? (take_size(2), read_text("}\r\n;", true)) : "";
-        if (!take('}')) refuse(", expecting TC_FALLBACK or '}'");
+        const bool has_fallback = rest_.starts_with(":-");
+        if (has_fallback && name.size() == 1) throw SyntaxError{"TC_FALLBACK, expecting TC_VARNAME"}; // As in PHP.
+        const std::string fallback = has_fallback ? (take_size(2), read_text("}\r\n;", true)) : "";
+        if (!take('}')) refuse(has_fallback ? ", expecting '}'" : ", expecting TC_FALLBACK or '}'");
         const char* variable = std::getenv(name.c_str());
         return std::string(configured_value(name).value_or(variable ? variable : fallback.c_str()));
     }
@@ -242,10 +244,10 @@ Owned parse_ini_string(String* text, bool keeps_sections, int64_t mode) {
 
 Owned parse_ini_file(Path filename, bool keeps_sections, int64_t mode) {
     if (filename.empty()) throw_argument_error(1, "must not be empty");
-    if (!is_mode(mode)) return false;
     const auto how = static_cast<IniMode>(mode);
     const Rc<Resource> file = open_stream({std::string(filename), "rb", nullptr, true});
-    return file ? parse_ini(stream_of(file).read_rest()->data(), filename, keeps_sections, how) : false;
+    return file && is_mode(mode) ? parse_ini(stream_of(file).read_rest()->data(), filename, keeps_sections, how)
+                                 : false;
 }
 
 constexpr BuiltinFunction functions[] = {

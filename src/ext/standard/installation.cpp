@@ -26,7 +26,23 @@ Rc<String> php_ini_loaded_file() {
 /// No directory is scanned for more files.
 bool php_ini_scanned_files() { return false; }
 
+/// Extensions built for PHP's own engine cannot run in this one.
+bool load_extension(Path filename) {
+    constexpr size_t longest_path = 4096;
+    if (!setting_flag("enable_dl")) {
+        function_warning("Dynamically loaded extensions aren't enabled");
+    } else if (filename.size() >= longest_path) {
+        function_warning("Filename exceeds the maximum allowed length of {} characters", longest_path);
+    } else if (filename.find('/') != filename.npos) {
+        function_warning("Temporary module name should contain only filename");
+    } else {
+        function_warning("Unable to load dynamic library '{}' (zou has its extensions built in)", filename.c_str());
+    }
+    return false;
+}
+
 constexpr BuiltinFunction functions[] = {
+    function<load_extension>("dl(string $extension_filename): bool"),
     function<php_sapi_name>("php_sapi_name(): string|false"),
     function<phpversion>("phpversion(?string $extension = null): string|false"),
     function<php_ini_loaded_file>("php_ini_loaded_file(): string|false"),

@@ -1,5 +1,6 @@
 // Running other programs.
 #include "ext/standard/records.h"
+#include "ext/standard/streams/socket.h"
 #include "ext/standard/streams/wrapper.h"
 #include "ext/standard/text.h"
 #include "ext/standard/utf8.h"
@@ -15,6 +16,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <pty.h>
+#include <set>
 
 namespace zou {
 
@@ -31,6 +34,9 @@ public:
     ~Launch() {
         posix_spawn_file_actions_destroy(&actions_);
         for (const int descriptor : lent_) close(descriptor);
+        for (const int end : terminal_) {
+            if (end >= 0) close(end);
+        }
     }
 
     /// The child gets a copy of `ours` as `theirs`.
@@ -38,9 +44,27 @@ public:
         // Out of the way of the low numbers that children are given.
         const int copy = fcntl(ours, F_DUPFD_CLOEXEC, 64);
         if (copy >= 0) lent_.push_back(copy);
+        given_.insert(theirs);
         return copy >= 0 && posix_spawn_file_actions_adddup2(&actions_, copy, theirs) == 0;
     }
-    void redirect(int from, int theirs) { posix_spawn_file_actions_adddup2(&actions_, from, theirs); }
+    /// False unless the child has the descriptor `from`.
+    bool redirect(int64_t from, int theirs) {
+        if (!given_.contains(from))
+            return (from == STDOUT_FILENO || from == STDERR_FILENO) && give(static_cast<int>(from), theirs);
+        given_.insert(theirs);
+        return posix_spawn_file_actions_adddup2(&actions_, static_cast<int>(from), theirs) == 0;
+    }
+    bool give_null(int theirs) {
+        given_.insert(theirs);
+        return posix_spawn_file_actions_addopen(&actions_, theirs, "/dev/null", O_RDWR, 0) == 0;
+    }
+    /// Our end of the one pseudo-terminal that the child has, or null.
+    std::unique_ptr<Stream> connect_terminal(int theirs) {
+        if (terminal_[0] < 0 && openpty(&terminal_[0], &terminal_[1], nullptr, nullptr, nullptr) != 0) return nullptr;
+        for (const int end : terminal_) fcntl(end, F_SETFD, FD_CLOEXEC);
+        return give(terminal_[1], theirs) ? stream_over_descriptor(fcntl(terminal_[0], F_DUPFD_CLOEXEC, 0), "r+")
+                                          : nullptr;
+    }
     void start_in(const char* directory) { posix_spawn_file_actions_addchdir_np(&actions_, directory); }
 
     /// Our end of a new pipe, or with mode "r+" of a socket. Null if there is none to be had.
@@ -51,6 +75,7 @@ public:
         const bool writes = our_mode[0] == 'w';
         give(ends[!writes], theirs);
         close(ends[!writes]);
+        if (our_mode == "r+") return std::make_unique<SocketStream>(ends[0], "generic_socket");
         return stream_over_descriptor(ends[writes], our_mode);
     }
 
@@ -71,6 +96,8 @@ public:
 private:
     posix_spawn_file_actions_t actions_;
     std::vector<int> lent_;
+    std::set<int64_t> given_;
+    int terminal_[2] = {-1, -1};
 };
 
 Words through_shell(std::string_view command) { return {"/bin/sh", "-c", std::string(command)}; }
@@ -226,7 +253,9 @@ Words command_argument(Value command) {
     return words;
 }
 
-bool set_up_descriptor(Launch& launch, int number, Value specification, ArrayRc& pipes) {
+using Pipes = std::vector<std::pair<int, std::unique_ptr<Stream>>>;
+
+bool set_up_descriptor(Launch& launch, int number, Value specification, Pipes& pipes) {
     if (specification.is_resource()) {
         const Stream& stream = stream_argument(specification.as_resource(), 2);
         if (stream.descriptor() < 0)
@@ -239,18 +268,24 @@ bool set_up_descriptor(Launch& launch, int number, Value specification, ArrayRc&
         return std::string(to_string(specification.as_array()->get(index))->view());
     };
     const std::string kind = part(0, "handle qualifier");
-    if (kind == "pipe" || kind == "socket") {
-        auto stream = launch.connect(number, kind == "socket"                                 ? "r+"
-                                             : part(1, "mode parameter for 'pipe'")[0] == 'w' ? "r"
-                                                                                              : "w");
-        return warn_unless(stream != nullptr) && (pipes.set(number, make_stream_resource(std::move(stream))), true);
+    if (kind == "pipe" || kind == "socket" || kind == "pty") {
+        const char* mode = kind != "pipe" ? "r+" : part(1, "mode parameter for 'pipe'")[0] == 'w' ? "r" : "w";
+        pipes.emplace_back(number, kind == "pty" ? launch.connect_terminal(number) : launch.connect(number, mode));
+        return warn_unless(pipes.back().second != nullptr);
     }
-    if (kind == "file" || kind == "null") {
-        const std::string path = kind == "null" ? "/dev/null" : part(1, "file name parameter for 'file'");
-        const Rc<Resource> file = open_stream({path, kind == "null" ? "r+" : part(2, "mode parameter for 'file'")});
+    if (kind == "null") return launch.give_null(number);
+    if (kind == "file") {
+        const std::string path = part(1, "file name parameter for 'file'");
+        const Rc<Resource> file = open_stream({path, part(2, "mode parameter for 'file'")});
         return file && set_up_descriptor(launch, number, file, pipes);
     }
-    if (kind == "redirect") return launch.redirect(std::atoi(part(1, "redirection target").c_str()), number), true;
+    if (kind == "redirect") {
+        const Value target = specification.as_array()->get(1);
+        if (target.is_undef()) throw_value_error("Missing redirection target");
+        if (!target.is_int()) throw_value_error("Redirection target must be of type int, {} given", value_name(target));
+        return launch.redirect(target.as_int(), number) ||
+               (function_warning("Redirection target {} not found", target.as_int()), false);
+    }
     return function_warning("{} is not a valid descriptor spec/mode", kind), false;
 }
 
@@ -264,10 +299,11 @@ Rc<Resource> proc_open(Value command, Array* descriptors, ByReference pipes, Str
             environment.push_back(name.is_int() ? text : fmt::format("{}={}", name.as_string()->view(), text));
     }
     Launch launch;
+    Pipes our_ends;
     auto process = std::make_unique<Process>();
     for (const auto [number, specification] : *descriptors) {
         if (!number.is_int()) throw_argument_error(2, "must be an integer indexed array only");
-        if (!set_up_descriptor(launch, static_cast<int>(number.as_int()), specification.deref(), process->pipes))
+        if (!set_up_descriptor(launch, static_cast<int>(number.as_int()), specification.deref(), our_ends))
             return nullptr;
     }
     if (directory && directory->size() > 0) launch.start_in(directory->data());
@@ -275,6 +311,7 @@ Rc<Resource> proc_open(Value command, Array* descriptors, ByReference pipes, Str
     if (!child) return function_warning("posix_spawn() failed: {}", std::strerror(errno)), nullptr;
     process->child.id = *child;
     process->command = command.is_string() ? words.back() : words.front();
+    for (auto& [number, stream] : our_ends) process->pipes.set(number, make_stream_resource(std::move(stream)));
     pipes.assign(process->pipes);
     return make_resource(std::move(process));
 }

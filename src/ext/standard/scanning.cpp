@@ -91,8 +91,8 @@ private:
         at += *at == 'l' || *at == 'L' || *at == 'h';
         directive.letter = *at++;
         if (!directive.letter || !std::strchr("ndDioxXufeEgsc[", directive.letter)) {
-            throw_value_error("Bad scan conversion character \"{}\"",
-                              directive.letter ? std::string(1, directive.letter) : "\\0");
+            throw_value_error("Bad scan conversion character \"{}",
+                              directive.letter ? std::string{directive.letter, '"'} : "");
         }
         if (directive.letter == '[') directive.members = read_set(at);
         return directive;

@@ -7,6 +7,8 @@
 namespace zou {
 
 Rc<String> serialize_value(Value value);
+/// The values that `write` serialises share their back references, as the parts of one object do.
+void serialize_together(FunctionRef<void()> write);
 /// False after PHP's warning if the text is malformed. `options` are those of `unserialize`.
 Owned unserialize_value(std::string_view text, Array* options);
 /// The value that starts at `at`, which moves past it; undef if it is malformed.

@@ -186,6 +186,12 @@ ZOU_BUILTINS("standard", .functions = functions, .classes = classes);
 
 } // namespace
 
+void serialize_together(FunctionRef<void()> write) {
+    Numbering own;
+    const Temporarily sharing(shared->numbering, shared->numbering ? shared->numbering : &own);
+    write();
+}
+
 Rc<String> serialize_value(Value value) {
     Numbering own;
     Serializer serializer(shared->numbering ? *shared->numbering : own);

@@ -122,14 +122,13 @@ Rc<String> convert_uuencode(std::string_view bytes) {
 }
 
 Rc<String> convert_uudecode(std::string_view text) {
-    if (text.empty()) return nullptr;
+    const auto refuse = [] { return function_warning("Argument #1 ($data) is not a valid uuencoded string"), nullptr; };
+    if (text.empty()) return refuse();
     const auto value_at = [&](size_t at) { return (text[at] - ' ') & 63; };
     StringBuilder out;
     for (size_t at = 0, size = 45; size >= 45 && at < text.size(); at += (size + 2) / 3 * 4 + 1) {
         size = value_at(at++);
-        if (at + (size + 2) / 3 * 4 > text.size()) {
-            return function_warning("Argument #1 ($data) is not a valid uuencoded string"), nullptr;
-        }
+        if (at + (size + 2) / 3 * 4 > text.size()) return refuse();
         for (size_t i = 0; i < size; ++i) {
             const size_t first = at + i / 3 * 4 + i % 3;
             out += static_cast<char>((value_at(first) << 6 | value_at(first + 1)) >> (4 - 2 * (i % 3)));
@@ -201,7 +200,7 @@ constexpr BuiltinFunction functions[] = {
     function<base64_encode>("base64_encode(string $string): string").pure(),
     function<base64_decode>("base64_decode(string $string, bool $strict = false): string|false").pure(),
     function<convert_uuencode>("convert_uuencode(string $string): string").pure(),
-    function<convert_uudecode>("convert_uudecode(string $string): string|false").pure(),
+    function<convert_uudecode>("convert_uudecode(string $string): string|false"),
     function<quoted_printable_encode>("quoted_printable_encode(string $string): string").pure(),
     function<quoted_printable_decode>("quoted_printable_decode(string $string): string").pure(),
     function<utf8_encode>("utf8_encode(string $string): string")

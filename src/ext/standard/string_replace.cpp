@@ -166,7 +166,14 @@ Rc<String> translate_pairs(String* string, const Array* pairs) {
 
 Rc<String> strtr(String* string, Value from, String* to) {
     if (!to && !from.is_array()) throw_argument_type_error(2, "array", from);
-    if (to && from.is_array()) throw_argument_type_error(2, "string", from);
+    if (to && !from.is_string()) {
+        const bool is_text =
+            from.is_object() ? from.as_object()->klass->magic.to_string != nullptr : from.tag < Tag::String;
+        if (!is_text || has_strict_caller()) throw_argument_type_error(2, "string", from);
+        if (from.is_null())
+            function_deprecated("Passing null to parameter #2 ($from) of type array|string is deprecated");
+        return strtr(string, to_string(from), to);
+    }
     if (string->size() == 0) return string;
     return to ? translate_bytes(string, from.as_string()->view(), to->view())
               : translate_pairs(string, from.as_array());
@@ -184,7 +191,7 @@ constexpr BuiltinFunction functions[] = {
                                 "&$count = null): array|string"),
     function<substr_replace>("substr_replace(array|string $string, array|string $replace, array|int $offset, "
                              "array|int|null $length = null): array|string"),
-    function<strtr>("strtr(string $string, array|string $from, ?string $to = null): string"),
+    function<strtr>("strtr(string $string, #[Unchecked] array|string $from, ?string $to = null): string"),
     function<str_rot13>("str_rot13(string $string): string").pure(),
 };
 ZOU_BUILTINS("standard", .functions = functions);

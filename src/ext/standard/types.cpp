@@ -69,6 +69,11 @@ Owned wrap_after_warning(ByReference variable, std::string_view type) {
 
 bool settype(ByReference variable, std::string_view type) {
     const std::string name = to_lower(type);
+    if (const Owned old = variable.value();
+        name == "string" && old.is_object() && !old.as_object()->klass->magic.to_string) {
+        variable.assign(String::empty());
+        to_string(old); // It throws.
+    }
     const bool wraps_nan =
         variable.value().is_float() && std::isnan(variable.value().as_float()) && (name == "array" || name == "object");
     variable.assign(wraps_nan ? wrap_after_warning(variable, name) : convert(variable.value(), name));

@@ -288,7 +288,9 @@ private:
         if (object->klass->is(modifier::forbids_dynamic_properties | modifier::is_readonly)) {
             throw_error("Cannot create dynamic property {}::${}", type_name(object), name.name);
         }
-        if (!object->klass->is(modifier::allows_dynamic_properties)) {
+        const bool is_repeated =
+            object->dynamic_properties && object->dynamic_properties->contains(Key::verbatim(mangled));
+        if (!is_repeated && !object->klass->is(modifier::allows_dynamic_properties)) {
             deprecated("Creation of dynamic property {}::${} is deprecated", type_name(object), name.name);
         }
         return true;
@@ -306,7 +308,7 @@ private:
         const PropertyPlace place{&object->slots()[property->slot], property->type.is_present() ? property : nullptr};
         if (value.is_reference()) return bind_place(place, value.as_reference(), true);
         if (place.property) coerce_for_property(*property, value, true);
-        if (place.property) return assign(*place.cell, std::move(value), true);
+        if (place.property && place.cell->is_reference()) return bind_place(place, Reference::make(value), true);
         replace(*place.cell, std::move(value));
     }
 
@@ -360,6 +362,7 @@ private:
         }
         size_t size = 0;
         at = std::from_chars(text_.begin() + at, text_.end(), size).ptr - text_.begin();
+        if (text_[start] == 'O' && size > text_.size() - at) return failure();
         if (!take(':') || !take('{')) return failure();
         const Rc<Object> object = instantiate(klass ? klass : builtin_class<"__PHP_Incomplete_Class">());
         if (!klass) store_property(object, incomplete_class_property(), name);
@@ -419,8 +422,11 @@ Owned unserialize_value(std::string_view text, Array* options) {
     const Temporarily limit(session.depth_limit, session.depth_limit), depth(session.depth, session.depth);
     read_options(session, options);
     Parser parser(text, session);
+    const size_t first = session.values.size();
     const Owned value = parser.read();
     if (value.is_undef()) {
+        // No back reference may reach what is half made.
+        for (Owned& made : std::span(session.values).subspan(first)) made = Owned();
         function_warning("Error at offset {} of {} bytes", parser.at, text.size());
     } else if (parser.at < text.size()) {
         function_warning("Extra data starting at offset {} of {} bytes", parser.at, text.size());

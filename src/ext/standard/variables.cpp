@@ -53,7 +53,7 @@ Rc<String> target_name(Variables& variables, Key key, int64_t mode, std::string_
                               (mode == PrefixInvalid && (is_this || !is_variable_name(name->view())));
     if (takes_prefix) name = String::make(fmt::format("{}_{}", prefix, name->view()));
     if (name->view() == "this") throw_error("Cannot re-assign $this");
-    return is_variable_name(name->view()) && name->view() != "GLOBALS" ? name : nullptr;
+    return is_variable_name(name->view()) ? name : nullptr;
 }
 
 int64_t extract(ByReference source, int64_t flags, std::string_view prefix) {
@@ -77,12 +77,13 @@ int64_t extract(ByReference source, int64_t flags, std::string_view prefix) {
     for (const auto [key, value] : *array) {
         const Rc<String> name = target_name(variables, key, mode, prefix);
         if (!name) continue;
+        ++count;
+        if (name->view() == "GLOBALS") continue;
         if (flags & AsReferences) {
             replace(variables.cell(name), value);
         } else {
             assign(variables.cell(name), value.deref());
         }
-        ++count;
     }
     return count;
 }

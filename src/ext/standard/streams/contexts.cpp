@@ -1,6 +1,7 @@
 // Stream contexts.
 #include "ext/standard/streams/wrapper.h"
 #include "runtime/builtin.h"
+#include "runtime/callables.h"
 #include "runtime/resources.h"
 
 namespace zou {
@@ -64,7 +65,11 @@ bool stream_context_set_option(Resource* resource, Value wrapper, String* name, 
 
 bool stream_context_set_params(Resource* resource, Array* parameters) {
     StreamContext& context = context_in(resource);
-    if (parameters->contains("notification"_s)) context.notification = parameters->get("notification"_s);
+    if (const Value callback = parameters->get("notification"_s); !callback.is_undef()) {
+        if (std::string error; !resolve_callback(callback, &error))
+            throw_argument_as("TypeError", 1, "must be an array with valid callbacks as values, {}", error);
+        context.notification = callback;
+    }
     const Value options = parameters->get("options"_s);
     if (!options.is_undef() && !options.is_array()) throw_type_error("Invalid stream/context parameter");
     return options.is_undef() || stream_context_set_options(resource, options.as_array());
@@ -106,6 +111,12 @@ constexpr BuiltinFunction functions[] = {
 ZOU_BUILTINS("standard", .functions = functions);
 
 } // namespace
+
+Owned context_option(Resource* context, const char* wrapper, const char* name) {
+    const Value options = context ? context_in(context).options->get(intern(wrapper)) : Value();
+    return options.is_array() && options.as_array()->contains(intern(name)) ? options.as_array()->get(intern(name))
+                                                                            : Value();
+}
 
 Resource* default_stream_context() { return default_context->resource; }
 

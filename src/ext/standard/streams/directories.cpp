@@ -1,4 +1,5 @@
 // Listing directories, and the working directory.
+#include "ext/native_state.h"
 #include "ext/standard/streams/wrapper.h"
 #include "runtime/base_directories.h"
 #include "runtime/builtin.h"
@@ -73,7 +74,9 @@ Rc<Object> dir(Path path, Resource* context) {
 
 template <auto operation> auto on_handle(Object* self) {
     const Value handle = self->slots()[1].deref();
-    if (!handle.is_resource()) throw_error("Internal directory stream has been altered");
+    if (!handle.is_resource() ||
+        (handle.as_resource()->data && !dynamic_cast<DirectoryStream*>(handle.as_resource()->data)))
+        throw_error("Internal directory stream has been altered");
     if (!handle.as_resource()->data) {
         throw_type_error("{}(): cannot use Directory resource after it has been closed",
                          request.frame->function->qualified_name());
@@ -126,6 +129,37 @@ Owned find_paths(Path pattern, int64_t flags) {
     globfree(&found);
     return status == 0 || status == GLOB_NOMATCH ? Owned(paths) : false;
 }
+
+/// The last parts of the paths that match a pattern.
+class GlobStream final : public DirectoryStream {
+public:
+    explicit GlobStream(ArrayRc paths) : paths_(std::move(paths)) { kind = "glob"; }
+
+    Rc<String> next_name() override {
+        if (next_ == paths_->size()) return nullptr;
+        const std::string_view path = paths_->get(next_++).as_string()->view();
+        return String::make(path.substr(path.rfind('/') + 1));
+    }
+    void rewind() override { next_ = 0; }
+
+private:
+    ArrayRc paths_;
+    uint32_t next_ = 0;
+};
+
+struct GlobWrapper final : StreamWrapper {
+    constexpr GlobWrapper() : StreamWrapper("glob") {}
+
+    std::unique_ptr<Stream> open(const OpenRequest&, std::string& error) override {
+        return error = "wrapper does not support stream open", nullptr;
+    }
+    std::unique_ptr<Stream> open_directory(const OpenRequest& request, std::string& error) override {
+        const Owned paths = call_builtin("glob", String::make(request.url.substr(7)));
+        if (!paths.is_array()) return error = "operation failed", nullptr;
+        return std::make_unique<GlobStream>(paths.as_array());
+    }
+};
+constinit GlobWrapper globs;
 
 bool change_directory(Path path) {
     if (!may_use_path(path)) return false;
@@ -180,5 +214,7 @@ constexpr BuiltinConstant constants[] = {
 ZOU_BUILTINS("standard", .functions = functions, .classes = classes, .constants = constants);
 
 } // namespace
+
+StreamWrapper& glob_wrapper() { return globs; }
 
 } // namespace zou

@@ -7,6 +7,7 @@
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 #include "runtime/include_path.h"
+#include "runtime/settings.h"
 
 #include <sys/file.h>
 #include <unistd.h>
@@ -36,12 +37,16 @@ Owned file(Path filename, int64_t flags, Resource* context) {
     }
     const Rc<String> content = file_get_contents(filename, flags & UseIncludePath, context, 0, {});
     if (!content) return false;
+    const std::string_view text = content->view();
+    const std::string_view first_end = text.substr(std::min(text.find_first_of("\r\n"), text.size()), 2);
+    const bool ends_with_return = first_end.starts_with('\r') && first_end != "\r\n";
+    const char end = ends_with_return && setting_flag("auto_detect_line_endings") ? '\r' : '\n';
     ArrayRc lines;
     for (std::string_view rest = content->view(); !rest.empty();) {
-        std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size()) + 1);
+        std::string_view line = rest.substr(0, std::min(rest.find(end), rest.size()) + 1);
         rest.remove_prefix(line.size());
         check_memory_at(lines->size());
-        if ((flags & IgnoreNewLines) && line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
+        if ((flags & IgnoreNewLines) && line.ends_with(end)) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
         if (!line.empty() || !(flags & SkipEmptyLines)) lines.append(String::make(line));
     }
     return lines;
@@ -137,6 +142,10 @@ Rc<String> real_path(Path path) {
                                                                                            : nullptr;
 }
 
+/// As in PHP with `realpath_cache_size=0`, paths are always resolved afresh.
+ArrayRc realpath_cache_get() { return {}; }
+int64_t realpath_cache_size() { return 0; }
+
 Rc<String> stream_resolve_include_path(Path filename) {
     const std::optional<std::string> path = resolve_include_path(filename.empty() ? "." : filename.c_str());
     return path ? String::make(*path) : nullptr;
@@ -156,13 +165,12 @@ int create_unique(std::string_view directory, std::string_view prefix, std::stri
 
 Rc<String> tempnam(Path directory, Path prefix) {
     const std::string_view name = base_name(prefix).substr(0, 63);
-    if (!may_use_path(directory.empty() ? sys_get_temp_dir()->view() : directory)) return nullptr;
+    if (!directory.empty() && !may_use_path(directory)) return nullptr;
     std::string path;
     int descriptor = directory.empty() ? -1 : create_unique(directory, name, path);
-    if (descriptor < 0 && may_use_path(sys_get_temp_dir()->view())) {
+    if (descriptor < 0 && !directory.empty()) function_notice("file created in the system's temporary directory");
+    if (descriptor < 0 && may_use_path(sys_get_temp_dir()->view()))
         descriptor = create_unique(sys_get_temp_dir()->view(), name, path);
-        if (!directory.empty()) function_notice("file created in the system's temporary directory");
-    }
     return descriptor >= 0 && close(descriptor) == 0 ? String::make(path) : nullptr;
 }
 
@@ -193,6 +201,8 @@ constexpr BuiltinFunction functions[] = {
     function<read_link>("readlink(string $path): string|false"),
     function<linkinfo>("linkinfo(string $path): int|false"),
     function<real_path>("realpath(string $path): string|false"),
+    function<realpath_cache_get>("realpath_cache_get(): array"),
+    function<realpath_cache_size>("realpath_cache_size(): int"),
     function<stream_resolve_include_path>("stream_resolve_include_path(string $filename): string|false"),
     function<sys_get_temp_dir>("sys_get_temp_dir(): string"),
     function<tempnam>("tempnam(string $directory, string $prefix): string|false"),

@@ -1,7 +1,7 @@
 // Stream filters, built in and written in PHP.
 #include "ext/zlib/filters.h"
 #include "ext/iconv/converter.h"
-#include "ext/standard/encodings.h"
+#include "ext/standard/streams/convert_filters.h"
 #include "ext/standard/streams/wrapper.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
@@ -25,24 +25,6 @@ struct ByteFilter final : StreamFilter {
 };
 
 char rot13(char c) { return static_cast<char>(!is_alpha(c) ? c : to_lower(c) < 'n' ? c + 13 : c - 13); }
-
-/// It holds back the bytes of an incomplete group.
-struct Base64Filter final : StreamFilter {
-    explicit Base64Filter(bool encodes) : encodes(encodes) {}
-    bool transform(Stream&, std::string& bytes, bool is_closing) override {
-        if (!encodes) std::erase_if(bytes, is_space);
-        held += bytes;
-        const size_t ready = held.size() - (is_closing ? 0 : held.size() % (encodes ? 3 : 4));
-        const std::string_view group = std::string_view(held).substr(0, ready);
-        const Rc<String> result = encodes ? base64_encode(group) : base64_decode(group, true);
-        if (!result) return function_warning("Stream filter (convert.base64-decode): invalid byte sequence"), false;
-        bytes = result->view();
-        held.erase(0, ready);
-        return true;
-    }
-    bool encodes;
-    std::string held;
-};
 
 /// It holds back an incomplete character.
 struct CharsetFilter final : StreamFilter {
@@ -84,13 +66,17 @@ constexpr std::pair<std::string_view, FilterPointer (*)(std::string_view, Value)
     {"string.rot13", make<ByteFilter, rot13>},
     {"string.toupper", make<ByteFilter, to_upper>},
     {"string.tolower", make<ByteFilter, static_cast<char (*)(char)>(to_lower)>},
-    {"convert.base64-encode", make<Base64Filter, true>},
-    {"convert.base64-decode", make<Base64Filter, false>},
+    {"convert.*", make_convert_filter},
+    {"dechunk", [](std::string_view, Value) { return make_dechunk_filter(); }},
 };
 
 struct Brigade final : ResourceData {
     std::string_view type_name() const override { return "userfilter.bucket brigade"; }
-    std::deque<Rc<String>> buckets;
+    struct Entry {
+        Rc<String> data;
+        int64_t id = 0; ///< Of its resource, if the script has put it here.
+    };
+    std::deque<Entry> buckets;
 };
 
 struct Bucket final : ResourceData {
@@ -116,7 +102,7 @@ public:
         const auto buckets_of = [](Resource* brigade) -> auto& {
             return static_cast<Brigade*>(brigade->data)->buckets;
         };
-        if (!bytes.empty()) buckets_of(in).push_back(String::make(bytes));
+        if (!bytes.empty()) buckets_of(in).push_back({String::make(bytes)});
         const CallingOut guard(stream);
         const auto show_stream = [&](Value value) {
             if (mangled_properties(object_)->contains("stream"_s) || object_->klass->properties.find("stream"_s))
@@ -130,7 +116,7 @@ public:
         consumed_ = to_int(consumed);
         if (!buckets_of(in).empty()) function_warning("Unprocessed filter buckets remaining on input brigade");
         bytes.clear();
-        for (const Rc<String>& bucket : buckets_of(out)) bytes += verdict == PassOn ? bucket->view() : "";
+        for (const auto& bucket : buckets_of(out)) bytes += verdict == PassOn ? bucket.data->view() : "";
         return verdict != Fatal;
     }
 
@@ -241,14 +227,22 @@ Rc<Object> stream_bucket_new(Resource* stream, String* buffer) { return stream_a
 Rc<Object> stream_bucket_make_writeable(Resource* resource) {
     auto& buckets = resource_as<Brigade>(resource).buckets;
     if (buckets.empty()) return nullptr;
-    const Rc<String> data = buckets.front();
+    const Rc<String> data = buckets.front().data;
     buckets.pop_front();
     return make_bucket(data);
 }
 
 template <bool appends> void add_bucket(Resource* resource, Object* bucket) {
+    const Value handle = bucket->slots()[0].deref();
+    if (handle.is_undef()) throw_argument_error(2, "must have a \"bucket\" property");
+    if (!handle.is_resource())
+        throw_type_error("{}(): supplied argument is not a valid userfilter.bucket resource",
+                         request.frame->function->qualified_name());
+    resource_as<Bucket>(handle.as_resource());
+    const Brigade::Entry entry{to_string(bucket->slots()[1]), handle.as_resource()->id};
     auto& buckets = resource_as<Brigade>(resource).buckets;
-    buckets.insert(appends ? buckets.end() : buckets.begin(), to_string(bucket->slots()[1]));
+    std::erase_if(buckets, [&](const Brigade::Entry& other) { return other.id == entry.id; });
+    buckets.insert(appends ? buckets.end() : buckets.begin(), entry);
 }
 
 int64_t default_filter(Object*, Resource*, Resource*, ByReference, bool) { return Fatal; }
@@ -294,7 +288,8 @@ std::shared_ptr<StreamFilter> make_filter(std::string_view name, Value parameter
     FilterPointer filter;
     for (const auto& [pattern, make_builtin] : builtin_filters) {
         const std::string_view start = pattern.substr(0, pattern.find('*'));
-        if (start == pattern ? name == pattern : name.starts_with(start))
+        if (start == pattern ? name == pattern
+                             : name.starts_with(start) && !(start == "convert." && name.starts_with("convert.iconv.")))
             filter = make_builtin(name.substr(start.size()), parameters);
     }
     if (const Owned class_name = class_for_filter(name); !filter && !class_name.is_undef()) {

@@ -5,7 +5,6 @@
 #include "runtime/builtin.h"
 #include "runtime/output.h"
 
-#include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -98,7 +97,7 @@ int64_t vfprintf(Resource* resource, std::string_view format, Array* values) {
 }
 
 bool feof(Resource* resource) { return stream_argument(resource).is_at_end(); }
-bool fflush(Resource* resource) { return stream_argument(resource).flush(); }
+bool fflush(Resource* resource) { return stream_argument(resource).flush_filters(), stream_argument(resource).flush(); }
 Count ftell(Resource* resource) { return stream_argument(resource).position(); }
 bool rewind(Resource* resource) { return stream_argument(resource).seek(0, SEEK_SET); }
 int64_t fseek(Resource* resource, int64_t offset, int64_t whence) {
@@ -132,14 +131,10 @@ bool lock_stream(Resource* resource, int64_t operation, ByReference would_block)
     return is_done;
 }
 
-bool stream_supports_lock(Resource* resource) { return stream_argument(resource).descriptor() >= 0; }
+bool stream_supports_lock(Resource* resource) { return stream_argument(resource).lock(0); }
 bool stream_isatty(Resource* resource) { return isatty(stream_argument(resource).descriptor()); }
 
-bool stream_set_blocking(Resource* resource, bool blocks) {
-    const int descriptor = stream_argument(resource).descriptor();
-    if (descriptor < 0) return true;
-    return fcntl(descriptor, F_SETFL, (fcntl(descriptor, F_GETFL) & ~O_NONBLOCK) | (blocks ? 0 : O_NONBLOCK)) == 0;
-}
+bool stream_set_blocking(Resource* resource, bool blocks) { return stream_argument(resource).set_blocking(blocks); }
 
 int64_t stream_set_chunk_size(Resource* resource, int64_t size) {
     Stream& stream = stream_argument(resource);
@@ -148,10 +143,13 @@ int64_t stream_set_chunk_size(Resource* resource, int64_t size) {
     return std::exchange(stream.chunk_size, size);
 }
 
-/// As in PHP, writes are never buffered, reads of files need no setting, and only sockets time out.
-int64_t stream_set_write_buffer(Resource* resource, int64_t) { return stream_argument(resource), -1; }
-int64_t stream_set_read_buffer(Resource* resource, int64_t) { return stream_argument(resource), 0; }
-bool stream_set_timeout(Resource* resource, int64_t, int64_t) { return stream_argument(resource), false; }
+template <bool for_writing> int64_t set_buffer(Resource* resource, int64_t size) {
+    return stream_argument(resource).set_buffer(for_writing, size) ? 0 : -1;
+}
+
+bool stream_set_timeout(Resource* resource, int64_t seconds, int64_t microseconds) {
+    return stream_argument(resource).set_timeout(seconds + microseconds / 1'000'000, microseconds % 1'000'000);
+}
 
 ArrayRc stream_get_meta_data(Resource* resource) {
     Stream& stream = stream_argument(resource);
@@ -164,6 +162,12 @@ ArrayRc stream_get_meta_data(Resource* resource) {
     meta.set("seekable"_s, stream.is_seekable);
     if (!stream.uri.empty()) meta.set("uri"_s, String::make(stream.uri));
     return meta;
+}
+
+bool accepts_setting(std::string_view name, std::string_view value) {
+    const bool is_on = value.find_first_of("123456789tTyY") == 0 || equals_ignoring_case(value, "on");
+    if (name == "auto_detect_line_endings" && is_on) deprecated("auto_detect_line_endings is deprecated");
+    return true;
 }
 
 constexpr BuiltinFunction functions[] = {
@@ -197,10 +201,11 @@ constexpr BuiltinFunction functions[] = {
     function<stream_set_blocking>("stream_set_blocking($stream, bool $enable): bool"),
     alias("socket_set_blocking", "stream_set_blocking"),
     function<stream_set_chunk_size>("stream_set_chunk_size($stream, int $size): int"),
-    function<stream_set_write_buffer>("stream_set_write_buffer($stream, int $size): int"),
+    function<set_buffer<true>>("stream_set_write_buffer($stream, int $size): int"),
     alias("set_file_buffer", "stream_set_write_buffer"),
-    function<stream_set_read_buffer>("stream_set_read_buffer($stream, int $size): int"),
+    function<set_buffer<false>>("stream_set_read_buffer($stream, int $size): int"),
     function<stream_set_timeout>("stream_set_timeout($stream, int $seconds, int $microseconds = 0): bool"),
+    alias("socket_set_timeout", "stream_set_timeout"),
     function<stream_get_meta_data>("stream_get_meta_data($stream): array"),
     alias("socket_get_status", "stream_get_meta_data"),
 };
@@ -208,7 +213,7 @@ constexpr BuiltinConstant constants[] = {
     constant("SEEK_SET", 0), constant("SEEK_CUR", 1), constant("SEEK_END", 2), constant("LOCK_SH", 1),
     constant("LOCK_EX", 2),  constant("LOCK_UN", 3),  constant("LOCK_NB", 4),
 };
-ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
+ZOU_BUILTINS("standard", .functions = functions, .constants = constants, .accepts_setting = accepts_setting);
 
 } // namespace
 

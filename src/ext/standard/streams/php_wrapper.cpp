@@ -88,6 +88,7 @@ private:
     }
 
     Size write_raw(std::string_view bytes) override {
+        if (kind == std::string_view("RFC2397")) return refuse_to_write();
         if (mode[0] == 'a') at_ = size_;
         if (!is_writable_ || (at_ + bytes.size() > size_ && !resize(at_ + bytes.size()))) return {};
         if (file_ < 0) bytes.copy(content_.data() + at_, bytes.size());

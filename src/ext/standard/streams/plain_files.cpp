@@ -37,7 +37,7 @@ public:
     bool can_truncate() override { return true; }
     bool truncate(size_t size) override { return ftruncate(descriptor_, static_cast<off_t>(size)) == 0; }
     bool status(struct stat& about) override { return fstat(descriptor_, &about) == 0; }
-    bool lock(int operation) override { return flush_output(), flock(descriptor_, operation) == 0; }
+    bool lock(int operation) override { return operation == 0 || (flush_output(), flock(descriptor_, operation) == 0); }
     int descriptor() const override { return descriptor_; }
     void describe(ArrayRc& meta) override {
         Stream::describe(meta);
@@ -61,8 +61,7 @@ private:
     }
 
     Size write_raw(std::string_view bytes) override {
-        if (descriptor_ == STDOUT_FILENO) return write_standard_output(bytes), bytes.size();
-        if (!is_regular_ || descriptor_ == STDERR_FILENO || uri.starts_with("php:") || uri.starts_with("/dev/"))
+        if (!is_regular_ || descriptor_ <= STDERR_FILENO || uri.starts_with("php:") || uri.starts_with("/dev/"))
             flush_output();
         const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
         return count >= 0 ? count : failure("Write", bytes.size());
@@ -90,6 +89,23 @@ std::optional<int> flags_for(std::string_view mode) {
            (has('e') ? O_CLOEXEC : 0) | (has('n') ? O_NONBLOCK : 0);
 }
 
+/// PHP opens "a/b/../c" as "a/c" even if there is no "a/b".
+std::string without_detours(std::string_view path) {
+    std::vector<std::string_view> kept;
+    for (size_t at = 0, end; at < path.size(); at = end + 1) {
+        end = std::min(path.find('/', at), path.size());
+        const std::string_view name = path.substr(at, end - at);
+        if (name == ".." && !kept.empty() && kept.back() != "..") {
+            kept.pop_back();
+        } else if (!name.empty() && name != ".") {
+            kept.push_back(name);
+        }
+    }
+    std::string direct = path.starts_with('/') ? "" : ".";
+    for (const std::string_view name : kept) (direct += '/') += name;
+    return direct;
+}
+
 /// `times` is empty for now, or has those of the last change and the last access.
 bool touch(const char* path, const Array* times) {
     if (access(path, F_OK) != 0) {
@@ -110,7 +126,12 @@ public:
     std::unique_ptr<Stream> open(const OpenRequest& request, std::string& error) override {
         const std::optional<int> flags = flags_for(request.mode);
         if (!flags) return error = fmt::format("`{}' is not a valid mode for fopen", request.mode), nullptr;
-        const int descriptor = may_use_path(request.url) ? ::open(request.url.c_str(), *flags, 0666) : -1;
+        const auto open_path = [&](const std::string& path) {
+            return may_use_path(path) ? ::open(path.c_str(), *flags, 0666) : -1;
+        };
+        int descriptor = open_path(request.url);
+        if (descriptor < 0 && errno == ENOENT && request.url.find("/../") != std::string::npos)
+            descriptor = open_path(without_detours(request.url));
         if (descriptor < 0) return error = std::strerror(errno), nullptr;
         return stream_over_descriptor(descriptor, request.mode);
     }
@@ -118,6 +139,7 @@ public:
     std::unique_ptr<Stream> open_directory(const OpenRequest& request, std::string& error) override;
 
     bool status(const std::string& path, struct stat& about, bool of_link, bool) override {
+        if (path.find("://") != path.npos) return status(without_detours(path), about, of_link, true);
         return may_use_path(path) && (of_link ? lstat : stat)(path.c_str(), &about) == 0;
     }
 

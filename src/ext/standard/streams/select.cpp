@@ -10,9 +10,8 @@ namespace zou {
 
 namespace {
 
-Stream* selectable(Value value) {
-    auto* stream = value.deref().is_resource() ? dynamic_cast<Stream*>(value.deref().as_resource()->data) : nullptr;
-    return stream && stream->descriptor() >= 0 ? stream : nullptr;
+Stream* stream_in(Value value) {
+    return value.deref().is_resource() ? dynamic_cast<Stream*>(value.deref().as_resource()->data) : nullptr;
 }
 
 std::optional<int64_t> stream_select(ByReference reading, ByReference writing, ByReference exceptional,
@@ -20,16 +19,17 @@ std::optional<int64_t> stream_select(ByReference reading, ByReference writing, B
     const std::pair<ByReference, short> sets[] = {{reading, POLLIN}, {writing, POLLOUT}, {exceptional, POLLPRI}};
     ArrayRc lists[3];
     std::vector<pollfd> watched;
-    bool has_buffered_input = false;
+    bool has_buffered_input = false, has_descriptor = false;
     for (int i = 0; i < 3; ++i) {
         if (sets[i].first.value().is_array()) lists[i] = sets[i].first.value().as_array();
         for (const auto entry : *lists[i]) {
-            const Stream* stream = selectable(entry.value);
-            if (stream) watched.push_back({stream->descriptor(), sets[i].second});
+            Stream* stream = stream_in(entry.value);
             has_buffered_input |= stream && i == 0 && stream->unread_size() > 0;
+            watched.push_back({stream ? descriptor_to_select(*stream) : -1, sets[i].second});
+            has_descriptor |= watched.back().fd >= 0;
         }
     }
-    if (watched.empty()) throw_value_error("No stream arrays were passed");
+    if (!has_descriptor) throw_value_error("No stream arrays were passed");
     if (!seconds && microseconds.value_or(0) != 0)
         throw_argument_error(5, "must be null when argument #4 ($seconds) is null");
     if (seconds.value_or(0) < 0 || microseconds.value_or(0) < 0) {
@@ -49,8 +49,8 @@ std::optional<int64_t> stream_select(ByReference reading, ByReference writing, B
     for (int i = 0; i < 3; ++i) {
         ArrayRc ready;
         for (const auto [key, value] : *lists[i]) {
-            const Stream* stream = selectable(value);
-            const short events = stream ? result++->revents : short{0};
+            const Stream* stream = stream_in(value);
+            const short events = result++->revents;
             if (i == 2 ? events & POLLPRI : events || (stream && i == 0 && stream->unread_size() > 0))
                 ready.set(key, value.deref());
         }

@@ -3,7 +3,10 @@
 #include "ext/standard/text.h"
 #include "runtime/builtin_errors.h"
 #include "runtime/resources.h"
+#include "runtime/settings.h"
 #include "value/upcalls.h"
+
+#include <fcntl.h>
 
 #include <cstdio>
 
@@ -30,7 +33,8 @@ Stream::Size Stream::fill() {
         chunk.resize(*count);
         if (read_filters.empty()) break;
         has_filters_ended_ = has_ended_;
-        if (!run_filters(*this, read_filters, 0, chunk, has_ended_)) return has_ended_ = true, Size();
+        if (!run_filters(*this, read_filters, 0, chunk, has_ended_))
+            return has_ended_ = has_filter_failed_ = true, Size();
         if (*count == 0) break;
     }
     buffer_ += chunk;
@@ -71,7 +75,22 @@ Rc<String> Stream::read_rest(size_t most) {
     return out.finish();
 }
 
+Stream::LineEnd Stream::initial_line_end() {
+    return setting_flag("auto_detect_line_endings") ? LineEnd::Unknown : LineEnd::Feed;
+}
+
+std::string_view Stream::detect_line_end() {
+    while (line_end_ == LineEnd::Unknown) {
+        const size_t at = buffer_.find_first_of("\r\n", consumed_);
+        if (at != not_found)
+            line_end_ = buffer_[at] == '\r' && buffer_[at + 1] != '\n' ? LineEnd::Return : LineEnd::Feed;
+        if (at == not_found && fill().value_or(0) == 0) break;
+    }
+    return line_end_ == LineEnd::Return ? "\r" : "\n";
+}
+
 Rc<String> Stream::read_line(size_t most, std::string_view ending, bool keeps_ending) {
+    if (keeps_ending && line_end_ != LineEnd::Feed) ending = detect_line_end();
     for (size_t searched = 0;;) {
         const std::string_view unread = std::string_view(buffer_).substr(consumed_, most);
         if (const size_t at = ending.empty() ? not_found : find_bytes(unread, ending, searched); at != not_found) {
@@ -81,6 +100,8 @@ Rc<String> Stream::read_line(size_t most, std::string_view ending, bool keeps_en
         if (unread.size() > heap::largest_small_size) reserve_memory(unread.size());
         if (unread.size() == most || (has_ended_ && !reads_fully_) || fill().value_or(0) == 0) break;
     }
+    // A record that is still arriving stays in the buffer.
+    if (has_filter_failed_ || (!keeps_ending && !has_ended_ && unread_size() < most)) return nullptr;
     const std::string_view rest = take(most);
     return rest.empty() ? nullptr : String::make(rest);
 }
@@ -98,6 +119,21 @@ Stream::Size Stream::write_unfiltered(std::string_view bytes) {
         position_ += static_cast<int64_t>(*count);
     }
     return done;
+}
+
+void Stream::flush_filters() {
+    std::string bytes;
+    for (const auto& filter : FilterChain(write_filters)) {
+        if (!filter->transform(*this, bytes, false)) return;
+    }
+    write_unfiltered(bytes);
+}
+
+Stream::Size refuse_to_write() { return function_notice("Stream is not writable"), Stream::Size(); }
+
+bool Stream::set_blocking(bool blocks) {
+    const int file = descriptor();
+    return file < 0 || fcntl(file, F_SETFL, (fcntl(file, F_GETFL) & ~O_NONBLOCK) | (blocks ? 0 : O_NONBLOCK)) == 0;
 }
 
 Stream::Size Stream::write(std::string_view bytes) {
@@ -126,11 +162,12 @@ bool Stream::seek(int64_t offset, int whence) {
         if (!is_forward) function_warning("Stream does not support seeking");
         return is_forward && position_ == offset;
     }
+    if (!write_filters.empty()) flush_filters();
     const std::optional<int64_t> reached = seek_raw(offset, whence);
     if (!reached) return false;
     position_ = *reached;
     consumed_ = buffer_.size();
-    has_ended_ = has_filters_ended_ = false;
+    has_ended_ = has_filters_ended_ = has_filter_failed_ = false;
     return true;
 }
 
@@ -193,6 +230,14 @@ bool close_stream(Resource* resource) {
 
 bool refuse_to_close() {
     return function_warning("cannot close the provided stream, as it must not be manually closed"), false;
+}
+
+int descriptor_to_select(Stream& stream) {
+    const CallingOut guard(stream);
+    const int descriptor = stream.descriptor_to_select();
+    if (descriptor < 0)
+        function_warning("Cannot represent a stream of type {} as a select()able descriptor", stream.kind);
+    return descriptor;
 }
 
 Stream::Size copy_stream(Stream& from, Stream& to, size_t most) {

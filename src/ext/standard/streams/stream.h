@@ -39,6 +39,8 @@ public:
     /// Up to and with `ending`, or `most` bytes, or the end. Null if nothing is left.
     Rc<String> read_line(size_t most = SIZE_MAX, std::string_view ending = "\n", bool keeps_ending = true);
     Size write(std::string_view bytes);
+    /// Lets the write filters run with no input. Then comes `flush`, if all is to be handed on.
+    void flush_filters();
     bool seek(int64_t offset, int whence);
     int64_t position() const { return position_; }
     bool is_at_end() { return unread_size() == 0 && (has_ended_ || probe_end()); }
@@ -54,9 +56,14 @@ public:
     virtual bool can_truncate() { return false; }
     virtual bool truncate(size_t) { return false; }
     virtual bool status(struct stat&) { return false; }
-    /// Takes flock(2)'s operations.
+    /// Takes flock(2)'s operations, or 0 to ask whether it can.
     virtual bool lock(int) { return false; }
     virtual int descriptor() const { return -1; }
+    virtual int descriptor_to_select() { return descriptor(); }
+    virtual bool set_blocking(bool blocks);
+    virtual bool set_timeout(int64_t /*seconds*/, int64_t /*microseconds*/) { return false; }
+    /// Writes are never buffered, and reads need no setting.
+    virtual bool set_buffer(bool for_writing, int64_t /*size*/) { return !for_writing; }
     /// Adds what `stream_get_meta_data` shows first.
     virtual void describe(ArrayRc& meta);
 
@@ -86,15 +93,19 @@ protected:
     bool has_ended_ = false;
     /// Whether a read goes on until it has all that was asked for, rather than stop at what is there now.
     bool reads_fully_ = true;
+    /// What `auto_detect_line_endings` has found, or is still to find.
+    enum class LineEnd : uint8_t { Feed, Return, Unknown } line_end_ = initial_line_end();
 
 private:
+    static LineEnd initial_line_end();
+    std::string_view detect_line_end();
     Size fill();
     std::string_view take(size_t size);
     Size write_unfiltered(std::string_view bytes);
 
     std::string buffer_;
     size_t consumed_ = 0;
-    bool has_filters_ended_ = false;
+    bool has_filters_ended_ = false, has_filter_failed_ = false;
     bool is_finished_ = false;
 };
 
@@ -112,6 +123,9 @@ private:
     bool was_calling_out_;
 };
 
+/// Raises PHP's notice for a stream that takes no bytes.
+Stream::Size refuse_to_write();
+
 /// It lists names, and has no bytes.
 class DirectoryStream : public Stream {
 public:
@@ -126,7 +140,7 @@ public:
 
 private:
     Size read_raw(char*, size_t) override { return {}; }
-    Size write_raw(std::string_view) override { return {}; }
+    Size write_raw(std::string_view) override { return refuse_to_write(); }
     std::optional<int64_t> seek_raw(int64_t, int) override { return rewind(), 0; }
 };
 
@@ -138,6 +152,8 @@ bool close_stream(Resource* resource);
 bool refuse_to_close();
 /// The stream of a resource that `make_stream_resource` made and that is open.
 inline Stream& stream_of(Resource* resource) { return *static_cast<Stream*>(resource->data); }
+/// -1 after a warning.
+int descriptor_to_select(Stream& stream);
 /// Gives the number of bytes copied.
 Stream::Size copy_stream(Stream& from, Stream& to, size_t most = SIZE_MAX);
 

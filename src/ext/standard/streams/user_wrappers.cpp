@@ -1,4 +1,5 @@
 // Stream wrappers written in PHP.
+#include "base/scope_exit.h"
 #include "ext/standard/streams/file_status.h"
 #include "ext/standard/streams/wrapper.h"
 #include "ext/standard/text.h"
@@ -73,20 +74,43 @@ public:
         return result.is_array();
     }
     bool lock(int operation) override {
+        if (operation == 0) return !ask("stream_lock", {0}).is_false();
         return demand("stream_lock", {operation & LOCK_UN ? 3 | (operation & LOCK_NB) : operation}).is_true();
+    }
+    bool set_blocking(bool blocks) override { return set_option(Blocking, int{blocks}, {}); }
+    bool set_timeout(int64_t seconds, int64_t microseconds) override {
+        return set_option(ReadTimeout, seconds, microseconds);
+    }
+    bool set_buffer(bool for_writing, int64_t size) override {
+        return set_option(for_writing ? WriteBuffer : ReadBuffer, size ? 2 : 0, size ? size : BUFSIZ);
+    }
+    int descriptor_to_select() override {
+        const Owned result = demand("stream_cast", {3});
+        if (result.is_undef() || !to_bool(result)) return -1;
+        auto* inner = result.is_resource() ? dynamic_cast<Stream*>(result.as_resource()->data) : nullptr;
+        if (inner && !inner->is_calling_out) return zou::descriptor_to_select(*inner);
+        function_warning("{}::stream_cast must {}", handler_.class_name(),
+                         inner ? "not return itself" : "return a stream resource");
+        return -1;
     }
     void describe(ArrayRc& meta) override {
         Stream::describe(meta);
         meta.set("wrapper_data"_s, handler_.object());
     }
     void prepare_for_inclusion(Value opened_path) {
-        constexpr int64_t read_buffer_option = 2, no_buffer = 0;
         if (opened_path.is_string()) uri = opened_path.as_string()->view();
-        demand("stream_set_option", {read_buffer_option, no_buffer, chunk_size});
+        set_buffer(false, 0);
         demand("stream_stat");
     }
 
 private:
+    enum Option { Blocking = 1, ReadBuffer, WriteBuffer, ReadTimeout };
+
+    bool set_option(Option option, Value first, Value second) {
+        const Owned result = demand("stream_set_option", {static_cast<int>(option), first, second});
+        return !result.is_undef() && to_bool(result);
+    }
+
     Owned ask(const char* method, std::initializer_list<Value> arguments = {}) {
         const CallingOut guard(*this);
         return handler_.call(method, arguments);
@@ -116,6 +140,7 @@ private:
     }
 
     Size write_raw(std::string_view bytes) override {
+        bytes = bytes.substr(0, chunk_size);
         const Owned result = demand("stream_write", {String::make(bytes)});
         const CallingOut guard(*this);
         const int64_t count = result.is_undef() || result.is_false() ? -1 : to_int(result);
@@ -167,6 +192,9 @@ public:
     explicit UserWrapper(Class* klass) : StreamWrapper("user-space"), class_(klass) {}
 
     std::unique_ptr<Stream> open(const OpenRequest& request, std::string& error) override {
+        if (request.url == opening_) return error = "infinite recursion prevented", nullptr;
+        const std::string outer = std::exchange(opening_, request.url);
+        const ScopeExit leave([&] { opening_ = outer; });
         Handler handler(class_, request.context);
         const int64_t options = request.is_for_inclusion ? options_of_inclusion : request.uses_include_path ? 17 : 16;
         const Rc<Reference> opened_path = Reference::make({});
@@ -223,6 +251,7 @@ private:
     }
 
     Class* class_;
+    std::string opening_; ///< The URL for which `stream_open` is running.
 };
 
 struct UserWrappers {
@@ -277,6 +306,7 @@ ArrayRc stream_get_wrappers() {
 }
 
 bool stream_is_local(Value stream) {
+    if (stream.is_resource() && !stream_argument(stream.as_resource()).wrapper_name) return false;
     std::string url =
         stream.is_resource() ? stream_argument(stream.as_resource()).uri : std::string(to_string(stream)->view());
     return !wrapper_for(url).is_remote;

@@ -1,6 +1,7 @@
 #include "ext/standard/streams/wrapper.h"
 
 #include "base/ascii.h"
+#include "ext/standard/serialization.h"
 #include "ext/zlib/filters.h"
 #include "runtime/builtin_errors.h"
 #include "runtime/frame.h"
@@ -13,6 +14,7 @@ namespace {
 
 struct Wrappers {
     WrapperTable table = builtin_wrappers();
+    bool is_opening_code = false; ///< For `include`, which the streams that a wrapper opens are for too.
 };
 constexpr RequestLocal<Wrappers> wrappers;
 
@@ -27,6 +29,43 @@ StreamWrapper* find_wrapper(std::string_view scheme) {
         if (equals_ignoring_case(name, scheme)) return wrapper;
     }
     return nullptr;
+}
+
+struct NoWrapper final : StreamWrapper {
+    constexpr NoWrapper() : StreamWrapper("Wrapper") {}
+
+    std::unique_ptr<Stream> open(const OpenRequest&, std::string& error) override {
+        return error = "no suitable wrapper could be found", nullptr;
+    }
+    std::unique_ptr<Stream> open_directory(const OpenRequest& request, std::string& error) override {
+        return open(request, error);
+    }
+};
+constinit NoWrapper no_wrapper;
+
+/// The setting that forbids a remote wrapper now, or null.
+const char* forbidding_setting() {
+    if (!setting_flag("allow_url_fopen")) return "allow_url_fopen";
+    return wrappers->is_opening_code && !setting_flag("allow_url_include") ? "allow_url_include" : nullptr;
+}
+
+StreamWrapper& locate_wrapper(std::string& url, FunctionRef<void(const std::string&)> warn) {
+    const std::string_view scheme = scheme_of(url);
+    StreamWrapper* wrapper = find_wrapper(scheme.empty() ? "file" : scheme);
+    if (!wrapper && !scheme.empty())
+        warn(fmt::format("Unable to find the wrapper \"{}\" - did you forget to enable it when you configured PHP?",
+                         scheme));
+    const auto refuse = [&](const std::string& reason) -> StreamWrapper& { return warn(reason), no_wrapper; };
+    if (wrapper == &plain_files() && !scheme.empty()) {
+        const bool names_host = equals_ignoring_case(url.substr(7, 10), "localhost/");
+        if (!names_host && url.size() > 7 && url[7] != '/')
+            return refuse("Remote host file access not supported, " + url);
+        url.erase(0, names_host ? 16 : 7);
+    }
+    if (const char* setting = wrapper && wrapper->is_remote ? forbidding_setting() : nullptr)
+        return refuse(fmt::format("{}:// wrapper is disabled in the server configuration by {}=0", scheme, setting));
+    if (!wrapper) wrapper = find_wrapper("file");
+    return wrapper ? *wrapper : refuse("file:// wrapper is disabled in the server configuration");
 }
 
 } // namespace
@@ -49,25 +88,15 @@ bool StreamWrapper::change_metadata(const std::string&, Metadata, Value) {
 }
 
 WrapperTable builtin_wrappers() {
-    return {{"compress.zlib", &gzip_wrapper()},
-            {"php", &php_wrapper()},
-            {"file", &plain_files()},
-            {"data", &data_wrapper()}};
+    return {{"compress.zlib", &gzip_wrapper()}, {"php", &php_wrapper()},   {"file", &plain_files()},
+            {"glob", &glob_wrapper()},          {"data", &data_wrapper()}, {"http", &http_wrapper()}};
 }
 WrapperTable& active_wrappers() { return wrappers->table; }
 
 StreamWrapper& wrapper_for(std::string& url, bool is_quiet) {
-    const std::string_view scheme = scheme_of(url);
-    StreamWrapper* wrapper = find_wrapper(scheme.empty() ? "file" : scheme);
-    if (!wrapper && !scheme.empty() && !is_quiet) {
-        function_warning("Unable to find the wrapper \"{}\" - did you forget to enable it when you configured PHP?",
-                         scheme);
-    }
-    if (wrapper == &plain_files() && !scheme.empty()) {
-        const bool names_host = equals_ignoring_case(url.substr(7, 10), "localhost/");
-        if (names_host || url[7] == '/') url.erase(0, names_host ? 16 : 7);
-    }
-    return wrapper ? *wrapper : plain_files();
+    return locate_wrapper(url, [&](const std::string& message) {
+        if (!is_quiet) function_warning("{}", message);
+    });
 }
 
 Rc<Resource> open_stream(OpenRequest request) {
@@ -128,17 +157,12 @@ bool needs_wrapper(std::string_view name) { return !scheme_of(name).empty() || f
 std::optional<std::string> read_through_wrapper(std::string& path) {
     OpenRequest opening{
         .url = path, .mode = "rb", .is_local_only = !setting_flag("allow_url_include"), .is_for_inclusion = true};
-    StreamWrapper& wrapper = wrapper_for(opening.url);
-    std::string error = "no suitable wrapper could be found";
+    std::string error = "operation failed";
     std::unique_ptr<Stream> stream;
-    if (wrapper.is_remote && opening.is_local_only) {
+    {
         // Code is not taken from afar, or from the URL itself, unless the settings allow it.
-        function_warning("{}:// wrapper is disabled in the server configuration by allow_url_include=0",
-                         scheme_of(path));
-    } else if (&wrapper == &plain_files() && !find_wrapper("file")) {
-        function_warning("file:// wrapper is disabled in the server configuration");
-    } else {
-        stream = wrapper.open(opening, error = "operation failed");
+        const Temporarily for_code(wrappers->is_opening_code, true);
+        stream = wrapper_for(opening.url).open(opening, error);
     }
     if (!stream) return warn_about(path, "Failed to open stream: " + error), std::nullopt;
     if (!stream->uri.empty()) path = stream->uri;

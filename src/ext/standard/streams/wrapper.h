@@ -14,6 +14,7 @@ struct OpenRequest {
     bool is_local_only = false;
     bool is_quiet = false; ///< For a wrapper that reports the failure as its own.
     bool is_for_inclusion = false;
+    bool wants_only_headers = false;
 };
 
 /// The values of STREAM_META_*.
@@ -49,13 +50,15 @@ protected:
 StreamWrapper& plain_files();
 StreamWrapper& php_wrapper();
 StreamWrapper& data_wrapper();
+StreamWrapper& glob_wrapper();
+StreamWrapper& http_wrapper();
 
 using WrapperTable = std::vector<std::pair<std::string, StreamWrapper*>>;
 /// By scheme: those that every request starts with, and this request's.
 WrapperTable builtin_wrappers();
 WrapperTable& active_wrappers();
 
-/// For plain files it takes "file://" off `url`.
+/// For plain files it takes "file://" off `url`. If the settings forbid the wrapper, the result is one that fails.
 StreamWrapper& wrapper_for(std::string& url, bool is_quiet = false);
 /// Null after PHP's warning.
 Rc<Resource> open_stream(OpenRequest request);
@@ -92,6 +95,8 @@ template <class Data> Data& resource_as(Resource* resource) {
 /// The given context, or the default one for null. Throws for any other resource.
 Resource* context_argument(Resource* context);
 Resource* default_stream_context();
+/// Null if there is no context, or it lacks that option.
+Owned context_option(Resource* context, const char* wrapper, const char* name);
 
 /// Null after a warning.
 std::shared_ptr<StreamFilter> make_filter(std::string_view name, Value parameters);

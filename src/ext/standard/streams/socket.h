@@ -1,0 +1,73 @@
+// Streams over sockets, and their addresses.
+#pragma once
+
+#include "ext/standard/streams/stream.h"
+
+#include <sys/socket.h>
+
+namespace zou {
+
+struct SocketAddress {
+    sockaddr_storage storage{};
+    socklen_t size = sizeof storage;
+
+    sockaddr* data() { return reinterpret_cast<sockaddr*>(&storage); }
+    /// "127.0.0.1:80", "[::1]:80" or a path. Empty if it has no name.
+    std::string text() const;
+};
+
+struct SocketError {
+    int code = 0;
+    std::string message;
+
+    void take_errno();
+};
+
+/// The addresses of "host:port". Empty after an error.
+std::vector<SocketAddress> resolve_address(std::string_view host_and_port, int type, SocketError& error);
+
+/// In seconds. A negative time never ends.
+double default_socket_timeout();
+/// Whether one of poll(2)'s `events` came in time. If not, `errno` says why.
+bool wait_for(int descriptor, short events, double seconds);
+
+class SocketStream final : public Stream {
+public:
+    SocketStream(int descriptor, const char* stream_kind);
+    ~SocketStream() override;
+
+    std::string_view type_name() const override { return is_persistent ? "persistent stream" : "stream"; }
+    bool status(struct stat& about) override { return fstat(descriptor_, &about) == 0; }
+    int descriptor() const override { return descriptor_; }
+    bool set_blocking(bool blocks) override;
+    bool set_timeout(int64_t seconds, int64_t microseconds) override;
+    void describe(ArrayRc& meta) override;
+
+    /// What is read from now on is the body of a response with these headers.
+    void start_content(ArrayRc headers) { position_ = 0, headers_ = std::move(headers); }
+
+    double timeout = default_socket_timeout();
+    bool is_persistent = false;
+
+private:
+    Size read_raw(char* bytes, size_t size) override;
+    Size write_raw(std::string_view bytes) override;
+    bool probe_end() override;
+
+    int descriptor_;
+    ArrayRc headers_;
+    bool is_blocking_ = true, has_timed_out_ = false;
+};
+
+struct SocketRequest {
+    std::string_view address; ///< "tcp://host:port", "unix:///path" and so on.
+    Resource* context = nullptr;
+    double timeout = default_socket_timeout();
+    bool binds = false, listens = false, connects = false, waits = true;
+};
+
+/// Null after an error.
+std::unique_ptr<SocketStream> open_socket(const SocketRequest& request, SocketError& error);
+ArrayRc socket_transports();
+
+} // namespace zou
