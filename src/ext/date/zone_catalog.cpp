@@ -69,7 +69,8 @@ std::vector<std::vector<Use>> find_uses() {
     for (const Abbreviation& usual : all_abbreviations())
         uses.push_back({{usual.offset, usual.is_summer, usual.zone ? usual.zone : ""}});
     for (const std::string& name : all_zone_names()) {
-        const bool is_readable = name.find('/') != not_found && is_lower(name[1]); // By `strtotime`.
+        const bool is_readable =
+            name.find('/') != not_found && is_lower(name[1]) && !is_digit(name.back()); // By `strtotime`.
         const std::optional<TimeZone> zone = is_readable ? TimeZone::of_identifier(name) : std::nullopt;
         if (!zone) continue;
         std::vector<int64_t> times = zone->changes_between(INT32_MIN, INT32_MAX);

@@ -86,7 +86,7 @@ Rc<String> serialize(Self& self) {
     return out.finish();
 }
 
-void unserialize(Self& self, std::string_view text) {
+void read_parts(Self& self, std::string_view text) {
     if (text.empty()) return;
     self.check_not_sorting();
     SerializedReader reader(text);
@@ -104,6 +104,10 @@ void unserialize(Self& self, std::string_view text) {
     }
     reader.expect("m:");
     restore_members(self.object(), reader.value(Tag::Array).as_array());
+}
+
+void unserialize(Self& self, std::string_view text) {
+    unserialize_together([&] { read_parts(self, text); });
 }
 
 ArrayRc to_data(Self& self) {

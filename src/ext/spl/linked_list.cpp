@@ -197,13 +197,17 @@ Rc<String> serialize(List& self) {
     return out.finish();
 }
 
-void unserialize(List& self, std::string_view text) {
+void read_parts(List& self, std::string_view text) {
     if (text.empty()) return;
     while (!self.items.empty()) pop(self);
     SerializedReader reader(text);
     self.mode = reader.value(Tag::Int).as_int();
     while (reader.accept(':')) push(self, reader.value());
     if (!reader.at_end()) reader.fail();
+}
+
+void unserialize(List& self, std::string_view text) {
+    unserialize_together([&] { read_parts(self, text); });
 }
 
 ArrayRc to_data(List& self) { return list_of({self.mode, to_array(self).get(), saved_members(self.object()).get()}); }

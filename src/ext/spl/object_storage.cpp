@@ -155,7 +155,7 @@ Rc<String> serialize(Storage& self) {
     return out.finish();
 }
 
-void unserialize(Storage& self, std::string_view text) {
+void read_parts(Storage& self, std::string_view text) {
     if (text.empty()) return;
     SerializedReader reader(text);
     reader.expect("x:");
@@ -168,6 +168,10 @@ void unserialize(Storage& self, std::string_view text) {
     }
     reader.expect("m:");
     restore_members(self.object(), reader.value(Tag::Array).as_array());
+}
+
+void unserialize(Storage& self, std::string_view text) {
+    unserialize_together([&] { read_parts(self, text); });
 }
 
 ArrayRc to_data(Storage& self) {

@@ -65,7 +65,7 @@ int64_t ignore_user_abort(std::optional<bool> enable) {
 
 constexpr BuiltinFunction functions[] = {
     function<ini_get>("ini_get(string $option): string|false"),
-    function<ini_set>("ini_set(string $option, $value): string|false"),
+    function<ini_set>("ini_set(string $option, #[Unchecked] string|int|float|bool|null $value): string|false"),
     alias("ini_alter", "ini_set"),
     function<restore_setting>("ini_restore(string $option): void"),
     function<ini_get_all>("ini_get_all(?string $extension = null, bool $details = true): array|false"),

@@ -11,6 +11,8 @@ Rc<String> serialize_value(Value value);
 void serialize_together(FunctionRef<void()> write);
 /// False after PHP's warning if the text is malformed. `options` are those of `unserialize`.
 Owned unserialize_value(std::string_view text, Array* options);
+/// The values that `read` takes with `unserialize_next` share their back references.
+void unserialize_together(FunctionRef<void()> read);
 /// The value that starts at `at`, which moves past it; undef if it is malformed.
 Owned unserialize_next(std::string_view text, size_t& at);
 

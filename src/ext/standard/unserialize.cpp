@@ -308,7 +308,10 @@ private:
         const PropertyPlace place{&object->slots()[property->slot], property->type.is_present() ? property : nullptr};
         if (value.is_reference()) return bind_place(place, value.as_reference(), true);
         if (place.property) coerce_for_property(*property, value, true);
-        if (place.property && place.cell->is_reference()) return bind_place(place, Reference::make(value), true);
+        // A name that is repeated must not change the array or object that its first value referred to.
+        if (place.property && place.cell->is_reference() && place.cell->deref().tag >= Tag::Array)
+            return bind_place(place, Reference::make(value), true);
+        if (place.property) return assign(*place.cell, std::move(value), true);
         replace(*place.cell, std::move(value));
     }
 
@@ -403,6 +406,16 @@ void read_options(Session& session, const Array* options) {
 }
 
 } // namespace
+
+void unserialize_together(FunctionRef<void()> read) {
+    if (shared->session) return read();
+    Session own;
+    {
+        const Temporarily sharing(shared->session, &own);
+        read();
+    }
+    own.wake_all();
+}
 
 Owned unserialize_next(std::string_view text, size_t& at) {
     std::optional<Session> own;

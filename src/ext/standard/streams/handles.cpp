@@ -205,7 +205,8 @@ constexpr BuiltinFunction functions[] = {
     alias("set_file_buffer", "stream_set_write_buffer"),
     function<set_buffer<false>>("stream_set_read_buffer($stream, int $size): int"),
     function<stream_set_timeout>("stream_set_timeout($stream, int $seconds, int $microseconds = 0): bool"),
-    alias("socket_set_timeout", "stream_set_timeout"),
+    function<stream_set_timeout>("socket_set_timeout($stream, int $seconds, int $microseconds = 0): bool")
+        .deprecated("8.5", "use stream_set_timeout() instead"),
     function<stream_get_meta_data>("stream_get_meta_data($stream): array"),
     alias("socket_get_status", "stream_get_meta_data"),
 };
