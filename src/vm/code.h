@@ -53,6 +53,13 @@ struct Code {
         return address_operand(instruction) - address_operand(instructions.data()) < instructions.size_bytes();
     }
     const Op& op_of(const Instruction* instruction) const { return body.ops[index_of(instruction)]; }
+    OpFacts facts_of(const Instruction* instruction) const {
+        OpFacts facts = body.facts.empty() ? OpFacts() : body.facts[index_of(instruction)];
+        // The optimizer speaks of the value, which such a temporary may hold in a reference.
+        if (instruction->op1_kind == OperandKind::Var) facts.op1 = 0;
+        if (instruction->op2_kind == OperandKind::Var) facts.op2 = 0;
+        return facts;
+    }
 };
 
 /// The code of `function` that an instruction belongs to.

@@ -24,7 +24,7 @@ ZOU_VM_CALL Value continue_at(Frame* frame, const Instruction* at);
 /// For an instruction that has given its result, but has run a destructor that threw.
 ZOU_VM_CALL Value drop_result_and_unwind(Frame* frame, const Instruction* at);
 
-void choose_handlers(std::span<Instruction> instructions, std::span<const OpFacts> facts, const Function* function);
+void choose_handlers(const Code& code, const Function* function);
 /// If set before anything is lowered, this is the handler of every instruction.
 extern constinit Handler handler_of_all;
 /// A handler for it to pass on to, which runs `at` and no other instruction with it.

@@ -51,7 +51,7 @@ public:
             code->statics = function_->code->statics;
         else if (!def_.statics.empty() && !function_->is(modifier::closure))
             code->statics = allocate_request_slots<Value>(def_.statics.size());
-        choose_handlers(instructions_, body_.facts, function_);
+        choose_handlers(*code, function_);
         return code;
     }
 

@@ -34,7 +34,7 @@ ZOU_INLINE void record_target(Feedback& feedback, const void* target) {
     const auto agrees = [](SeenTypes types, uint16_t proved) {
         return !proved || !(types & (seen::tags | seen::reference) & ~proved);
     };
-    const OpFacts facts = code.body.facts.empty() ? OpFacts() : code.body.facts[code.index_of(at)];
+    const OpFacts facts = code.facts_of(at);
     return agrees(feedback.op1, facts.op1) && agrees(feedback.op2, facts.op2);
 }
 

@@ -83,7 +83,7 @@ private:
     void enter_loop(uint32_t number, uint32_t weight);
     std::span<LoopUse> uses_in_loop(uint32_t number);
     void translate_instruction();
-    OpFacts facts(const Instruction* instruction) const;
+    OpFacts facts(const Instruction* instruction) const { return activation_->code.facts_of(instruction); }
     void use_facts();
     /// For an operand that has been seen with `type` and with others: translates the instruction once for each.
     bool translate_both_ways(Input input, TypeMask type, bool (Builder::*translate)());

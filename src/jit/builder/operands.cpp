@@ -15,11 +15,6 @@ const Feedback& Builder::feedback(const Instruction* instruction) const {
     return activation_->code.profile->feedback[activation_->code.index_of(instruction)];
 }
 
-OpFacts Builder::facts(const Instruction* instruction) const {
-    const Code& code = activation_->code;
-    return code.body.facts.empty() ? OpFacts() : code.body.facts[code.index_of(instruction)];
-}
-
 /// What the optimizer has proved needs no guard.
 void Builder::use_facts() {
     const auto learn = [&](Operand operand, TypeMask proved) {

@@ -12,8 +12,7 @@ namespace {
 using enum Opcode;
 
 uint16_t fact_of(OperandKind kind, const Inferred& value) {
-    // A call's result may come as a reference where one is wanted.
-    const bool is_plain_slot = kind == OperandKind::Cv || kind == OperandKind::Tmp || kind == OperandKind::Var;
+    const bool is_plain_slot = kind == OperandKind::Cv || is_temporary(kind);
     return is_plain_slot && !value.may_be(may::reference) ? static_cast<uint16_t>(may::to_tags(value.types)) : 0;
 }
 
@@ -25,10 +24,8 @@ OpFacts facts_of(const Analysis& analysis, uint32_t index) {
     const Inferred first = analysis.op1(index), second = analysis.op2(index);
     const bool is_step = is_between(op.opcode, PRE_INC, POST_DEC);
     const bool updates = is_step || op.opcode == ASSIGN_OP || op.opcode == ASSIGN_DIM;
-    const bool may_be_reference = op.op1_kind == OperandKind::Var && (may_write_op1(*analysis.body.def, op) ||
-                                                                      op.opcode == YIELD || sends_argument(op.opcode));
     const bool reads_first = (info.op1 == Role::Read || info.op1 == Role::This) && op.opcode != FREE &&
-                             op.opcode != ROPE_END && op.opcode != FE_FREE && !may_be_reference;
+                             op.opcode != ROPE_END && op.opcode != FE_FREE;
 
     OpFacts facts;
     if (reads_first || updates) facts.op1 = fact_of(op.op1_kind, first);

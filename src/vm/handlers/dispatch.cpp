@@ -107,16 +107,15 @@ ZOU_HANDLER(continue_at) {
     ZOU_GO_TO(at);
 }
 
-void choose_handlers(std::span<Instruction> instructions, std::span<const OpFacts> facts, const Function* function) {
+void choose_handlers(const Code& code, const Function* function) {
     using namespace handlers;
-    for (size_t index = 0; index < instructions.size(); ++index) {
-        Instruction& instruction = instructions[index];
+    for (Instruction& instruction : code.instructions) {
         // A constant expression runs once, and its operations refuse more than ordinary code does.
         Handler handler = function->is(modifier::initializer) && instruction.opcode == Opcode::FETCH_OBJ_R
                               ? run_in_full
                               : for_call(&instruction, function->is(modifier::generator));
         for (auto family : {for_proved_arithmetic, for_proved_comparison})
-            if (!handler && !facts.empty()) handler = family(&instruction, facts[index]);
+            if (!handler && !code.body.facts.empty()) handler = family(&instruction, code.facts_of(&instruction));
         for (auto family :
              {for_variable, for_function, for_member, for_condition, for_element, for_arithmetic, for_string, for_loop})
             if (!handler) handler = family(&instruction);

@@ -51,11 +51,26 @@ function into_catch() {
     goto inside;
     try { echo "never\n"; } catch (Exception) { inside: echo "caught\n"; } finally { echo "finally\n"; }
 }
+class Giver {
+    public $list = [];
+    function give(): array { return $this->list; }
+    function fill() { $this->give()[0] ??= 'filled'; return $this->list; }
+}
+class Sharer extends Giver { function &give(): array { return $this->list; } }
+function overridden_by_reference() { return (new Sharer)->fill(); }
+class Magic {
+    public int $number;
+    function __construct() { unset($this->number); }
+    function __get($name) { return '12'; }
+    function read(): int { return $this->number; }
+}
+function typed_through_magic() { return (new Magic)->read(); }
 
 ini_set('precision', '5');
 $calls = ['signed_zero' => [-0.0], 'zeros' => [false], 'precision' => [], 'overflow' => [], 'unused_warning' => [],
     'release_order' => [], 'changed_parameter' => [1], 'object_ids' => [], 'refused_call' => [], 'written_in_try' => [true],
-    'by_name' => [], 'through_reference' => [], 'unmatched' => [], 'finally_after_throw' => [], 'into_catch' => []];
+    'by_name' => [], 'through_reference' => [], 'unmatched' => [], 'finally_after_throw' => [], 'into_catch' => [],
+    'overridden_by_reference' => [], 'typed_through_magic' => []];
 foreach ($calls as $name => $arguments) {
     echo "$name\n";
     try {
