@@ -114,6 +114,7 @@ ArrayRc describe(const ParsedTime& parsed) {
             all.set("zone"_s, type.offset - 3600 * type.is_summer);
             all.set("is_dst"_s, type.is_summer);
         }
+        if (zone->name() == "UTC") all.set("tz_abbr"_s, "UTC"_s);
         if (zone->kind() > TimeZone::Offset)
             all.set(zone->kind() == TimeZone::Identifier ? "tz_id"_s : "tz_abbr"_s, String::make(zone->name()));
     }

@@ -21,14 +21,13 @@ struct Period {
         constexpr int64_t most = INT32_MAX - 7;
         includes_start = !(options & ExcludeStart);
         includes_end = options & IncludeEnd;
-        const auto refuse = [](std::string_view remark) {
-            throw_as("DateMalformedPeriodStringException",
-                     "{}(): Recurrence count must be greater or equal to 1 and lower than {}{}",
+        const auto refuse = [](const char* exception, std::string_view remark) {
+            throw_as(exception, "{}(): Recurrence count must be greater or equal to 1 and lower than {}{}",
                      request.frame->function->qualified_name(), int64_t{most}, remark);
         };
-        if (!end && (count < 1 || count > most)) refuse("");
+        if (!end && (count < 1 || count >= most)) refuse("DateMalformedPeriodStringException", "");
         recurrences = count + includes_start + includes_end;
-        if (recurrences > most) refuse(" (including options)");
+        if (recurrences >= most) refuse("DateMalformedStringException", " (including options)");
     }
 };
 

@@ -128,7 +128,7 @@ const ZoneRules* load_rules(std::string_view name) {
         return nullptr;
     ZoneRules rules{std::string(name)};
     std::optional<std::string> file = is_upper(name[0]) ? read_file(zone_directory + rules.name) : std::nullopt;
-    if (!file) file = read_file(zone_directory + (rules.name = proper_spelling(lower)));
+    if (!file) file = read_file(zone_directory + proper_spelling(lower));
     return file && read_zone_file(rules, *file) ? &(loaded[std::string(name)] = std::move(rules)) : nullptr;
 }
 
@@ -181,7 +181,7 @@ std::optional<TimeZone> TimeZone::take(std::string_view& text) {
         const bool is_path = size < text.size() && ByteSet("/_-").has(text[size]) &&
                              (text[size] != '-' || (size + 1 < text.size() && is_alpha(text[size + 1])));
         while (is_path && size < text.size() && (is_alnum(text[size]) || ByteSet("/_+-").has(text[size]))) ++size;
-        if (const auto* known = find_abbreviation(text.substr(0, size)); known && known->name != "UTC") {
+        if (const auto* known = find_abbreviation(text.substr(0, size)); known && text.substr(0, size) != "UTC") {
             zone.emplace().kind_ = Abbreviation;
             zone->fixed_ = make_type(known->offset, known->is_summer, known->name);
         } else {

@@ -155,7 +155,7 @@ bool change_root(Path directory) {
 
 int64_t make_ipc_key(Path path, std::string_view project) {
     if (path.empty()) throw_argument_error(1, "must not be empty");
-    if (project.size() != 1) return function_warning("Project identifier is invalid"), -1;
+    if (project.size() != 1) throw_argument_error(2, "must be a single character");
     if (!may_use_path(path)) return -1;
     const key_t key = ftok(path.c_str(), project[0]);
     if (key == -1) function_warning("ftok() failed - {}", std::strerror(errno));

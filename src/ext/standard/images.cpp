@@ -77,7 +77,7 @@ Owned getimagesize(Path filename, ByReference details) {
 }
 
 Owned getimagesizefromstring(String* bytes, ByReference details) {
-    return describe_image(bytes->view(), "input data", details);
+    return describe_image(bytes->view(), bytes->data(), details);
 }
 
 Owned iptcparse(std::string_view block) {

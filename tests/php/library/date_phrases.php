@@ -10,3 +10,7 @@ foreach ([['11-05 02:30', '11-07 01:30 EST'], ['11-06 00:30', '11-07 23:00'], ['
     [$from, $to] = array_map(fn($text) => date_create("2010-$text")->setTimezone(new DateTimeZone('America/New_York')), $times);
     echo $from->diff($to)->format('%d %h:%i %a'), "\n";
 }
+// A format is read to its end, and each error is counted.
+foreach ([['Y-m-d', 'x'], ['D, d', 'Foo, 1'], ['z Y', '60 2020'], ['H:i A', '1:05 x'], ['d S', '1 xx'], ['e H', 'Nowhere 5']] as $arguments) {
+    echo json_encode(array_filter(date_parse_from_format(...$arguments))), "\n";
+}

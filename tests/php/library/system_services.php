@@ -15,3 +15,9 @@ echo json_encode([gethostbyname('localhost'), array_unique(gethostbynamel('local
 $write = 'set_error_handler(fn($level, $message) => fwrite(STDERR, "$message\n")); fwrite(STDERR, var_export(fwrite(STDOUT, "x"), true));';
 $process = proc_open([PHP_BINARY, '-n', '-r', $write], [1 => ['file', '/dev/full', 'w'], 2 => ['pipe', 'w']], $pipes);
 echo stream_get_contents($pipes[2]), "\n";
+
+$file = tempnam(sys_get_temp_dir(), 'zou');
+file_put_contents($file, "[Base]\nFrames=true\nName=\"Any\"\n[Fox/* (*)]\nParent=Base\nName=\"Fox\"\n[Fox/2.? (*)]\nParent=\"Fox/* (*)\"\nFrames=off\n");
+$ask = 'foreach (["fox/2.1 (X11)", "Fox/3 (a)", "Other"] as $agent) echo json_encode(get_browser($agent)), "\n";';
+passthru(implode(' ', array_map('escapeshellarg', [PHP_BINARY, '-n', '-d', "browscap=$file", '-r', $ask])));
+unlink($file);

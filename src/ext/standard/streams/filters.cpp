@@ -45,8 +45,8 @@ using FilterPointer = std::shared_ptr<StreamFilter>;
 template <class Filter, auto argument> FilterPointer make(std::string_view, Value) {
     return std::make_shared<Filter>(argument);
 }
-template <bool compresses> FilterPointer make_zlib(std::string_view, Value parameters) {
-    return make_zlib_filter(compresses, parameters);
+FilterPointer make_zlib(std::string_view action, Value parameters) {
+    return action == "deflate" || action == "inflate" ? make_zlib_filter(action == "deflate", parameters) : nullptr;
 }
 
 /// `charsets` is "from/to" or "from.to".
@@ -60,8 +60,7 @@ FilterPointer make_charset_filter(std::string_view charsets, Value) {
 
 /// A maker gets the part of the name that a final star stands for, and the parameters.
 constexpr std::pair<std::string_view, FilterPointer (*)(std::string_view, Value)> builtin_filters[] = {
-    {"zlib.deflate", make_zlib<true>},
-    {"zlib.inflate", make_zlib<false>},
+    {"zlib.*", make_zlib},
     {"convert.iconv.*", make_charset_filter},
     {"string.rot13", make<ByteFilter, rot13>},
     {"string.toupper", make<ByteFilter, to_upper>},
@@ -285,18 +284,18 @@ ZOU_BUILTINS("standard", .functions = functions, .classes = classes, .constants 
 } // namespace
 
 std::shared_ptr<StreamFilter> make_filter(std::string_view name, Value parameters) {
-    FilterPointer filter;
+    const auto checked = [name](FilterPointer filter) {
+        if (!filter) function_warning("Unable to create or locate filter \"{}\"", name);
+        return filter;
+    };
+    const Owned class_name = class_for_filter(name);
     for (const auto& [pattern, make_builtin] : builtin_filters) {
         const std::string_view start = pattern.substr(0, pattern.find('*'));
-        if (start == pattern ? name == pattern
-                             : name.starts_with(start) && !(start == "convert." && name.starts_with("convert.iconv.")))
-            filter = make_builtin(name.substr(start.size()), parameters);
+        if (start == pattern ? name == pattern : name.starts_with(start) && class_name.is_undef())
+            return checked(make_builtin(name.substr(start.size()), parameters));
     }
-    if (const Owned class_name = class_for_filter(name); !filter && !class_name.is_undef()) {
-        filter = make_user_filter(name, class_name.as_string()->view(), parameters);
-    }
-    if (!filter) function_warning("Unable to create or locate filter \"{}\"", name);
-    return filter;
+    if (class_name.is_undef()) return function_warning("Unable to locate filter \"{}\"", name), nullptr;
+    return checked(make_user_filter(name, class_name.as_string()->view(), parameters));
 }
 
 } // namespace zou

@@ -30,6 +30,9 @@ public:
         if (file_ >= 0) close(file_);
     }
 
+    int descriptor_to_select() override {
+        return most_in_memory != SIZE_MAX && (file_ >= 0 || move_to_file()) ? file_ : -1;
+    }
     bool can_truncate() override { return true; }
     bool truncate(size_t size) override { return is_writable_ && resize(size); }
     bool status(struct stat& about) override {
