@@ -6,20 +6,48 @@
 #include "runtime/symbols.h"
 
 #include <deque>
-#include <unordered_map>
+#include <vector>
 
 namespace zou {
 
 namespace {
 
 /// The script's constants, and the built-in ones that it has looked up.
-struct Constants {
+class Constants {
+public:
     std::deque<Constant> all;
-    std::unordered_map<std::string_view, const Constant*> by_key;
+
+    const Constant* find(std::string_view key) const {
+        const uint32_t hash = hash_bytes(key);
+        for (uint32_t i = hash; const Entry& entry = index_[i & (index_.size() - 1)]; ++i)
+            if (entry.hash == hash && entry.key->view() == key) return &all[entry.number];
+        return nullptr;
+    }
 
     const Constant* add(std::string_view key, const Constant& constant) {
-        return by_key[String::make(key).leak()->view()] = &all.emplace_back(constant);
+        if (2 * all.size() >= index_.size()) {
+            for (const Entry& entry : std::exchange(index_, std::vector<Entry>(2 * index_.size())))
+                if (entry) enter(entry);
+        }
+        const String* kept = constant.name->view() == key ? constant.name : String::make(key).leak();
+        enter({kept->hash(), static_cast<uint32_t>(all.size()), kept});
+        return &all.emplace_back(constant);
     }
+
+private:
+    struct Entry {
+        uint32_t hash, number;
+        const String* key;
+        explicit operator bool() const { return key != nullptr; }
+    };
+
+    void enter(const Entry& entry) {
+        uint32_t i = entry.hash;
+        while (index_[i & (index_.size() - 1)]) ++i;
+        index_[i & (index_.size() - 1)] = entry;
+    }
+
+    std::vector<Entry> index_ = std::vector<Entry>(32); ///< Open-addressed, and at most half full.
 };
 constexpr RequestLocal<Constants> constants;
 
@@ -40,18 +68,16 @@ const Constant* find_halt_offset() {
     if (!frame || frame->function->def->unit->halt_offset < 0) return nullptr;
     const Unit& unit = *frame->function->def->unit;
     const std::string key = std::string(1, '\0').append(unit.path);
-    const auto known = constants->by_key.find(key);
-    if (known != constants->by_key.end()) return known->second;
+    if (const Constant* known = constants->find(key)) return known;
     return constants->add(key, {intern(halt_offset_name), unit.halt_offset, false, true});
 }
 
 } // namespace
 
 const Constant* find_constant(std::string_view name) {
-    const auto& by_key = constants->by_key;
-    if (const auto known = by_key.find(name); known != by_key.end()) return known->second;
+    if (const Constant* known = constants->find(name)) return known;
     const std::string key = key_of(name);
-    if (const auto known = by_key.find(key); known != by_key.end()) return known->second;
+    if (const Constant* known = key == name ? nullptr : constants->find(key)) return known;
     if (const BuiltinConstant* builtin = find_constant_declaration(key)) {
         return constants->add(key, {intern(builtin->name), builtin->value().leak(), builtin->is_deprecated, true});
     }

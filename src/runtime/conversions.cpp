@@ -6,6 +6,7 @@
 #include "runtime/properties.h"
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
+#include "value/array_passes.h"
 #include "value/numbers.h"
 
 #include <cmath>
@@ -118,7 +119,8 @@ ArrayRc to_array_of_one(Value value) { return ArrayRc::list_of({&value, 1}); }
 
 ArrayRc with_canonical_keys(ArrayRc properties) {
     bool is_canonical = true;
-    for (const auto [key, value] : *properties) is_canonical &= key.is_int() || Key(key.as_string()).is_string();
+    for_each_element(properties,
+                     [&](Key key, Value) { is_canonical &= key.is_int() || Key(key.as_string()).is_string(); });
     if (is_canonical) return properties;
     ArrayRc array = ArrayRc::map(properties->size());
     for (const auto [key, value] : *properties) array.set(key.is_int() ? key : Key(key.as_string()), decay(value));

@@ -1,4 +1,5 @@
 // All the properties of an object: as an array, and one after another.
+#include "runtime/conversions.h"
 #include "runtime/executor.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/magic_properties.h"
@@ -111,6 +112,20 @@ private:
     const Property* property_ = nullptr; ///< Null for a dynamic one.
 };
 
+/// Of an object that has only plain, declared properties.
+ArrayRc visible_slots(Object* object, Class* scope) {
+    Class* klass = object->klass;
+    ArrayRc all = ArrayRc::map(klass->slot_properties.size());
+    for (const Property* property : klass->slot_properties) {
+        const bool is_plainly_visible =
+            property->owner == scope || (property->is(modifier::is_public) && (!scope || scope == klass));
+        if (!is_plainly_visible && find_visible_property(klass, property->name, scope) != property) continue;
+        const Value value = slot_content(object, *property);
+        if (!value.is_undef()) all.set(Key::verbatim(property->name), decay(value));
+    }
+    return all;
+}
+
 } // namespace
 
 ArrayRc mangled_properties(Object* object) { return properties_as_they_are(realized(object)); }
@@ -153,6 +168,11 @@ std::unique_ptr<ObjectIterator> iterate_properties(Object* object, Class* scope,
 }
 
 ArrayRc visible_properties(Object* object, Class* scope) {
+    if (const Class* klass = object->klass; !is_lazy(object) && !klass->has_hooks) {
+        if (!object->dynamic_properties) return visible_slots(object, scope);
+        if (klass->slot_properties.empty() && klass->properties.size() == 0)
+            return with_canonical_keys(object->dynamic_properties);
+    }
     const size_t dynamic_count = object->dynamic_properties ? object->dynamic_properties->size() : 0;
     ArrayRc all = ArrayRc::map(object->klass->slot_properties.size() + dynamic_count);
     PropertyIterator iterator(object, scope, false);

@@ -27,13 +27,15 @@ enum Access { Script = 1, Directory = 2, System = 4, Files = Directory | System,
 
 struct Setting {
     std::string_view name;
-    const char* default_value;
+    Text default_value;
     Access access;
-    const char* extension;
+    std::string_view extension;
 };
 
+constexpr Text text_or_none(const char* text) { return text ? Text(text) : Text(); }
+
 constexpr Setting all_settings[] = {
-#define SETTING(name, default_value, access, extension) {name, default_value, access, extension},
+#define SETTING(name, default_value, access, extension) {name, text_or_none(default_value), access, extension},
 #include "runtime/settings.def"
 #undef SETTING
 };
@@ -47,29 +49,57 @@ Values& configured_values() {
     return *values;
 }
 
-/// What the running request has changed, or null.
-constinit Values* changed_values = nullptr;
+constexpr size_t setting_count = std::size(all_settings);
+size_t number_of(const Setting& setting) { return &setting - all_settings; }
 
-Text find_in(const Values* values, std::string_view name) {
-    if (!values) return {};
-    const auto found = values->find(name);
-    return found == values->end() ? Text() : found->second;
+/// By the setting's number: its entry in `configured_values`, or null.
+constinit const std::string* configured_texts[setting_count] = {};
+
+/// What the running request has changed, by the setting's number; null if nothing.
+using Changes = std::array<std::optional<std::string>, setting_count>;
+constinit Changes* changed_values = nullptr;
+
+constexpr size_t place_of(std::string_view name) {
+    return name.empty() ? 0
+                        : name.size() * 47 + name[0] * size_t{131} + name[name.size() / 2] * size_t{7} +
+                              name.back() * size_t{29};
 }
+
+/// Open-addressed. An entry is a setting's number plus one.
+constexpr auto settings_index = [] {
+    std::array<uint16_t, std::bit_ceil(4 * setting_count)> index{};
+    for (size_t number = 0; number < setting_count; ++number) {
+        size_t place = place_of(all_settings[number].name);
+        while (index[place % index.size()]) ++place;
+        index[place % index.size()] = static_cast<uint16_t>(number + 1);
+    }
+    return index;
+}();
 
 const Setting* find_declared(std::string_view name) {
-    const Setting* found = std::lower_bound(std::begin(all_settings), std::end(all_settings), name,
-                                            [](const Setting& setting, auto key) { return setting.name < key; });
-    return found != std::end(all_settings) && found->name == name ? found : nullptr;
+    for (size_t place = place_of(name); const size_t entry = settings_index[place % settings_index.size()]; ++place)
+        if (all_settings[entry - 1].name == name) return &all_settings[entry - 1];
+    return nullptr;
 }
 
-SettingState state_of(const Setting& setting) {
-    Text initial = configured_value(setting.name);
-    if (!initial && setting.default_value) initial = setting.default_value;
-    const Text changed = find_in(changed_values, setting.name);
-    return {setting.name, setting.extension, changed ? changed : initial, initial, setting.access};
+ZOU_INLINE Text initial_value_of(const Setting& setting) {
+    const std::string* configured = configured_texts[number_of(setting)];
+    return configured ? Text(*configured) : setting.default_value;
 }
 
-int64_t leading_int(std::string_view text) { return std::strtoll(std::string(text).c_str(), nullptr, 10); }
+ZOU_INLINE Text value_of(const Setting& setting) {
+    const bool is_changed = changed_values && (*changed_values)[number_of(setting)];
+    return is_changed ? Text(*(*changed_values)[number_of(setting)]) : initial_value_of(setting);
+}
+
+ZOU_INLINE SettingState state_of(const Setting& setting) {
+    return {setting.name, setting.extension, value_of(setting), initial_value_of(setting), setting.access};
+}
+
+int64_t leading_int(std::string_view text) {
+    if (text.empty() || text[0] > '9') return 0;
+    return text.size() == 1 && is_digit(text[0]) ? text[0] - '0' : std::strtoll(std::string(text).c_str(), nullptr, 10);
+}
 
 size_t as_memory_limit(int64_t bytes) { return bytes < 0 ? SIZE_MAX / 2 : static_cast<size_t>(bytes); }
 
@@ -114,16 +144,19 @@ bool is_on(std::string_view text) {
 /// The settings of `assert` are deprecated, unless they are given their defaults.
 bool is_deprecated_value(std::string_view name, std::string_view value) {
     if (!name.starts_with("assert.")) return false;
-    const char* usual = find_declared(name)->default_value;
-    return usual ? is_on(value) != is_on(usual) : !value.empty();
+    const Text usual = find_declared(name)->default_value;
+    return usual ? is_on(value) != is_on(*usual) : !value.empty();
 }
 
 bool extension_accepts(const Setting& setting, std::string_view value) {
-    for (const BuiltinTables& tables : builtin_tables()) {
-        if (tables.accepts_setting && std::string_view(tables.extension) == setting.extension)
-            return tables.accepts_setting(setting.name, value);
+    static constinit bool (*judges[setting_count])(std::string_view, std::string_view) = {};
+    auto& judge = judges[number_of(setting)];
+    if (!judge) {
+        judge = [](std::string_view, std::string_view) { return true; };
+        for (const BuiltinTables& tables : builtin_tables())
+            if (tables.accepts_setting && tables.extension == setting.extension) judge = tables.accepts_setting;
     }
-    return true;
+    return judge(setting.name, value);
 }
 
 bool accepts(std::string_view name, std::string_view value) {
@@ -152,8 +185,9 @@ bool accepts(std::string_view name, std::string_view value) {
 }
 
 void undo_changes() {
-    const Values* changed = std::exchange(changed_values, nullptr);
-    for (const auto& [name, value] : *changed) propagate(name);
+    const Changes* changed = std::exchange(changed_values, nullptr);
+    for (const Setting& setting : all_settings)
+        if ((*changed)[number_of(setting)]) propagate(setting.name);
     delete changed;
 }
 
@@ -168,11 +202,14 @@ void for_each_setting(FunctionRef<void(const SettingState&)> visit) {
     for (const Setting& setting : all_settings) visit(state_of(setting));
 }
 
-std::optional<std::string_view> configured_value(std::string_view name) { return find_in(&configured_values(), name); }
+std::optional<std::string_view> configured_value(std::string_view name) {
+    const auto found = configured_values().find(name);
+    return found == configured_values().end() ? Text() : found->second;
+}
 
 std::string_view setting_text(std::string_view name) {
-    const std::optional<SettingState> state = find_setting(name);
-    return state ? state->value.value_or("") : "";
+    const Setting* setting = find_declared(name);
+    return setting ? value_of(*setting).value_or("") : "";
 }
 
 bool setting_flag(std::string_view name) { return is_on(setting_text(name)); }
@@ -183,7 +220,8 @@ int64_t setting_number(std::string_view name) {
 }
 
 void configure_setting(std::string_view name, std::string_view value) {
-    configured_values()[std::string(name)] = value;
+    const std::string& text = configured_values()[std::string(name)] = value;
+    if (const Setting* setting = find_declared(name)) configured_texts[number_of(*setting)] = &text;
     propagate(name);
 }
 
@@ -193,17 +231,18 @@ bool change_setting(std::string_view name, std::string_view value) {
         return false;
     if (name == "memory_limit") value = within_max_memory_limit(value);
     if (!changed_values) {
-        changed_values = new Values;
+        changed_values = new Changes;
         at_request_end(undo_changes);
     }
-    (*changed_values)[std::string(name)] = value;
+    (*changed_values)[number_of(*setting)] = value;
     propagate(name);
     if (name == "max_execution_time") restart_time_limit(setting_number(name));
     return true;
 }
 
 void restore_setting(std::string_view name) {
-    if (name != "open_basedir" && changed_values && changed_values->erase(std::string(name))) propagate(name);
+    const Setting* setting = changed_values && name != "open_basedir" ? find_declared(name) : nullptr;
+    if (setting && std::exchange((*changed_values)[number_of(*setting)], std::nullopt)) propagate(name);
 }
 
 void report_deprecated_settings() {
@@ -214,7 +253,9 @@ void report_deprecated_settings() {
     }
     std::erase_if(configured_values(), [](const auto& entry) {
         const Setting* setting = find_declared(entry.first);
-        return setting && !extension_accepts(*setting, entry.second);
+        if (!setting || extension_accepts(*setting, entry.second)) return false;
+        configured_texts[number_of(*setting)] = nullptr;
+        return true;
     });
     if (configured_value("max_memory_limit")) {
         const std::string_view limit = configured_value("memory_limit").value_or(setting_text("max_memory_limit"));

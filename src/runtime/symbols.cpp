@@ -32,13 +32,20 @@ template <class T> T** slot_in(NameTable<T*>& slots, std::string_view lower_name
 }
 
 /// Names that come from the program's data get a slot only once they are bound.
+/// The declared spelling of a name then leads to its slot too, so that it needs no lowering.
 template <class T> T* find_in(NameTable<T*>& slots, std::string_view name, T* (*find_builtin)(std::string_view)) {
+    T** spelled = slots.find(name);
+    if (spelled && *spelled) return *spelled;
     const LowerName lower(name);
-    T** slot = slots.find(lower);
-    if (slot && *slot) return *slot;
-    T* builtin = find_builtin(lower);
-    if (builtin) *(slot ? slot : slot_in(slots, lower)) = builtin;
-    return builtin;
+    const bool is_lower = lower.view() == name;
+    T** slot = spelled || is_lower ? spelled : slots.find(lower);
+    if (!slot || !*slot) {
+        T* builtin = find_builtin(lower);
+        if (!builtin) return nullptr;
+        *(slot = slot ? slot : slot_in(slots, lower)) = builtin;
+    }
+    if (!spelled && !is_lower && (*slot)->name->view() == name) slots.set(intern(name), slot);
+    return *slot;
 }
 
 Class* find_builtin_class(std::string_view lower_name) {

@@ -12,6 +12,33 @@ namespace zou {
 constinit EmptyArray empty_array{
     {Counted::permanent_count, static_cast<uint8_t>(Tag::Array), heap::permanent_class, 0}};
 
+namespace {
+
+[[gnu::noinline]] Value& cell_slowly(ArrayRc& array, Key key) {
+    if (!array->is_empty())
+        if (Value* existing = array.existing_cell(key)) return *existing;
+    return array.add(key);
+}
+
+/// One probe finds the key or the place for it, in a map that has room.
+ZOU_INLINE Value& find_or_add(ArrayRc& array, Key key) {
+    Array* map = array.get();
+    if (!ArrayStorage::is_open_map(map)) return cell_slowly(array, key);
+    const uint32_t hash = ArrayStorage::hash_of(key);
+    const std::span<ArrayStorage::Bucket> buckets = ArrayStorage::map_buckets(map);
+    for (uint32_t probe = hash;; ++probe) {
+        uint32_t& entry = ArrayStorage::index_entry(map, probe);
+        if (entry == ArrayStorage::no_bucket) return ArrayStorage::add_bucket(map, entry, key, hash);
+        ArrayStorage::Bucket& bucket = buckets[entry - 1];
+        if (bucket.value.spare != hash) continue;
+        if (key.is_int() ? bucket.index == key.as_int()
+                         : bucket.string == key.as_string() || have_same_text(key.as_string(), bucket.string))
+            return bucket.value;
+    }
+}
+
+} // namespace
+
 std::optional<int64_t> parse_canonical_int(std::string_view text) {
     const size_t sign = text.starts_with('-');
     if (text.size() == sign || !is_digit(text[sign]) || (text[sign] == '0' && text.size() > 1)) return std::nullopt;
@@ -101,31 +128,25 @@ void ArrayRc::copy() {
 }
 
 Value* ArrayRc::append_cell_slowly() {
+    if (pointer_ == Array::empty()) {
+        *this = list(ArrayStorage::smallest_grown_list);
+        return append_cell();
+    }
     const int64_t index = pointer_->next_index();
     if (index == INT64_MAX && pointer_->contains(index)) return nullptr;
     return &add(index);
 }
 
 Value& ArrayRc::add(Key key) {
-    if (!pointer_->is_map() && key.is_int() && key.as_int() == pointer_->size_) {
-        separate();
-        if (pointer_->size_ == pointer_->capacity_) pointer_ = ArrayStorage::grow_list(pointer_);
-        return pointer_->elements()[pointer_->size_++] = Value::null();
-    }
-    if (pointer_ == Array::empty()) *this = map(8);
-    separate();
-    if (!pointer_->is_map()) pointer_ = ArrayStorage::list_to_map(pointer_);
-    if (pointer_->map().used == pointer_->capacity_) pointer_ = ArrayStorage::grow_map(pointer_);
-    return ArrayStorage::add_to_map(pointer_, key, ArrayStorage::hash_of(key));
+    if (!ArrayStorage::is_open_map(pointer_)) return ArrayStorage::add_slowly(*this, key);
+    const uint32_t hash = ArrayStorage::hash_of(key);
+    uint32_t probe = hash;
+    while (ArrayStorage::index_entry(pointer_, probe) != ArrayStorage::no_bucket) ++probe;
+    return ArrayStorage::add_bucket(pointer_, ArrayStorage::index_entry(pointer_, probe), key, hash);
 }
 
-Value& ArrayRc::cell(Key key) {
-    if (pointer_->size_ != 0)
-        if (Value* existing = existing_cell(key)) return *existing;
-    return add(key);
-}
-
-void ArrayRc::set(Key key, Owned value) { replace(cell(key), std::move(value)); }
+Value& ArrayRc::cell(Key key) { return find_or_add(*this, key); }
+void ArrayRc::set(Key key, Owned value) { replace(find_or_add(*this, key), std::move(value)); }
 
 Value& ArrayRc::cell_at(Array::Position position) {
     separate();

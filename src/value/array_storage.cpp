@@ -6,9 +6,6 @@ namespace zou {
 
 namespace {
 
-constexpr size_t smallest_grown_list = 4;
-constexpr size_t smallest_grown_map = 8;
-
 /// A larger map has a sparser index: it is more likely to be searched for keys that it lacks.
 size_t index_size_for(size_t capacity) {
     return std::bit_ceil((capacity < 32 ? 2 : 4) * std::max<size_t>(capacity, 1));
@@ -169,18 +166,24 @@ Value& ArrayStorage::add_to_map(Array* map, Key key, uint32_t hash) {
     const bool has_holes = header.used != map->size_;
     while (index[probe] != no_bucket && !(has_holes && map->buckets()[index[probe] - 1].value.is_undef()))
         probe = (probe + 1) & header.index_mask;
-    Bucket& bucket = map->buckets()[header.used++];
-    index[probe] = header.used;
-    ++map->size_;
+    return add_bucket(map, index[probe], key, hash);
+}
 
-    if (key.is_string()) {
-        retain(bucket.string = key.as_string());
-    } else {
-        bucket.index = key.as_int();
-        if (bucket.index >= header.next_index) header.next_index = bucket.index + (bucket.index != INT64_MAX);
+Value& ArrayStorage::add_slowly(ArrayRc& handle, Key key) {
+    const auto move_to = [&](Array* moved) {
+        static_cast<void>(handle.leak());
+        handle = Rc<Array>::adopt(moved);
+    };
+    if (!handle->is_map() && key.is_int() && key.as_int() == handle->size_) {
+        handle.separate();
+        if (handle->size_ == handle->capacity_) move_to(grow_list(handle));
+        return handle->elements()[handle->size_++] = Value::null();
     }
-    bucket.value.spare = hash;
-    return bucket.value = Value::null();
+    if (handle.get() == Array::empty()) handle = ArrayRc::map(smallest_grown_map);
+    handle.separate();
+    if (!handle->is_map()) move_to(list_to_map(handle));
+    if (handle->map().used == handle->capacity_) move_to(grow_map(handle));
+    return add_to_map(handle, key, hash_of(key));
 }
 
 } // namespace zou

@@ -13,11 +13,20 @@ struct ArrayStorage {
     /// `next_index` of a map that never had an int key.
     static constexpr int64_t no_index_yet = INT64_MIN;
 
+    static constexpr size_t smallest_grown_list = 4, smallest_grown_map = 8;
+
     static uint32_t hash_of(int64_t index) {
         return static_cast<uint32_t>(static_cast<uint64_t>(index) * 0x9e37'79b9'7f4a'7c15 >> 33);
     }
     static uint32_t hash_of(Key key) { return key.is_int() ? hash_of(key.as_int()) : key.as_string()->hash(); }
     static uint32_t* index_of(const Array* map) { return reinterpret_cast<uint32_t*>(map->buckets() + map->capacity_); }
+
+    static uint32_t& index_entry(Array* map, uint32_t probe) { return index_of(map)[probe & map->map().index_mask]; }
+    /// Whether it is a map that can take a key as it is: not shared, not full, and with no removed buckets.
+    static bool is_open_map(const Array* array) {
+        return array->is_map() && !array->is_shared() && array->map().used == array->size_ &&
+               array->size_ < array->capacity_;
+    }
 
     // Each is empty for the other layout.
     static std::span<Value> list_elements(const Array* array) {
@@ -48,6 +57,24 @@ struct ArrayStorage {
 
     /// Adds a null element with a key that the map lacks. There must be room.
     static Value& add_to_map(Array* map, Key key, uint32_t hash);
+    /// The same, given the entry of the index that is to name the bucket.
+    ZOU_INLINE static Value& add_bucket(Array* map, uint32_t& entry, Key key, uint32_t hash) {
+        Array::MapHeader& header = map->map();
+        Bucket& bucket = map->buckets()[header.used++];
+        entry = header.used;
+        ++map->size_;
+
+        if (key.is_string()) {
+            retain(bucket.string = key.as_string());
+        } else {
+            bucket.index = key.as_int();
+            if (bucket.index >= header.next_index) header.next_index = bucket.index + (bucket.index != INT64_MAX);
+        }
+        bucket.value.spare = hash;
+        return bucket.value = Value::null();
+    }
+    /// `ArrayRc::add` for any array.
+    static Value& add_slowly(ArrayRc& handle, Key key);
     static void rebuild_index(Array* map);
 
     /// Tells the cursors of `from` that it has moved to `to`, or is gone if that is null.

@@ -70,9 +70,7 @@ constinit std::array<ShortString, ShortString::count> short_strings = make_short
 
 uint32_t hash_bytes(std::string_view bytes) {
     if (bytes.size() > ShortText::longest) return as_hash(XXH3_64bits(bytes.data(), bytes.size()));
-    ShortText text{};
-    copy_bytes(reinterpret_cast<char*>(text.words), bytes);
-    return hash_of(text, bytes.size());
+    return hash_of(ShortText::of(bytes), bytes.size());
 }
 
 uint32_t String::compute_hash() const {
@@ -96,6 +94,20 @@ Rc<String> String::make(std::string_view text) {
     if (text.size() <= 1) return text.empty() ? empty() : of_byte(static_cast<unsigned char>(text[0]));
     Rc<String> string = allocate(text.size());
     copy_bytes(string->mutable_data(), text);
+    return string;
+}
+
+Rc<String> slice(String* whole, std::string_view part) {
+    const size_t size = part.size();
+    if (size == whole->size()) return whole;
+    if (size < 2 || size > ShortText::longest) return String::make(part);
+    // Whole words are copied, with no branch on the size, if the last of them is within `whole`.
+    const size_t last_word = size & 8, readable = (whole->size() + 8) & ~size_t{7};
+    if (part.data() + last_word + 8 > whole->data() + readable) return String::make(part);
+    Rc<String> string = String::allocate(size);
+    std::memcpy(string->mutable_data(), part.data(), 8);
+    std::memcpy(string->mutable_data() + last_word, part.data() + last_word, 8);
+    string->truncate(size);
     return string;
 }
 

@@ -128,7 +128,10 @@ ArrayRc entry_with_position(const Call& call) {
     ArrayRc entry = ArrayRc::map(7);
     if (!call.caller) return entry;
     const SourcePosition position = position_in(call.caller, call.at);
-    entry.set("file"_s, intern(position.file));
+    // Neighbouring calls are mostly in one file.
+    static constinit String* latest_file = nullptr;
+    if (!latest_file || latest_file->view() != position.file) latest_file = intern(position.file);
+    entry.set("file"_s, latest_file);
     entry.set("line"_s, position.line);
     return entry;
 }
@@ -181,7 +184,7 @@ SourcePosition current_position() {
 }
 
 ArrayRc arguments_of(Frame* frame) {
-    ArrayRc arguments;
+    ArrayRc arguments = frame->argument_count() ? ArrayRc::list(frame->argument_count()) : ArrayRc();
     for_each_argument(frame, [&](String* name, Value argument) {
         argument = argument.is_undef() ? Value() : argument.deref();
         name ? arguments.set(Key::verbatim(name), argument) : void(arguments.append(argument));

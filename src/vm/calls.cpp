@@ -6,6 +6,7 @@
 #include "runtime/callables.h"
 #include "runtime/closure.h"
 #include "runtime/objects.h"
+#include "value/array_passes.h"
 #include "value/upcalls.h"
 #include "vm/handlers.h"
 #include "vm/stack.h"
@@ -52,9 +53,10 @@ ZOU_INLINE Owned checked(Owned result) {
 
 Owned call_with_collected(Function* function, Context context, Value holder, const Array* arguments) {
     if (function->is(modifier::deprecated)) report_deprecated_call(function, holder);
-    ArrayRc collected;
+    const bool is_ready = !function->reference_mask && is_plain_list(arguments);
+    ArrayRc collected = is_ready ? const_cast<Array*>(arguments) : Array::empty();
     bool has_names = false;
-    for (auto [given_key, argument] : *arguments) {
+    for (auto [given_key, argument] : *(is_ready ? Array::empty() : arguments)) {
         if (given_key.is_int() && has_names) throw_error("Cannot use positional argument after named argument");
         const Key key = given_key.is_int() ? Key(collected->size()) : given_key;
         if (key.is_string()) check_named_argument(function, collected, key.as_string());
@@ -71,8 +73,12 @@ Owned call_with_collected(Function* function, Context context, Value holder, con
 /// Moves the frame's arguments from number `first` on, and its named extras, into an array.
 ZOU_INLINE ArrayRc take_arguments(Frame* frame, uint32_t first) {
     const uint32_t count = frame->argument_count();
-    ArrayRc array = count > first ? ArrayRc::list(count - first) : ArrayRc();
-    for (uint32_t i = first; i < count; ++i) array.append(Owned::adopt(frame->slots()[i]));
+    ArrayRc array;
+    if (count > first) {
+        ListWriter list(count - first);
+        for (uint32_t i = first; i < count; ++i) list.append(Owned::adopt(frame->slots()[i]));
+        array = list.finish();
+    }
     if (frame->call_info & Frame::has_named_extras) {
         const Owned named = Owned::adopt(frame->slots()[count]);
         for (auto [name, argument] : *named.as_array()) array.set(name, argument);
@@ -139,7 +145,7 @@ Owned argument_for_callback(const Function* function, Key key, Value value) {
 
 bool is_plain_list(const Array* array) {
     if (!array->has_list_layout()) return false;
-    for (auto [key, element] : *array)
+    for (const Value& element : ArrayStorage::list_elements(array))
         if (element.is_reference()) return false;
     return true;
 }
@@ -148,7 +154,8 @@ uint32_t place_collected_arguments(Frame* callee, const Array* collected) {
     if (collected->size() > 1024) reserve_memory(collected->size() * sizeof(Value));
     uint32_t count = 0;
     if (collected->has_list_layout()) {
-        for (auto [key, argument] : *collected) callee->slots()[count++] = retained(argument);
+        for (const Value& argument : ArrayStorage::list_elements(collected))
+            callee->slots()[count++] = retained(argument);
         return count;
     }
     ArrayRc extras;

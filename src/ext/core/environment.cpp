@@ -1,5 +1,6 @@
 // What the engine has loaded: functions, extensions, files and resources.
 #include "ext/core/extensions.h"
+#include "ext/standard/information.h"
 #include "runtime/builtin.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/resources.h"
@@ -34,9 +35,9 @@ ArrayRc get_defined_functions(bool) {
 }
 
 bool extension_loaded(std::string_view name) {
-    for (const BuiltinTables& tables : builtin_tables()) {
-        if (equals_ignoring_case(tables.extension, name)) return true;
-    }
+    [[clang::no_destroy]] static const std::vector<std::string_view> names = extension_names();
+    for (const std::string_view known : names)
+        if (known.size() == name.size() && equals_ignoring_case(known, name)) return true;
     return false;
 }
 

@@ -55,6 +55,31 @@ struct Reading {
     size_t left = not_found; ///< Of the text, after it.
 };
 
+/// How a text starts, which rules out most layouts.
+class Opening {
+public:
+    explicit Opening(std::string_view text) : first_(text.empty() ? '\0' : to_lower(text[0])) {
+        while (digits_ < text.size() && is_digit(text[digits_])) ++digits_;
+        is_month_ = digits_ == 0 && month_named(take_word(text));
+    }
+
+    bool allows(std::string_view layout) const {
+        switch (layout[0]) {
+        case 'b': return is_month_;
+        case 'X': return first_ == '+' || first_ == '-';
+        case 't': return first_ == 't';
+        case '[': return first_ == 't' || digits_ > 0;
+        case 'Y': return digits_ >= 4;
+        default: return digits_ > 0;
+        }
+    }
+
+private:
+    char first_;
+    size_t digits_ = 0;
+    bool is_month_;
+};
+
 /// Finds the longest way in which a layout matches the start of a text.
 struct LayoutMatcher {
     Reading best;
@@ -82,7 +107,7 @@ struct LayoutMatcher {
             return (field = take_digits(text, least, most)) && *field <= highest;
         };
         const auto skip = [&](const char* characters) {
-            const size_t size = ByteSet(characters).span(text);
+            const size_t size = std::min(text.find_first_not_of(characters), text.size());
             return text.remove_prefix(size), size;
         };
         const size_t least = is_upper(element) && element != 'H' ? 2 : 1, size_before = text.size();
@@ -204,7 +229,9 @@ struct Scanner {
         LayoutMatcher matcher;
         matcher.match("Y-M-D G:I:S", rest, {}); // The commonest text is read in one step, if that is all of it.
         if (matcher.best.left > 0) matcher.best = {};
-        for (size_t i = 0; i < std::size(layouts) && matcher.best.left > 0; ++i) matcher.match(layouts[i], rest, {});
+        const Opening opening(rest);
+        for (size_t i = 0; i < std::size(layouts) && matcher.best.left > 0; ++i)
+            if (opening.allows(layouts[i])) matcher.match(layouts[i], rest, {});
         const Reading& found = matcher.best;
         if (const size_t skipped = to_lower(rest[0]) == 't';
             found.left == not_found || rest.size() - found.left < 4 + skipped) {

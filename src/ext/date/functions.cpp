@@ -19,12 +19,12 @@ Moment local_moment(OptionalInt timestamp) { return {timestamp ? *timestamp : ti
 Rc<String> date(std::string_view format, OptionalInt timestamp) { return local_moment(timestamp).format(format); }
 
 Rc<String> gmdate(std::string_view format, OptionalInt timestamp) {
-    std::string letters; // In UTC, "T" is "GMT" here.
+    StringBuilder letters; // In UTC, "T" is "GMT" here.
     for (size_t i = 0; i < format.size(); ++i) {
         letters += format[i] == 'T' ? "\\G\\M\\T" : format.substr(i, 1 + (format[i] == '\\'));
         i += format[i] == '\\';
     }
-    return Moment{timestamp ? *timestamp : time(), 0, TimeZone::utc()}.format(letters);
+    return Moment{timestamp ? *timestamp : time(), 0, TimeZone::utc()}.format(letters.view());
 }
 
 OptionalInt idate(std::string_view format, OptionalInt timestamp) {

@@ -152,7 +152,10 @@ constexpr RequestLocal<DefaultZone> defaults;
 
 } // namespace
 
-TimeZone TimeZone::utc() { return *of_identifier("UTC"); }
+TimeZone TimeZone::utc() {
+    static const TimeZone zone = *of_identifier("UTC");
+    return zone;
+}
 
 TimeZone TimeZone::of_offset(int32_t seconds) {
     TimeZone zone;

@@ -1,5 +1,6 @@
 // From values to JSON.
 #include "ext/json/json.h"
+#include "ext/standard/byte_blocks.h"
 #include "ext/standard/object_views.h"
 #include "ext/standard/text.h"
 #include "ext/standard/utf8.h"
@@ -19,14 +20,18 @@ namespace zou::json {
 
 namespace {
 
-constexpr auto needs_look = [] {
-    ByteSet table;
-    for (int byte = 0; byte < 256; ++byte) {
-        if (byte < ' ' || byte >= 0x80) table.add(byte);
+/// The length of the start of `text` that is written as it is, whatever the flags.
+ZOU_INLINE size_t plain_size(std::string_view text) {
+    for (size_t start = 0;; start += block_size) {
+        // The padding after the end counts as a control byte, and so does a byte that is not ASCII, being negative.
+        const __m128i bytes = first_block({text.data() + start, text.size() - start});
+        __m128i special = _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '));
+#pragma unroll
+        for (const char byte : {'"', '\\', '/', '<', '>', '&', '\''})
+            special |= _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte));
+        if (const unsigned places = _mm_movemask_epi8(special)) return start + std::countr_zero(places);
     }
-    for (const char byte : std::string_view("\"\\/<>&'")) table.add(byte);
-    return table;
-}();
+}
 
 /// The objects whose `jsonSerialize` is running, in any call. They are not marked, since that code may dump them.
 struct Serializing {
@@ -112,7 +117,7 @@ private:
         out_ += '"';
         for (size_t at = 0;;) {
             const size_t plain = at;
-            while (!needs_look.has(text.data()[at])) ++at; // The final NUL stops it.
+            at += plain_size({text.data() + at, text.size() - at});
             out_ += {text.data() + plain, at - plain};
             if (at == text.size()) break;
             if (!(text[at] & 0x80)) {

@@ -31,6 +31,8 @@ ArrayRc collect_by_group(Search& search, const Pattern& pattern, int64_t flags, 
     std::vector<ArrayRc> columns(pattern.group_count);
     ArrayRc marks, result;
     for (; search.next(); ++count) {
+        if (count == 0)
+            for (ArrayRc& column : columns) column = ArrayRc::list(8);
         for (uint32_t i = 0; i < columns.size(); ++i) columns[i].append(search.group_value(i, flags));
         if (const char* mark = search.mark()) marks.set(count, String::make(mark));
     }

@@ -4,6 +4,7 @@
 #include "ext/standard/utf8.h"
 #include "runtime/builtin_errors.h"
 #include "runtime/settings.h"
+#include "value/array_passes.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -244,9 +245,10 @@ ArrayRc Search::groups(int64_t flags) const {
     const uint32_t count = flags & UnmatchedAsNull ? pattern_.group_count : matched_count_;
     const char* mark_name = mark();
     if (pattern_.group_names.empty() && !mark_name) {
-        ArrayRc list = ArrayRc::list(count);
-        for (uint32_t i = 0; i < count; ++i) list.append(group_value(i, flags));
-        return list;
+        ListWriter list(count);
+        for (uint32_t i = 0; i < count; ++i)
+            list.append(flags ? group_value(i, flags) : Owned(slice(subject_, group(i))));
+        return list.finish();
     }
     ArrayRc map = ArrayRc::map(2 * count);
     for (uint32_t i = 0; i < count; ++i) {

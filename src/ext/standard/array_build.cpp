@@ -51,8 +51,9 @@ ArrayRc array_fill(int64_t start, int64_t count, Value value) {
 }
 
 /// Keys that come from values are ints, or else are cast to strings.
-void set_by_value(ArrayRc& array, Value key, Value element) {
+ZOU_INLINE void set_by_value(ArrayRc& array, Value key, Value element) {
     key = key.deref();
+    if (key.is_string()) return array.set(key.as_string(), element);
     if (key.is_int()) return array.set(key.as_int(), element);
     array.set(to_string(key), element);
 }
@@ -66,7 +67,7 @@ ArrayRc array_for_keys(const Array* keys) {
 
 ArrayRc array_fill_keys(Array* keys, Value value) {
     ArrayRc result = array_for_keys(keys);
-    for (const auto entry : *keys) set_by_value(result, entry.value, value);
+    for_each_element(keys, [&](Key, Value key) { set_by_value(result, key, value); });
     return result;
 }
 
@@ -90,7 +91,7 @@ ArrayRc array_flip(Array* array) {
     ArrayRc result = array_for_keys(array);
     for_each_element(array, [&](Key key, Value element) {
         if (!is_key(element.deref())) return function_warning("Can only flip string and integer values, entry skipped");
-        replace(result.cell(as_key(element.deref())), key.to_value());
+        result.set(as_key(element.deref()), key.to_value());
     });
     return result;
 }
@@ -146,7 +147,7 @@ ZOU_INLINE Owned column_of(Value row, Value column) {
 }
 
 ArrayRc array_column(Array* rows, Value column, Value index_column) {
-    ArrayRc result = index_column.is_null() ? ArrayRc::list(rows->size()) : ArrayRc();
+    ArrayRc result = index_column.is_null() ? ArrayRc::list(rows->size()) : ArrayRc::map(rows->size());
     for (const auto entry : *rows) {
         const Owned row = entry.value.deref();
         Owned value = column.is_null() ? row : column_of(row, column);

@@ -5,8 +5,6 @@
 #include "runtime/elements.h"
 #include "runtime/visiting.h"
 
-#include <vector>
-
 namespace zou {
 
 namespace {
@@ -35,10 +33,10 @@ ArrayRc splice(ArrayRc& array, Window cut, Arguments inserted) {
         for (const Value value : inserted) result.append(value);
     };
     size_t rank = 0;
-    for (const auto [key, value] : *array) {
+    for_each_element(array, [&](Key key, Value value) {
         if (rank == cut.start) insert();
-        add_renumbered(rank++ - cut.start < cut.size ? removed : result, key, value);
-    }
+        add_distinct(rank++ - cut.start < cut.size ? removed : result, key, value);
+    });
     if (rank == cut.start) insert();
     ArrayCursor::transfer(array, result, [&](Array::Position position) {
         size_t before = 0;
@@ -57,10 +55,14 @@ int64_t array_unshift(ByReference array, Arguments values) {
 }
 
 ArrayRc array_splice(ByReference array, int64_t offset, std::optional<int64_t> length, Value replacement) {
-    const ArrayRc replacements = to_array(replacement);
-    std::vector<Value> inserted;
-    for (const auto entry : *replacements) inserted.push_back(entry.value);
-    return splice(array.array(), Window(array_argument(array.value(), 1)->size(), offset, length), inserted);
+    ArrayRc inserted = to_array(replacement);
+    if (!inserted->has_list_layout()) {
+        ListWriter list(inserted->size());
+        for_each_element(inserted, [&](Key, Value value) { list.append(value); });
+        inserted = list.finish();
+    }
+    const Window cut(array_argument(array.value(), 1)->size(), offset, length);
+    return splice(array.array(), cut, ArrayStorage::list_elements(inserted));
 }
 
 ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length, bool preserves_keys) {
@@ -86,7 +88,7 @@ ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length,
         if (preserves_keys) {
             result.add(array->key_at(position)) = retained(decay(array->value_at(position)));
         } else {
-            add_renumbered(result, array->key_at(position), array->value_at(position));
+            add_distinct(result, array->key_at(position), array->value_at(position));
         }
     }
     return result;
@@ -99,12 +101,12 @@ ArrayRc array_reverse(Array* array, bool preserves_keys) {
         return list.finish();
     }
     ArrayRc result = preserves_keys && array->size() > 1 ? ArrayRc::map(array->size()) : array_shaped_like(array);
-    const Array::Position end = array->end_position();
-    for (Array::Position at = array->seek_before(end); at != end; at = array->seek_before(at)) {
+    for (Array::Position at = array->end_position(); at-- > 0;) {
+        if (array->value_at(at).is_undef()) continue;
         if (preserves_keys) {
-            result.set(array->key_at(at), decay(array->value_at(at)));
+            result.add(array->key_at(at)) = retained(decay(array->value_at(at)));
         } else {
-            add_renumbered(result, array->key_at(at), array->value_at(at));
+            add_distinct(result, array->key_at(at), array->value_at(at));
         }
     }
     return result;

@@ -20,9 +20,9 @@ int64_t count_recursively(Array* array) {
         return 0;
     }
     int64_t total = array->size();
-    for (const auto entry : *array) {
-        if (entry.value.deref().is_array()) total += count_recursively(entry.value.deref().as_array());
-    }
+    for_each_element(array, [&](Key, Value value) {
+        if (value.deref().is_array()) total += count_recursively(value.deref().as_array());
+    });
     return total;
 }
 
@@ -35,9 +35,11 @@ bool array_is_list(Array* array) { return array->is_list(); }
 bool has_key(Value key, Array* array) { return array_key_exists(key, array); }
 
 ZOU_INLINE Value find_key_where(const Array* array, auto matches) {
-    for (const auto [key, value] : *array) {
-        if (matches(value.deref())) return key.to_value();
-    }
+    const std::span<Value> elements = ArrayStorage::list_elements(array);
+    for (const Value& element : elements)
+        if (matches(element.deref())) return &element - elements.data();
+    for (const ArrayStorage::Bucket& bucket : ArrayStorage::map_buckets(array))
+        if (!bucket.value.is_undef() && matches(bucket.value.deref())) return bucket.key().to_value();
     return false;
 }
 
@@ -50,9 +52,13 @@ Value array_search(Value needle, Array* haystack, bool strict) {
     if (needle.is_string()) {
         const String* text = needle.as_string();
         const bool is_by_bytes = strict || text->data()[0] > '9' || !parse_numeric_prefix(text->view()).is_numeric();
+        // Sizes often agree by chance. Tested together with the first byte, they make a branch that is predictable.
+        const auto is_same = [text, size = text->size(), first = text->data()[0]](const String* other) {
+            return ((other->size() ^ size) | static_cast<uint8_t>(other->data()[0] ^ first)) == 0 &&
+                   text->equals(other);
+        };
         return find_key_where(haystack, [=](Value value) {
-            return value.is_string() && is_by_bytes ? text->equals(value.as_string())
-                                                    : !strict && is_equal(needle, value);
+            return value.is_string() && is_by_bytes ? is_same(value.as_string()) : !strict && is_equal(needle, value);
         });
     }
     return find_key_where(haystack, [=](Value value) { return (strict ? is_identical : is_equal)(needle, value); });
@@ -62,6 +68,9 @@ bool in_array(Value needle, Array* haystack, bool strict) { return !array_search
 
 template <bool wants_greatest> ZOU_INLINE Value better(Value best, Value other) {
     if (best.is_int() && other.is_int()) return (other.as_int() > best.as_int()) == wants_greatest ? other : best;
+    if (best.is_float() && other.is_float())
+        return (wants_greatest ? best.as_float() < other.as_float() : other.as_float() < best.as_float()) ? other
+                                                                                                          : best;
     return (wants_greatest ? compare(best, other) : compare(other, best)) < 0 ? other : best;
 }
 

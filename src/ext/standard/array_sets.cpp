@@ -29,7 +29,7 @@ public:
         if (comparison.keys == Match::Plainly) return;
         if (!ordering()) {
             texts_ = ArrayRc::map(array->size());
-            for (const auto entry : *array) texts_.cell(to_string(entry.value));
+            for_each_element(array, [&](Key, Value value) { cell_for_text(texts_, value); });
             return;
         }
         sorted_ = items_of(array, comparison.keys == Match::ByCallback);
@@ -104,10 +104,29 @@ ArrayRc select(Array* array, Arguments rest, bool intersects, Comparison compari
 
 using enum Match;
 
+/// The commonest of all these calls compare keys with those of one other array.
+bool is_by_keys_alone(Match keys, Match values, Arguments rest) {
+    return keys == Plainly && values == Ignored && rest.size() == 1;
+}
+
+ArrayRc select_by_keys(const Array* array, const Array* other, bool intersects) {
+    const uint32_t most = intersects ? std::min(array->size(), other->size()) : array->size();
+    ArrayRc result;
+    for_each_element(array, [&](Key key, Value value) {
+        if (other->contains(key) != intersects) return;
+        // An intersection may be far smaller than either array.
+        if (result->is_empty() && key.is_string()) result = ArrayRc::map(intersects ? std::min(most, 64u) : most);
+        result.add(key) = retained(decay(value));
+    });
+    return result;
+}
+
 template <Match keys, Match values> ArrayRc difference(Array* array, Arguments rest) {
+    if (is_by_keys_alone(keys, values, rest)) return select_by_keys(array, rest[0].as_array(), false);
     return select(array, rest, false, {keys, values});
 }
 template <Match keys, Match values> ArrayRc intersection(Array* array, Arguments rest) {
+    if (is_by_keys_alone(keys, values, rest)) return select_by_keys(array, rest[0].as_array(), true);
     return select(array, rest, true, {keys, values});
 }
 

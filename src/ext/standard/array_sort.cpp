@@ -122,7 +122,7 @@ ArrayRc array_unique(Array* array, int64_t flags) {
     if (flags != SortString) return unique_by_sorting(array, flags);
     ArrayRc seen = ArrayRc::map(array->size());
     return select_elements(array, [&](Key, Value value) {
-        Value& mark = value.is_int() ? seen.cell(value.as_int()) : seen.cell(to_string(value));
+        Value& mark = cell_for_text(seen, value);
         return mark.is_null() && (mark = true, true);
     });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/builtin.h"
+#include "runtime/conversions.h"
 #include "value/array_passes.h"
 #include "value/upcalls.h"
 
@@ -16,6 +17,18 @@ inline ArrayRc array_shaped_like(const Array* model) {
 ZOU_INLINE void add_renumbered(ArrayRc& array, Key key, Value element) {
     if (key.is_string()) return array.set(key, decay(element));
     array.append(decay(element));
+}
+
+/// The same, for a key that the array cannot have yet.
+ZOU_INLINE void add_distinct(ArrayRc& array, Key key, Value element) {
+    if (key.is_string()) return void(array.add(key) = retained(decay(element)));
+    array.append(decay(element));
+}
+
+/// The cell whose key is the value cast to a string.
+ZOU_INLINE Value& cell_for_text(ArrayRc& array, Value value) {
+    if (value.is_string()) return array.cell(value.as_string());
+    return value.is_int() ? array.cell(value.as_int()) : array.cell(to_string(value));
 }
 
 /// Gives `count` once it is known that a list of so many elements, which the program chose, fits in memory.

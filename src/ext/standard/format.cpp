@@ -193,7 +193,9 @@ private:
             throw_value_error("Precision -1 is only supported for %g, %G, %h and %H");
         }
         switch (letter) {
-        case 's': return pad(to_string(value)->view().substr(0, spec.precision.value_or(-1)), spec);
+        case 's':
+            if (value.is_string() && !spec.precision) return pad(value.as_string()->view(), spec);
+            return pad(to_string(value)->view().substr(0, spec.precision.value_or(-1)), spec);
         case 'd':
         case 'u':
         case 'b':
@@ -220,6 +222,16 @@ private:
     size_t next_ = 0, needed_ = 0;
 };
 
+/// An everyday number times ten to the `decimals`, rounded with ties to even.
+std::optional<uint64_t> scaled_exactly(double number, int decimals) {
+    if (!(number >= 0x1p-20 && number < 0x1p32) || decimals < 0 || decimals > 9) return {};
+    const auto bits = std::bit_cast<uint64_t>(number);
+    const int shift = 1075 - static_cast<int>(bits >> 52);
+    __uint128_t product = (bits & ((uint64_t{1} << 52) - 1)) | uint64_t{1} << 52;
+    for (int i = 0; i < decimals; ++i) product *= 10;
+    return static_cast<uint64_t>((product + (__uint128_t{1} << (shift - 1)) - 1 + (product >> shift & 1)) >> shift);
+}
+
 int64_t print(const String* text) {
     write_output(text->view());
     return text->size();
@@ -241,6 +253,15 @@ ZOU_BUILTINS("standard", .functions = functions);
 } // namespace
 
 std::string format_fixed(double number, int decimals) {
+    if (const std::optional<uint64_t> scaled = scaled_exactly(number, decimals)) {
+        char digits[24], *start = std::end(digits);
+        int place = -decimals;
+        for (uint64_t rest = *scaled; rest || place <= 0; rest /= 10, ++place) {
+            if (place == 0 && decimals > 0) *--start = '.';
+            *--start = static_cast<char>('0' + rest % 10);
+        }
+        return {start, std::end(digits)};
+    }
     std::string text(decimals + (number < 1e9 ? 11 : 311), '\0');
     text.resize(std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed, decimals).ptr -
                 text.data());

@@ -10,7 +10,10 @@ namespace {
 
 Owned text_or_null(std::optional<std::string_view> text) { return text ? Owned(String::make(*text)) : Owned(); }
 
-Rc<String> ini_get(std::string_view name) { return find_setting(name) ? String::make(setting_text(name)) : nullptr; }
+Rc<String> ini_get(std::string_view name) {
+    const std::optional<SettingState> setting = find_setting(name);
+    return setting ? String::make(setting->value.value_or("")) : nullptr;
+}
 
 Rc<String> exchange_setting(std::string_view name, std::string_view value) {
     Rc<String> old = ini_get(name);

@@ -18,17 +18,24 @@ struct NumberCode {
 
     uint64_t in_order(uint64_t bits) const { return is_big_endian ? __builtin_bswap64(bits) >> (64 - 8 * size) : bits; }
 
-    void write(StringBuilder& out, Value value) const {
-        uint64_t bits = kind == Float ? std::bit_cast<uint64_t>(to_float(value)) : to_int(value);
+    ZOU_INLINE void write(char* out, Value value) const {
+        uint64_t bits = kind == Float    ? std::bit_cast<uint64_t>(to_float(value))
+                        : value.is_int() ? value.as_int()
+                                         : to_int(value);
         if (kind == Float && size == 4) bits = std::bit_cast<uint32_t>(static_cast<float>(std::bit_cast<double>(bits)));
         bits = in_order(bits);
-        out += {reinterpret_cast<const char*>(&bits), size};
+        std::memcpy(out, &bits, sizeof bits);
     }
 
-    Value read(const char* bytes) const {
-        uint64_t bits = 0;
-        copy_bytes(reinterpret_cast<char*>(&bits), {bytes, size});
-        bits = in_order(bits);
+    /// Each number is written as a whole word, of which the next one overwrites what was too much.
+    void write_all(StringBuilder& out, Arguments values) const {
+        char* place = out.extend(values.size() * size + sizeof(uint64_t));
+        for (const Value& value : values) write(std::exchange(place, place + size), value);
+        out.truncate(out.size() - sizeof(uint64_t));
+    }
+
+    ZOU_INLINE Value read(const char* bytes) const {
+        const uint64_t bits = in_order(ShortText::of({bytes, size}).words[0]);
         if (kind == Float)
             return size == 4 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
         const int unused = kind == Signed ? 64 - 8 * size : 0;
@@ -104,7 +111,7 @@ Rc<String> pack(std::string_view format, Arguments values) {
         if (const NumberCode* code = number_code(letter)) {
             used = count.value_or(values.size());
             if (used > values.size()) throw_value_error("Type {}: too few arguments", letter);
-            for (const Value value : values.first(used)) code->write(out, value);
+            code->write_all(out, values.first(used));
         } else if (is_one_of(letter, "aAZhH")) {
             if (values.empty()) throw_value_error("Type {}: not enough arguments", letter);
             (to_lower(letter) == 'h' ? pack_hex : pack_text)(out, letter, count, to_string(values[used++])->view());
@@ -134,7 +141,12 @@ struct Unpacker {
     }
 
     bool read_numbers(const NumberCode& code, std::optional<size_t> count, std::string_view name) {
-        for (size_t i = 1, last = count.value_or((data.size() - at) / code.size); i <= last; ++i, at += code.size) {
+        const size_t available = (data.size() - at) / code.size, last = count.value_or(available);
+        if (const size_t room = std::min(last, available); result->is_empty() && room > 8) {
+            reserve_memory(2 * room * sizeof(Value));
+            result = ArrayRc::map(room);
+        }
+        for (size_t i = 1; i <= last; ++i, at += code.size) {
             if (!has(code.letter, code.size)) return false;
             if (name.empty()) result.set(i, code.read(data.data() + at));
             if (!name.empty())

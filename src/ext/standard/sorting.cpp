@@ -13,8 +13,11 @@ namespace zou {
 
 namespace {
 
+/// So many are sorted by insertion, with no memory to spare.
+constexpr size_t few_items = 6;
+
 template <class Follows> void merge_sort(SortItem* items, size_t count, SortItem* spare, const Follows& follows) {
-    if (count <= 6) {
+    if (count <= few_items) {
         for (size_t i = 1; i < count; ++i) {
             const SortItem item = items[i];
             size_t at = i;
@@ -39,7 +42,7 @@ template <class Follows> void merge_sort(SortItem* items, size_t count, SortItem
 }
 
 template <class Follows> void merge_sort(SortItems& items, const Follows& follows) {
-    SortItems spare(items.size() > 6 ? items.size() / 2 : 0);
+    SortItems spare(items.size() > few_items ? items.size() / 2 : 0);
     merge_sort(items.data(), items.size(), spare.data(), follows);
 }
 
@@ -66,9 +69,7 @@ constexpr uint64_t sign_bit = uint64_t{1} << 63;
 uint64_t rank_of(Value value) {
     if (value.is_int()) return value.bits ^ sign_bit;
     if (value.is_float()) return value.as_float() < 0 ? ~value.bits : value.bits | sign_bit;
-    uint64_t head = 0;
-    copy_bytes(reinterpret_cast<char*>(&head), value.as_string()->view().substr(0, 8));
-    return __builtin_bswap64(head);
+    return __builtin_bswap64(ShortText::of(value.as_string()->view().substr(0, 8)).words[0]);
 }
 
 /// Whether the order of `flags` agrees with `rank_of` on all these items.
@@ -80,12 +81,19 @@ bool can_rank(const SortItems& items, int64_t flags) {
     return std::all_of(items.begin(), items.end(), [&](const SortItem& item) {
         if (item.tag != tag) return false;
         if (tag == Tag::Float) return !std::isnan(item.value().as_float());
-        return tag == Tag::Int || flags == SortString ||
+        return tag == Tag::Int || flags == SortString || item.value().as_string()->data()[0] > '9' ||
                !parse_numeric_prefix(item.value().as_string()->view()).is_numeric();
     });
 }
 
 void sort_by_rank(SortItems& items, bool descending) {
+    if (items.size() <= few_items) {
+        return merge_sort(items, [descending](const SortItem& first, const SortItem& second) {
+            const Value a = (descending ? second : first).value(), b = (descending ? first : second).value();
+            const uint64_t left = rank_of(a), right = rank_of(b);
+            return left != right || !a.is_string() ? left > right : a.as_string()->view() > b.as_string()->view();
+        });
+    }
     SortItems ranks(items.size());
     for (uint32_t i = 0; i < items.size(); ++i)
         ranks[i] = {rank_of(items[i].value()) ^ (descending ? ~0ull : 0), {}, i};

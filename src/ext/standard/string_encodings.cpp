@@ -1,10 +1,9 @@
 // Bytes as printable text: hexadecimal, Base64, quoted-printable and uuencode; and Latin-1 as UTF-8.
+#include "ext/standard/base64_blocks.h"
 #include "ext/standard/encodings.h"
 #include "ext/standard/text.h"
 #include "ext/standard/utf8.h"
 #include "runtime/builtin.h"
-
-#include <tmmintrin.h>
 
 namespace zou {
 
@@ -21,41 +20,7 @@ Rc<String> hex2bin(std::string_view text) {
     return bytes;
 }
 
-constexpr char base64_digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 constexpr char uuencode_digits[] = "`!\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_";
-
-__m128i bytes_of(char byte) { return _mm_set1_epi8(byte); }
-__m128i words_of(uint32_t word) { return _mm_set1_epi32(static_cast<int>(word)); }
-
-/// Writes sixteen Base64 digits for twelve bytes, but reads sixteen.
-void encode_block(char* out, const char* in) {
-    const __m128i groups = _mm_shuffle_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(in)),
-                                            _mm_setr_epi8(1, 0, 2, 1, 4, 3, 5, 4, 7, 6, 8, 7, 10, 9, 11, 10));
-    // Multiplying shifts each six bits into a byte of its own.
-    const __m128i values = _mm_mulhi_epu16(groups & words_of(0x0fc0fc00), words_of(0x04000040)) |
-                           _mm_mullo_epi16(groups & words_of(0x003f03f0), words_of(0x01000010));
-    const __m128i range = _mm_sub_epi8(_mm_subs_epu8(values, bytes_of(51)), _mm_cmpgt_epi8(values, bytes_of(25)));
-    const __m128i offsets =
-        _mm_setr_epi8('A', 'a' - 26, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, '+' - 62, '/' - 63, 0, 0);
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(out), _mm_add_epi8(values, _mm_shuffle_epi8(offsets, range)));
-}
-
-/// The reverse, which writes sixteen bytes for twelve. False unless all are digits.
-bool decode_block(char* out, const char* in) {
-    const __m128i text = _mm_loadu_si128(reinterpret_cast<const __m128i*>(in));
-    const auto offset_in = [&](char first, char last, int value) {
-        return _mm_cmpgt_epi8(text, bytes_of(static_cast<char>(first - 1))) &
-               _mm_cmplt_epi8(text, bytes_of(static_cast<char>(last + 1))) & bytes_of(static_cast<char>(value - first));
-    };
-    const __m128i offsets = offset_in('A', 'Z', 0) | offset_in('a', 'z', 26) | offset_in('0', '9', 52) |
-                            offset_in('+', '+', 62) | offset_in('/', '/', 63);
-    if (_mm_movemask_epi8(_mm_cmpeq_epi8(offsets, bytes_of(0)))) return false;
-    const __m128i groups =
-        _mm_madd_epi16(_mm_maddubs_epi16(_mm_add_epi8(text, offsets), words_of(0x01400140)), words_of(0x00011000));
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(out),
-                     _mm_shuffle_epi8(groups, _mm_setr_epi8(2, 1, 0, 6, 5, 4, 10, 9, 8, 14, 13, 12, 0, 0, 0, 0)));
-    return true;
-}
 
 /// Writes four digits for every three bytes or fewer.
 void write_sextets(char* out, std::string_view bytes, const char* digits, char padding) {
@@ -74,27 +39,23 @@ void write_sextets(char* out, std::string_view bytes, const char* digits, char p
 
 Rc<String> base64_encode(std::string_view bytes) {
     Rc<String> text = allocate_checked((bytes.size() + 2) / 3, 4);
-    char* out = text->mutable_data();
-    for (; bytes.size() >= 16; bytes.remove_prefix(12), out += 16) encode_block(out, bytes.data());
-    write_sextets(out, bytes, base64_digits, '=');
+    const size_t done = encode_base64_blocks(text->mutable_data(), bytes);
+    write_sextets(text->mutable_data() + done / 3 * 4, bytes.substr(done), base64_digits, '=');
     return text;
 }
 
 Rc<String> base64_decode(std::string_view text, bool strict) {
-    static constexpr auto values = [] {
-        std::array<int8_t, 256> table;
-        table.fill(-1);
-        for (int8_t i = 0; i < 64; ++i) table[base64_digits[i]] = i;
-        return table;
-    }();
     Rc<String> bytes = String::allocate(text.size() / 4 * 3 + 3);
     char* out = bytes->mutable_data();
     size_t count = 0, padding = 0;
     uint32_t group = 0;
     for (size_t at = 0; at < text.size();) {
-        for (; count % 4 == 0 && !padding && at + 24 <= text.size() && decode_block(out, text.data() + at); at += 16)
-            out += 12;
-        const int32_t value = values[static_cast<unsigned char>(text[at])];
+        if (count % 4 == 0 && !padding && at + 24 <= text.size()) {
+            const size_t done = decode_base64_blocks(out, text.substr(at));
+            at += done;
+            out += done / 4 * 3;
+        }
+        const int32_t value = base64_values[static_cast<unsigned char>(text[at])];
         const char c = text[at++];
         padding += c == '=';
         const bool is_ignorable = c == '=' || c == ' ' || c == '\t' || c == '\r' || c == '\n';

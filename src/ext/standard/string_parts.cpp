@@ -1,4 +1,5 @@
 // Cutting, splitting and joining strings.
+#include "ext/standard/byte_blocks.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
@@ -27,14 +28,30 @@ template <bool left, bool right> Rc<String> trim(String* string, std::string_vie
     return without([set = ByteSet::with_ranges(characters)](char c) { return set.has(c); });
 }
 
+ArrayRc split_at_byte(String* string, char byte) {
+    const std::string_view text = string->view();
+    const size_t count = count_byte(text, byte) + 1;
+    if (count > 1024) reserve_memory(count * sizeof(Value) + text.size());
+    ListWriter parts(count);
+    size_t start = 0, number = 0;
+    for_each_place(text, byte, [&](size_t at) {
+        parts.append(slice(string, {text.data() + start, at - start}));
+        check_memory_at(++number);
+        start = at + 1;
+    });
+    parts.append(slice(string, text.substr(start)));
+    return parts.finish();
+}
+
 ArrayRc explode(std::string_view separator, String* string, int64_t limit) {
     if (separator.empty()) throw_argument_error(1, "must not be empty");
+    if (separator.size() == 1 && limit == INT64_MAX) return split_at_byte(string, separator[0]);
     const std::string_view text = string->view();
     ArrayRc parts = ArrayRc::list(4);
     size_t start = 0;
     for (size_t at;
          (limit < 0 || parts->size() + 1 < limit) && (at = find_bytes(text, separator, start)) != not_found;) {
-        parts.append(String::make({text.data() + start, at - start}));
+        parts.append(slice(string, {text.data() + start, at - start}));
         check_memory_at(parts->size());
         start = at + separator.size();
     }

@@ -1,4 +1,5 @@
 // Replacing parts of strings.
+#include "ext/standard/byte_blocks.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
@@ -9,6 +10,28 @@
 namespace zou {
 
 namespace {
+
+/// Counting first gives the size of the result.
+Rc<String> replace_byte(String* subject, char byte, std::string_view replacement, int64_t& count) {
+    const std::string_view text = subject->view();
+    const size_t found = count_byte(text, byte);
+    if (found == 0) return subject;
+    count += static_cast<int64_t>(found);
+    Rc<String> result = allocate_checked(found, replacement.size(), text.size() - found);
+    char* out = result->mutable_data();
+    if (replacement.size() == 1) {
+        copy_bytes(out, text);
+        for_each_place(text, byte, [out, other = replacement[0]](size_t at) { out[at] = other; });
+        return result;
+    }
+    size_t done = 0;
+    for_each_place(text, byte, [&](size_t at) {
+        out = copy_bytes(copy_bytes(out, {text.data() + done, at - done}), replacement);
+        done = at + 1;
+    });
+    copy_bytes(out, text.substr(done));
+    return result;
+}
 
 /// Searches `searched`, which is `subject` or its lower case.
 Rc<String> replace_all(String* subject, std::string_view searched, std::string_view needle,
@@ -28,7 +51,8 @@ Rc<String> replace_all(String* subject, std::string_view searched, std::string_v
 
 Rc<String> replace_in(Rc<String> subject, Value search, Value replace, bool ignores_case, int64_t& count) {
     const auto replace_one = [&](String* needle, std::string_view replacement) {
-        subject = ignores_case
+        subject = needle->size() == 1 && !ignores_case ? replace_byte(subject, needle->data()[0], replacement, count)
+                  : ignores_case
                       ? replace_all(subject, lowercase(subject)->view(), lowercase(needle)->view(), replacement, count)
                       : replace_all(subject, subject->view(), needle->view(), replacement, count);
     };
@@ -64,9 +88,8 @@ template <bool ignores_case> Owned str_replace(Value search, Value replace, Valu
     return result;
 }
 
-Rc<String> splice(std::string_view text, Value replacement, int64_t offset, std::optional<int64_t> length) {
+Rc<String> splice(std::string_view text, const String* middle, int64_t offset, std::optional<int64_t> length) {
     const Window cut(text.size(), offset, length);
-    const Rc<String> middle = to_string(replacement);
     Rc<String> result = allocate_checked(text.size() - cut.size + middle->size());
     char* out = copy_bytes(result->mutable_data(), text.substr(0, cut.start));
     copy_bytes(copy_bytes(out, middle->view()), text.substr(cut.start + cut.size));
@@ -74,13 +97,17 @@ Rc<String> splice(std::string_view text, Value replacement, int64_t offset, std:
 }
 
 Owned substr_replace(Value string, Value replace, Value offset, Value length) {
+    if (string.is_string() && replace.is_string() && offset.is_int() && !length.is_array()) {
+        return splice(string.as_string()->view(), replace.as_string(), offset.as_int(),
+                      length.is_int() ? std::optional(length.as_int()) : std::nullopt);
+    }
     OneOrMany replacements(replace), offsets(offset), lengths(length);
     const auto splice_next = [&](std::string_view text) {
         const int64_t start = to_int(offsets.next());
         const Value size = lengths.next();
         const bool is_open = size.is_undef() || length.is_null();
         const std::optional<int64_t> count = is_open ? std::nullopt : std::optional(to_int(size));
-        return splice(text, replacements.next(), start, count);
+        return splice(text, to_string(replacements.next()), start, count);
     };
     if (string.is_string()) {
         if (offset.is_array() || length.is_array()) {
@@ -99,6 +126,7 @@ Owned substr_replace(Value string, Value replace, Value offset, Value length) {
 
 Rc<String> translate_bytes(String* string, std::string_view from, std::string_view to) {
     from = from.substr(0, to.size());
+    if (int64_t count = 0; from.size() == 1) return replace_byte(string, from[0], to.substr(0, 1), count);
     const std::string_view text = string->view();
     if (ByteSet(from).span(text, false) == text.size()) return string;
     char table[256];
@@ -110,15 +138,35 @@ Rc<String> translate_bytes(String* string, std::string_view from, std::string_vi
     return result;
 }
 
+struct Pair {
+    std::string_view key;
+    Value replacement;
+};
+
+/// From `at` on, where the first key may start.
+Rc<String> replace_pairs(std::string_view text, size_t at, const ByteSet& starts, auto longest_prefix) {
+    StringBuilder out(text.size());
+    size_t done = 0;
+    for (; at < text.size(); at += starts.span(text.substr(at), false)) {
+        const Pair* pair = longest_prefix(text.substr(at));
+        if (pair) {
+            (out += text.substr(done, at - done)) += to_string(pair->replacement)->view();
+            done = at + pair->key.size();
+        }
+        at = pair ? done : at + 1;
+    }
+    out += text.substr(done);
+    return out.finish();
+}
+
 /// At each place, the longest key that matches is replaced.
 Rc<String> translate_pairs(String* string, const Array* pairs) {
-    struct Pair {
-        std::string_view key;
-        Value replacement;
-    };
     const std::string_view text = string->view();
     ByteSet starts;
+    constexpr size_t few = 8;
+    bool are_few_strings = pairs->size() <= few;
     for (const auto [key, value] : *pairs) {
+        are_few_strings &= key.is_string();
         if (key.is_string() && key.as_string()->size() == 0) {
             function_warning("Ignoring replacement of empty string");
         } else {
@@ -127,6 +175,21 @@ Rc<String> translate_pairs(String* string, const Array* pairs) {
     }
     size_t at = starts.span(text, false);
     if (at == text.size()) return string;
+
+    if (are_few_strings) {
+        Pair all[few], *end = all;
+        for (const auto [key, value] : *pairs)
+            if (key.as_string()->size() > 0) *end++ = {key.as_string()->view(), value};
+        return replace_pairs(text, at, starts, [&](std::string_view rest) {
+            const Pair* longest = nullptr;
+            for (const Pair& pair : std::span(all, end)) {
+                const size_t size = pair.key.size();
+                if (size > rest.size() || rest[size - 1] != pair.key.back() || rest[0] != pair.key[0]) continue;
+                if ((!longest || size > longest->key.size()) && rest.starts_with(pair.key)) longest = &pair;
+            }
+            return longest;
+        });
+    }
 
     std::vector<Rc<String>> spelled_ints;
     std::vector<Pair> sorted;
@@ -150,18 +213,7 @@ Rc<String> translate_pairs(String* string, const Array* pairs) {
         }
         return nullptr;
     };
-    StringBuilder out(text.size());
-    size_t done = 0;
-    for (; at < text.size(); at += starts.span(text.substr(at), false)) {
-        const Pair* pair = longest_prefix(text.substr(at));
-        if (pair) {
-            (out += text.substr(done, at - done)) += to_string(pair->replacement)->view();
-            done = at + pair->key.size();
-        }
-        at = pair ? done : at + 1;
-    }
-    out += text.substr(done);
-    return out.finish();
+    return replace_pairs(text, at, starts, longest_prefix);
 }
 
 Rc<String> strtr(String* string, Value from, String* to) {

@@ -1,6 +1,9 @@
 // Finding and comparing parts of strings.
+#include "ext/standard/byte_blocks.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
+
+#include <nmmintrin.h>
 
 #include <algorithm>
 #include <vector>
@@ -24,36 +27,14 @@ Position strpos(std::string_view haystack, std::string_view needle, int64_t offs
     return position_or_false(find_bytes(haystack, needle, checked_offset(haystack, offset)));
 }
 
-/// Lowers the haystack a window at a time, so that an early match is found early.
-size_t find_ignoring_case(std::string_view haystack, String* needle, size_t from) {
-    const Rc<String> wanted = lowercase(needle);
-    if (haystack.size() - from <= 128) {
-        for (; from + needle->size() <= haystack.size(); ++from) {
-            if (to_lower(haystack.data()[from]) != wanted->data()[0] && needle->size() > 0) continue;
-            if (compare_ignoring_case(haystack.substr(from, needle->size()), wanted->view()) == 0) return from;
-        }
-        return not_found;
-    }
-    for (size_t step = 256 + needle->size();; from += step, step *= 2) {
-        const std::string window = to_lower(haystack.substr(from, step + needle->size()));
-        const size_t at = find_bytes(window, wanted->view());
-        if (at != not_found) return from + at;
-        if (from + window.size() == haystack.size()) return not_found;
-    }
-}
-
-Position stripos(std::string_view haystack, String* needle, int64_t offset) {
-    return position_or_false(find_ignoring_case(haystack, needle, checked_offset(haystack, offset)));
+Position stripos(std::string_view haystack, std::string_view needle, int64_t offset) {
+    return position_or_false(find_bytes_ignoring_case(haystack, needle, checked_offset(haystack, offset)));
 }
 
 Position strrpos(std::string_view haystack, std::string_view needle, int64_t offset) {
     const size_t place = checked_offset(haystack, offset), from = offset < 0 ? 0 : place;
     const std::string_view part = offset < 0 ? haystack.substr(0, place + needle.size()) : haystack.substr(from);
-    if (needle.size() == 1) {
-        const void* found = memrchr(part.data(), needle[0], part.size());
-        return found ? static_cast<const char*>(found) - haystack.data() : Position();
-    }
-    const size_t at = part.rfind(needle);
+    const size_t at = find_last_bytes(part, needle);
     return at == not_found ? Position() : from + at;
 }
 
@@ -70,7 +51,7 @@ Rc<String> strstr(String* haystack, std::string_view needle, bool before) {
     return side_of(haystack, find_bytes(haystack->view(), needle), before);
 }
 Rc<String> stristr(String* haystack, String* needle, bool before) {
-    return side_of(haystack, find_ignoring_case(haystack->view(), needle, 0), before);
+    return side_of(haystack, find_bytes_ignoring_case(haystack->view(), needle->view()), before);
 }
 Rc<String> strrchr(String* haystack, String* needle, bool before) {
     return side_of(haystack, haystack->view().rfind(needle->data()[0]), before);
@@ -90,7 +71,17 @@ bool str_ends_with(std::string_view haystack, std::string_view needle) { return 
 
 template <bool inside>
 int64_t span_of(std::string_view string, std::string_view characters, int64_t offset, std::optional<int64_t> length) {
-    return ByteSet(characters).span(Window(string.size(), offset, length).of(string), inside);
+    const std::string_view text = Window(string.size(), offset, length).of(string);
+    if (characters.size() > block_size) return ByteSet(characters).span(text, inside);
+    const __m128i set = first_block(characters);
+    for (size_t start = 0; start < text.size(); start += block_size) {
+        const size_t size = std::min(text.size() - start, block_size);
+        const size_t at =
+            _mm_cmpestri(set, static_cast<int>(characters.size()), first_block({text.data() + start, size}),
+                         static_cast<int>(size), inside ? _SIDD_MASKED_NEGATIVE_POLARITY : 0);
+        if (at < size) return start + at;
+    }
+    return text.size();
 }
 
 int64_t substr_count(std::string_view haystack, std::string_view needle, int64_t offset,
@@ -102,17 +93,9 @@ int64_t substr_count(std::string_view haystack, std::string_view needle, int64_t
         throw_argument_error(4, "must be contained in argument #1 ($haystack)");
     }
     haystack = Window(size, 0, length).of(haystack);
-    uint32_t count = 0;
-    if (needle.size() == 1) {
-        // Counting in bytes, a block at a time, lets the compiler use whole vectors.
-        for (size_t start = 0; start < haystack.size(); start += 224) {
-            uint8_t in_block = 0;
-            for (const char byte : haystack.substr(start, 224)) in_block += byte == needle[0];
-            count += in_block;
-        }
-    } else {
-        for (size_t at = 0; (at = find_bytes(haystack, needle, at)) != not_found; at += needle.size()) ++count;
-    }
+    if (needle.size() == 1) return count_byte(haystack, needle[0]);
+    int64_t count = 0;
+    for (size_t at = 0; (at = find_bytes(haystack, needle, at)) != not_found; at += needle.size()) ++count;
     return count;
 }
 

@@ -1,9 +1,8 @@
 #include "ext/standard/text.h"
 
+#include "ext/standard/byte_blocks.h"
 #include "runtime/builtin_errors.h"
 #include "value/upcalls.h"
-
-#include <emmintrin.h>
 
 #include <algorithm>
 
@@ -33,6 +32,53 @@ int compare_digit_runs(std::string_view& a, std::string_view& b) {
     return std::clamp(x.compare(y), -1, 1);
 }
 
+/// Sifts sixteen places at a time by the first and last bytes of a needle, which is not empty and fits.
+template <bool ignores_case> class Sieve {
+public:
+    Sieve(std::string_view haystack, std::string_view needle)
+        : haystack_(haystack), needle_(needle), first_(folded(_mm_set1_epi8(needle.front()))),
+          last_(folded(_mm_set1_epi8(needle.back()))) {}
+
+    /// Of the places where the needle could start.
+    size_t end() const { return haystack_.size() - gap(); }
+    /// Whether so many false candidates came that another way is safer.
+    bool is_clogged() const { return patience_ < 0; }
+
+    ZOU_INLINE unsigned candidates(size_t from) const {
+        const char* text = haystack_.data();
+        if (from + block_size <= end()) return sift(whole_block(text + from), whole_block(text + from + gap()));
+        const size_t left = end() - from, back = end() - block_size;
+        if (end() >= block_size)
+            return sift(whole_block(text + back), whole_block(text + back + gap())) >> (from - back);
+        return sift(first_block({text + from, left}), first_block({text + from + gap(), left})) & first_places(left);
+    }
+    ZOU_INLINE bool matches_at(size_t at) {
+        --patience_;
+        const std::string_view found(haystack_.data() + at, needle_.size());
+        return gap() <= 1 || (ignores_case ? compare_ignoring_case(found, needle_) == 0 : found == needle_);
+    }
+
+    /// The first match; or none, with `from` at the end or where the sieve clogged.
+    ZOU_INLINE size_t find(size_t& from) {
+        for (; from < end() && !is_clogged(); from += block_size) {
+            for (unsigned hits = candidates(from); hits; hits &= hits - 1)
+                if (matches_at(from + std::countr_zero(hits))) return from + std::countr_zero(hits);
+        }
+        return not_found;
+    }
+
+private:
+    static __m128i folded(__m128i bytes) { return ignores_case ? lowered(bytes) : bytes; }
+    size_t gap() const { return needle_.size() - 1; }
+    unsigned sift(__m128i firsts, __m128i lasts) const {
+        return _mm_movemask_epi8(_mm_cmpeq_epi8(folded(firsts), first_) & _mm_cmpeq_epi8(folded(lasts), last_));
+    }
+
+    std::string_view haystack_, needle_;
+    __m128i first_, last_;
+    int patience_ = 64;
+};
+
 } // namespace
 
 ByteSet ByteSet::with_ranges(std::string_view list) {
@@ -60,27 +106,44 @@ ByteSet ByteSet::with_ranges(std::string_view list) {
 size_t find_bytes(std::string_view haystack, std::string_view needle, size_t from) {
     if (from + needle.size() > haystack.size()) return not_found;
     if (needle.size() <= 1) return needle.empty() ? from : haystack.find(needle[0], from);
-    const char* const text = haystack.data();
-    const size_t gap = needle.size() - 1, end = haystack.size() - gap;
-    const auto matches_at = [&](size_t at) { return gap == 1 || std::memcmp(text + at, needle.data(), gap) == 0; };
+    const size_t at = Sieve<false>(haystack, needle).find(from);
+    if (at != not_found || from + needle.size() > haystack.size()) return at;
+    const void* found = memmem(haystack.data() + from, haystack.size() - from, needle.data(), needle.size());
+    return found ? static_cast<const char*>(found) - haystack.data() : not_found;
+}
 
-    // Sixteen places at a time are sifted by the first and last bytes, as long as that sifts well.
-    const __m128i first = _mm_set1_epi8(needle.front()), last = _mm_set1_epi8(needle.back());
-    const auto equal = [&](size_t at, __m128i byte) {
-        return _mm_cmpeq_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(text + at)), byte);
-    };
-    for (int patience = 64; from + 16 <= end; from += 16) {
-        for (unsigned hits = _mm_movemask_epi8(equal(from, first) & equal(from + gap, last)); hits; hits &= hits - 1) {
-            if (matches_at(from + std::countr_zero(hits))) return from + std::countr_zero(hits);
-            --patience;
-        }
-        if (patience < 0) {
-            const void* found = memmem(text + from, haystack.size() - from, needle.data(), needle.size());
-            return found ? static_cast<const char*>(found) - text : not_found;
-        }
+size_t find_bytes_ignoring_case(std::string_view haystack, std::string_view needle, size_t from) {
+    if (from + needle.size() > haystack.size()) return not_found;
+    if (needle.empty()) return from;
+    const size_t at = Sieve<true>(haystack, needle).find(from);
+    if (at != not_found || from + needle.size() > haystack.size()) return at;
+    // The rest is lowered a window at a time, so that an early match is found early.
+    const std::string wanted = to_lower(needle);
+    for (size_t step = 256 + needle.size();; from += step, step *= 2) {
+        const std::string window = to_lower(haystack.substr(from, step + needle.size()));
+        if (const size_t found = find_bytes(window, wanted); found != not_found) return from + found;
+        if (from + window.size() == haystack.size()) return not_found;
     }
-    for (; from < end; ++from) {
-        if (text[from] == needle.front() && text[from + gap] == needle.back() && matches_at(from)) return from;
+}
+
+size_t find_last_bytes(std::string_view haystack, std::string_view needle) {
+    if (needle.size() > haystack.size()) return not_found;
+    if (needle.empty()) return haystack.size();
+    if (needle.size() == 1) {
+        const void* found = memrchr(haystack.data(), needle[0], haystack.size());
+        return found ? static_cast<const char*>(found) - haystack.data() : not_found;
+    }
+    Sieve<false> sieve(haystack, needle);
+    for (size_t end = sieve.end(); end > 0;) {
+        if (sieve.is_clogged()) {
+            const std::string rest(std::reverse_iterator(haystack.begin() + end + needle.size() - 1), haystack.rend());
+            const size_t at = find_bytes(rest, std::string(needle.rbegin(), needle.rend()));
+            return at == not_found ? at : end - 1 - at;
+        }
+        const size_t from = end - std::min(end, block_size);
+        for (unsigned hits = sieve.candidates(from) & first_places(end - from); hits; hits ^= std::bit_floor(hits))
+            if (const size_t at = from + std::bit_width(hits) - 1; sieve.matches_at(at)) return at;
+        end = from;
     }
     return not_found;
 }
@@ -119,9 +182,14 @@ int hex_pair_at(std::string_view text, size_t at) {
 }
 
 int compare_ignoring_case(std::string_view a, std::string_view b) {
-    for (size_t i = 0; i < a.size() && i < b.size(); ++i) {
-        const unsigned char x = to_lower(a[i]), y = to_lower(b[i]);
-        if (x != y) return x - y;
+    const size_t common = std::min(a.size(), b.size());
+    for (size_t start = 0; start < common; start += block_size) {
+        const auto block_of = [&](std::string_view text) {
+            return lowered(first_block({text.data() + start, common - start}));
+        };
+        const size_t same = std::countr_one(equal_bytes(block_of(a), block_of(b))), at = start + same;
+        if (same < block_size)
+            return static_cast<unsigned char>(to_lower(a[at])) - static_cast<unsigned char>(to_lower(b[at]));
     }
     return (a.size() > b.size()) - (a.size() < b.size());
 }

@@ -3,6 +3,7 @@
 
 #include "base/ascii.h"
 #include "value/array.h"
+#include "value/short_text.h"
 #include "value/upcalls.h"
 
 #include <array>
@@ -26,6 +27,13 @@ public:
     /// The length of the start of `text` whose bytes are all in the set, or all outside it.
     size_t span(std::string_view text, bool inside = true) const {
         size_t size = 0;
+        const auto ends_at = [&](size_t ahead) { return has(text[size + ahead]) != inside; };
+        for (; size + 4 <= text.size(); size += 4) {
+            if (ends_at(0)) return size;
+            if (ends_at(1)) return size + 1;
+            if (ends_at(2)) return size + 2;
+            if (ends_at(3)) return size + 3;
+        }
         while (size < text.size() && has(text[size]) == inside) ++size;
         return size;
     }
@@ -36,11 +44,8 @@ private:
 
 /// Takes linear time whatever the input.
 size_t find_bytes(std::string_view haystack, std::string_view needle, size_t from = 0);
-
-/// A part of `whole` as a string, with no copy if it is all of it.
-inline Rc<String> slice(String* whole, std::string_view part) {
-    return part.size() == whole->size() ? Rc<String>(whole) : String::make(part);
-}
+size_t find_bytes_ignoring_case(std::string_view haystack, std::string_view needle, size_t from = 0);
+size_t find_last_bytes(std::string_view haystack, std::string_view needle);
 
 /// Copies `string`, with `escape` writing each byte that is in `set`.
 template <class Escape> Rc<String> escape_bytes(String* string, const ByteSet& set, Escape escape) {

@@ -2,6 +2,7 @@
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 #include "value/numbers.h"
+#include "value/short_text.h"
 
 #include <cstdlib>
 
@@ -23,7 +24,16 @@ bool is_numeric(Value value) {
 }
 
 Rc<String> get_debug_type(Value value) {
-    if (!value.is_resource()) return String::make(type_name(value));
+    switch (value.tag) {
+    case Tag::Null: return "null"_s;
+    case Tag::Bool: return "bool"_s;
+    case Tag::Int: return "int"_s;
+    case Tag::Float: return "float"_s;
+    case Tag::String: return "string"_s;
+    case Tag::Array: return "array"_s;
+    default: break;
+    }
+    if (value.is_object()) return slice(value.as_object()->klass->name, value.as_object()->klass->display_name());
     const ResourceData* data = value.as_resource()->data;
     return String::make(fmt::format("resource ({})", data ? data->type_name() : "closed"));
 }

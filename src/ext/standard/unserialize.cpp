@@ -76,6 +76,7 @@ const Property* declared_property(Class* klass, const PropertyName& name) {
 class Parser {
 public:
     Parser(std::string_view text, Session& session) : text_(text), session_(session) {
+        if (session.values.empty()) session.values.reserve(std::min<size_t>(text.size() / 12 + 1, 1024));
         for (size_t found = 0; (found = find_bytes(text, "R:", found)) != not_found;) {
             found += 2;
             session.referenced.insert(std::strtoll(text.data() + found, nullptr, 10));
@@ -113,7 +114,7 @@ private:
     }
 
     /// Takes "x:12" and `end`, as long as `next` follows. It stops at the largest size.
-    std::optional<size_t> take_size(char end, char next = '\0') {
+    ZOU_INLINE std::optional<size_t> take_size(char end, char next = '\0') {
         size_t size = 0, ahead = 2;
         for (; is_digit(peek(ahead)); ++ahead)
             size = size < INT64_MAX / 10 ? size * 10 + (peek(ahead) - '0') : SIZE_MAX;
@@ -123,7 +124,7 @@ private:
     }
 
     /// Takes `x:3:"abc"` and `end`.
-    std::optional<std::string_view> take_quoted(char end) {
+    ZOU_INLINE std::optional<std::string_view> take_quoted(char end) {
         const size_t start = at;
         const std::optional<size_t> size = take_size(':', '"');
         if (!size) return {};
@@ -133,7 +134,7 @@ private:
         return take('"') && take(end) ? std::optional(text) : std::nullopt;
     }
 
-    Owned read_escaped_string() {
+    [[gnu::noinline]] Owned read_escaped_string() {
         const size_t start = at;
         const std::optional<size_t> size = take_size(':', '"');
         if (!size) return failure();
@@ -179,7 +180,9 @@ private:
     Owned read_plain(size_t index) {
         switch (peek()) {
         case 'N': return peek(1) == ';' ? (at += 2, Owned()) : failure();
-        case 'b': return peek(3) == ';' && take_token(ByteSet("01"), ';') ? Owned(text_[at - 2] == '1') : failure();
+        case 'b':
+            static constexpr ByteSet bits("01");
+            return peek(3) == ';' && take_token(bits, ';') ? Owned(text_[at - 2] == '1') : failure();
         case 'i':
         case 'd': return read_number();
         case 's': {
@@ -197,9 +200,19 @@ private:
         }
     }
 
+    /// A string key. Records repeat theirs, and a shared one is neither allocated nor hashed again.
+    Owned read_name() {
+        const auto text = take_quoted(';');
+        if (!text) return failure();
+        if (text->empty()) return String::empty();
+        Rc<String>& recent =
+            recent_names_[(text->size() * 5 + text->front() + size_t{3} * text->back()) % recent_names_.size()];
+        if (!recent || recent->view() != *text) recent = String::make(*text);
+        return recent;
+    }
+
     /// Reads `count` keys and values, and the closing brace.
-    bool read_entries(size_t count, FunctionRef<bool(Value key)> accepts,
-                      FunctionRef<void(Value key, Owned value)> store) {
+    bool read_entries(size_t count, auto accepts, auto store) {
         if (count > text_.size() - at) return false;
         if (count > 0 && session_.depth_limit > 0 && session_.depth >= session_.depth_limit) {
             function_warning("Maximum depth of {} exceeded. The depth limit can be changed using the max_depth "
@@ -210,8 +223,9 @@ private:
         check_stack();
         const Temporarily deeper(session_.depth, session_.depth + 1);
         for (; count > 0; --count) {
-            const Owned key =
-                peek() != 'i' && peek() != 's' && std::strchr("aOCErR", peek()) ? failure() : read_plain(0);
+            const Owned key = peek() == 's'                                    ? read_name()
+                              : peek() != 'i' && std::strchr("aOCErR", peek()) ? failure()
+                                                                               : read_plain(0);
             if ((!key.is_int() && !key.is_string()) || !accepts(key)) return false;
             Owned value = read();
             if (value.is_undef()) return false;
@@ -231,12 +245,12 @@ private:
         return read_entries(count, [](Value) { return true; }, store) ? Owned(std::move(array)) : failure();
     }
 
-    Owned read_array() {
+    [[gnu::noinline]] Owned read_array() {
         const std::optional<size_t> count = take_size(':', '{');
         return count ? read_elements(*count) : failure();
     }
 
-    Owned read_enum_case() {
+    [[gnu::noinline]] Owned read_enum_case() {
         const size_t start = at;
         const auto text = take_quoted(';');
         if (!text) return failure();
@@ -352,7 +366,7 @@ private:
         return true;
     }
 
-    Owned read_object(size_t index) {
+    [[gnu::noinline]] Owned read_object(size_t index) {
         const size_t start = at;
         const auto text = take_quoted(':');
         if (!text) return failure();
@@ -376,6 +390,7 @@ private:
 
     std::string_view text_;
     Session& session_;
+    std::array<Rc<String>, 32> recent_names_;
 };
 
 void read_options(Session& session, const Array* options) {

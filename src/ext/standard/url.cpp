@@ -16,18 +16,33 @@ namespace zou {
 namespace {
 
 template <bool is_raw> Rc<String> url_encode(String* string) {
-    static constexpr ByteSet reserved = [] {
-        ByteSet set;
+    struct Spelling {
+        char bytes[3];
+        uint8_t size;
+    };
+    static constexpr auto spellings = [] {
+        std::array<Spelling, 256> table{};
         for (int byte = 0; byte < 256; ++byte) {
             const auto c = static_cast<char>(byte);
-            if (!is_alnum(c) && c != '-' && c != '_' && c != '.' && !(is_raw && c == '~')) set.add(byte);
+            const bool is_plain = is_alnum(c) || c == '-' || c == '_' || c == '.' || (is_raw && c == '~');
+            table[byte] = is_plain ? Spelling{{c}, 1}
+                                   : Spelling{{'%', "0123456789ABCDEF"[byte / 16], "0123456789ABCDEF"[byte % 16]}, 3};
         }
-        return set;
+        if (!is_raw) table[' '] = {{'+'}, 1};
+        return table;
     }();
-    return escape_bytes(string, reserved, [](StringBuilder& out, char byte) {
-        if (!is_raw && byte == ' ') return static_cast<void>(out += '+');
-        append_hex_escape(out, "%", byte);
-    });
+    size_t size = 0;
+    for (const unsigned char byte : string->view()) size += spellings[byte].size;
+    if (size == string->size() && (is_raw || string->view().find(' ') == not_found)) return string;
+    // Each spelling is written whole, and the next one overwrites what was too much.
+    Rc<String> result = allocate_checked(size + sizeof(Spelling));
+    char* out = result->mutable_data();
+    for (const unsigned char byte : string->view()) {
+        std::memcpy(out, &spellings[byte], sizeof(Spelling));
+        out += spellings[byte].size;
+    }
+    result->truncate(size);
+    return result;
 }
 
 template <bool is_raw> Rc<String> url_decode(std::string_view text) {

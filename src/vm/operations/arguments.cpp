@@ -135,6 +135,8 @@ Owned send_array(Operation& op) {
         remaining = length.as_int() < 0 ? length.as_int() + array->size() - skipped : length.as_int();
     }
     const Function* function = op.callee()->function;
+    if (!is_slice && !function->reference_mask && collected(op)->is_empty() && is_plain_list(array))
+        return collected(op) = source.as_array(), Owned();
     KeyMaker next_key(op);
     for (auto [source_key, element] : *array) {
         if (skipped-- > 0) continue;

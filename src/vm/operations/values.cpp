@@ -103,8 +103,8 @@ Owned get_called_class(Operation& op) {
 
 Owned get_arguments(Operation& op) {
     const Value skipped = op.op1();
-    ArrayRc list;
-    const ArrayRc arguments = arguments_of(op.frame);
+    ArrayRc arguments = arguments_of(op.frame), list;
+    if (!skipped.is_int() && arguments->has_list_layout()) return arguments;
     for (auto [key, value] : *arguments)
         if (key.is_int() && key.as_int() >= (skipped.is_int() ? skipped.as_int() : 0)) list.append(value);
     return list;

@@ -210,8 +210,13 @@ void Stream::describe(ArrayRc& meta) {
 }
 
 Stream& stream_argument(Resource* resource, uint32_t number) {
-    auto* stream = dynamic_cast<Stream*>(resource->data);
+    // The cast walks the bases, so the latest kind that passed is remembered.
+    static constinit const std::type_info* known_kind = nullptr;
+    ResourceData* data = resource->data;
+    if (data && &typeid(*data) == known_kind) return *static_cast<Stream*>(data);
+    auto* stream = dynamic_cast<Stream*>(data);
     if (!stream) throw_argument_as("TypeError", number, "must be an open stream resource");
+    known_kind = &typeid(*data);
     return *stream;
 }
 
