@@ -3,6 +3,7 @@
 #include "ext/mbstring/state.h"
 #include "ext/native_state.h"
 #include "ext/standard/encodings.h"
+#include "ext/standard/headers.h"
 #include "ext/standard/text.h"
 #include "runtime/output.h"
 #include "runtime/output_buffers.h"
@@ -48,9 +49,7 @@ constexpr RequestLocal<OutputState> output;
 /// The media type that the script has set, without its parameters.
 std::optional<std::string> declared_media_type() {
     constexpr std::string_view prefix = "Content-Type:";
-    const Owned headers = call_builtin("headers_list");
-    for (const auto entry : *headers.as_array()) {
-        std::string_view line = entry.value.as_string()->view();
+    for (std::string_view line : response_headers()) {
         if (!equals_ignoring_case(line.substr(0, prefix.size()), prefix)) continue;
         line.remove_prefix(std::min(line.find_first_not_of(' ', prefix.size()), line.size()));
         return std::string(line.substr(0, line.find(';')));

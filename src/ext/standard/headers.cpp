@@ -1,4 +1,6 @@
 // The status and the headers of the response. The command line keeps them, but sends none.
+#include "ext/standard/headers.h"
+
 #include "ext/date/moment.h"
 #include "ext/standard/encodings.h"
 #include "ext/standard/text.h"
@@ -179,5 +181,7 @@ constexpr BuiltinFunction functions[] = {
 ZOU_BUILTINS("standard", .functions = functions);
 
 } // namespace
+
+std::span<const std::string> response_headers() { return response->headers; }
 
 } // namespace zou
