@@ -9,7 +9,7 @@ set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_
 add_compile_options(-march=x86-64-v2 -fno-pie -fno-strict-aliasing -fno-math-errno -ffp-contract=off
                     -ffunction-sections -fdata-sections -Wall -Wextra -Werror -Wno-invalid-offsetof
                     -Wno-missing-field-initializers)
-add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-sections
+add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-sections -Wl,--build-id
                  -Wl,--thinlto-cache-dir=${PROJECT_BINARY_DIR}/lto-cache)
 include_directories(src)
 

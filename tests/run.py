@@ -7,6 +7,7 @@ import difflib
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -105,7 +106,8 @@ def probe_tests(build: Path) -> Iterator[Test]:
 
 
 def command_line_tests(build: Path) -> Iterator[Test]:
-    yield Test("command_line/options", [sys.executable, str(TESTS / "command_line" / "test_options.py"), str(build / "zou")])
+    for topic in ("options", "cache"):
+        yield Test(f"command_line/{topic}", [sys.executable, str(TESTS / "command_line" / f"test_{topic}.py"), str(build / "zou")])
 
 
 def program_tests(build: Path) -> Iterator[Test]:
@@ -153,4 +155,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tempfile.TemporaryDirectory() as os.environ["XDG_CACHE_HOME"]:
+        sys.exit(main())

@@ -71,15 +71,13 @@ std::string_view ClassCompiler::declared_name() {
 }
 
 std::string_view ClassCompiler::anonymous_name() {
-    // Counted across units, as one line of a file that is included twice makes two classes.
-    static constinit uint32_t count = 0;
     const auto [parent, interfaces] = node_.parts<2>();
     const std::string_view prefix = parent ? source_.names.resolve_plain_class(*parent, "class name")
                                     : interfaces
                                         ? source_.names.resolve_plain_class(*interfaces->part(0), "interface name")
                                         : "class";
-    return source_.tree.join(
-        {fmt::format("{}@anonymous{}{}:{}${:x}", prefix, '\0', source_.path, node_.line, count++)});
+    return source_.tree.join({fmt::format("{}@anonymous{}{}:{}${:x}", prefix, '\0', source_.path, node_.line,
+                                          source_.next_anonymous_class++)});
 }
 
 void ClassCompiler::header() {

@@ -18,6 +18,8 @@ struct CompileSettings {
     /// What `transcode_script` has done to the source, under `zend.multibyte`.
     enum class Transcoding : uint32_t { Off, Final, Provisional } transcoding = Transcoding::Off;
     int32_t bytes_added = 0;
+
+    uint32_t first_anonymous_class = 0; ///< The number that ends its name.
 };
 
 struct CompileFailure {

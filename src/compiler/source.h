@@ -25,6 +25,7 @@ struct Source {
     ClassCompiler* klass = nullptr; ///< The class that the code being compiled is in.
     bool strict_types = false;
     int64_t ticks = 0;
+    uint32_t next_anonymous_class = settings.first_anonymous_class;
     enum class Namespaces : uint8_t { None, Unbraced, InsideBraces, OutsideBraces } namespaces = Namespaces::None;
 
     std::vector<const FunctionDef*> functions;

@@ -1,6 +1,5 @@
 #include "vm/loader.h"
 
-#include "compiler/compiler.h"
 #include "compiler/script_encoding.h"
 #include "runtime/base_directories.h"
 #include "runtime/include_path.h"
@@ -11,15 +10,9 @@
 #include "vm/request.h"
 #include "vm/stack.h"
 #include "vm/tiering.h"
-
-#include <unordered_map>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "vm/unit_cache.h"
 
 namespace zou {
-
-void (*on_unit_compiled)(const Unit&) = nullptr;
 
 namespace {
 
@@ -28,20 +21,6 @@ struct IncludedFiles {
 };
 
 ArrayRc& included_paths() { return RequestLocal<IncludedFiles>()->paths; }
-
-/// Units by a hash of all they depend on, so that code that is included or evaluated again is compiled, lowered and
-/// profiled once.
-class UnitCache {
-public:
-    static const Unit*& entry(std::string_view source, std::string_view path, const CompileSettings& settings) {
-        [[clang::no_destroy]] static std::unordered_map<uint64_t, const Unit*> units;
-        const uint64_t seed = XXH3_64bits_withSeed(path.data(), path.size(), XXH3_64bits(&settings, sizeof settings));
-        return units[XXH3_64bits_withSeed(source.data(), source.size(), seed)];
-    }
-
-    /// Each run of these makes new things of its declarations.
-    static bool can_run_again(const Unit& unit) { return unit.classes.empty() && unit.main->statics.empty(); }
-};
 
 [[noreturn]] void raise_failure(const CompileFailure& failure, std::string_view path) {
     if (failure.kind == CompileFailure::Kind::Fatal)
@@ -113,13 +92,9 @@ std::string_view running_inclusion() {
         options.bytes_added = static_cast<int32_t>(transcoded.source->size() - source.size());
         source = transcoded.source->view();
     }
-    const Unit*& cached = UnitCache::entry(source, path, options);
-    CompileResult result{cached};
-    if (!cached) {
-        result = compile(source, path, options);
-        if (!result.failure && UnitCache::can_run_again(*result.unit)) cached = result.unit;
-        if (!result.failure && on_unit_compiled) on_unit_compiled(*result.unit);
-    }
+    // Code in strings may be secret, and is often used once. Without a folder in the path `__DIR__` is the working one.
+    const bool uses_disk = kind != SourceKind::Code && !transcoded.source && path.find('/') != path.npos;
+    const CompileResult result = find_or_compile(source, path, options, uses_disk);
     for (const DiagnosticDef& diagnostic : result.unit->diagnostics)
         raise_at(static_cast<ErrorLevel>(diagnostic.level), {result.unit->path, diagnostic.line}, diagnostic.message);
     if (result.failure) raise_failure(*result.failure, result.unit->path);

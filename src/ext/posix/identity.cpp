@@ -4,6 +4,7 @@
 #include "ext/standard/records.h"
 #include "runtime/builtin.h"
 #include "runtime/output.h"
+#include "vm/unit_cache.h"
 
 #include <grp.h>
 #include <pwd.h>
@@ -23,7 +24,10 @@ constexpr RequestLocal<LastError> last_error;
 
 template <auto ask> int64_t identity() { return ask(); }
 
-template <auto change> bool change_identity(int64_t id) { return succeeded(change(static_cast<uid_t>(id)) == 0); }
+template <auto change> bool change_identity(int64_t id) {
+    close_disk_cache();
+    return succeeded(change(static_cast<uid_t>(id)) == 0);
+}
 
 pid_t process_argument(int64_t process, uint32_t argument, pid_t least = 0) {
     if (process < least || process > INT32_MAX)

@@ -1,0 +1,14 @@
+// Units by a hash of all that they depend on, in memory and on disk.
+#pragma once
+
+#include "compiler/compiler.h"
+
+namespace zou {
+
+/// `compile`, unless this process or, if `uses_disk`, an earlier one has done so. It numbers the anonymous classes.
+CompileResult find_or_compile(std::string_view source, std::string_view path, CompileSettings options, bool uses_disk);
+
+/// For a process that is about to become another user, who must not reach the cache of this one.
+void close_disk_cache();
+
+} // namespace zou
