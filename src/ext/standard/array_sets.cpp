@@ -1,6 +1,6 @@
 // Differences and intersections of arrays.
 #include "ext/standard/arrays.h"
-#include "ext/standard/sorting.h"
+#include "ext/standard/visible_sort.h"
 #include "runtime/callables.h"
 #include "runtime/conversions.h"
 
@@ -33,7 +33,7 @@ public:
             return;
         }
         sorted_ = items_of(array, comparison.keys == Match::ByCallback);
-        sort_items(sorted_, [&](const SortItem& a, const SortItem& b) { return order(a.value(), b.value()) > 0; });
+        sort_items(sorted_, [&](const SortItem& a, const SortItem& b) { return order(a.value(), b.value()); });
     }
 
     bool has(Key key, Value value) const {

@@ -1,7 +1,10 @@
 // `sort` and its kin.
 #include "ext/standard/arrays.h"
 #include "ext/standard/sorting.h"
+#include "ext/standard/visible_sort.h"
 #include "runtime/conversions.h"
+
+#include <algorithm>
 
 namespace zou {
 
@@ -42,16 +45,18 @@ template <int64_t flags> bool natsort(ByReference array) { return sort<Keys::Kep
 
 template <Keys keys> bool usort(ByReference array, const Callable& callback) {
     bool has_warned = false;
-    const auto follows = [&](const SortItem& a, const SortItem& b) {
-        const Owned order = call(callback, a.value(), b.value());
-        if (order.is_int()) return order.as_int() > 0;
-        if (order.is_bool() && !std::exchange(has_warned, true)) {
+    const auto order = [&](const SortItem& a, const SortItem& b) -> int64_t {
+        const Owned verdict = call(callback, a.value(), b.value());
+        if (verdict.is_int()) return verdict.as_int();
+        if (verdict.is_bool() && !std::exchange(has_warned, true)) {
             function_deprecated("Returning bool from comparison function is deprecated, return an integer less than, "
                                 "equal to, or greater than zero");
         }
-        return to_int(order) > 0;
+        // False may mean less or equal, so the callback is asked the other way round.
+        if (verdict.is_false()) return -std::clamp<int64_t>(to_int(call(callback, b.value(), a.value())), -1, 1);
+        return to_int(verdict);
     };
-    return sort_variable(array, keys, [&](SortItems& items) { sort_items(items, follows); });
+    return sort_variable(array, keys, [&](SortItems& items) { sort_items(items, order); });
 }
 
 struct Column {
@@ -88,9 +93,9 @@ bool array_multisort(ByReference first, Arguments rest) {
             const Order order = order_for(column.flags.value_or(SortRegular));
             const int result =
                 order(column.items[a.position].value().deref(), column.items[b.position].value().deref());
-            if (result) return column.direction == SortDescending ? result < 0 : result > 0;
+            if (result) return column.direction == SortDescending ? -result : result;
         }
-        return false;
+        return 0;
     });
     for (Column& column : columns) {
         ArrayRc sorted = array_shaped_like(column.array);
@@ -106,7 +111,7 @@ bool array_multisort(ByReference first, Arguments rest) {
 /// Keeps the first of each run of equal values in sorted order.
 ArrayRc unique_by_sorting(Array* array, int64_t flags) {
     SortItems items = items_of(array, false);
-    sort_by_flags(items, flags, false);
+    sort_by_flags(items, flags, false, false);
     ArrayRc result = array;
     SortItem kept = items[0];
     for (SortItem item : std::span(items).subspan(1)) {

@@ -1,6 +1,7 @@
 #include "ext/standard/sorting.h"
 
 #include "ext/standard/text.h"
+#include "ext/standard/visible_sort.h"
 #include "runtime/class.h"
 #include "runtime/conversions.h"
 #include "runtime/operators.h"
@@ -157,18 +158,15 @@ Order order_for(int64_t flags) {
     }
 }
 
-void sort_by_flags(SortItems& items, int64_t flags, bool descending) {
+void sort_by_flags(SortItems& items, int64_t flags, bool descending, bool is_stable) {
     if (items.size() < 2) return;
     if (can_rank(items, flags)) return sort_by_rank(items, descending);
     const Order order = order_for(flags);
     sort_items(items, [&](const SortItem& a, const SortItem& b) {
         const int result = order(a.value().deref(), b.value().deref());
-        return descending ? result < 0 : result > 0;
+        if (result == 0) return is_stable ? 0 : -1;
+        return descending ? -result : result;
     });
-}
-
-void sort_items(SortItems& items, FunctionRef<bool(const SortItem&, const SortItem&)> follows) {
-    merge_sort(items, follows);
 }
 
 } // namespace zou

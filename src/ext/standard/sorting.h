@@ -33,8 +33,7 @@ using Order = int (*)(Value, Value);
 SortItems items_of(const Array* array, bool by_key);
 /// The order that SORT_* flags name.
 Order order_for(int64_t flags);
-void sort_by_flags(SortItems& items, int64_t flags, bool descending);
-/// `follows(a, b)` tells whether `a`, which came first, must go after `b`.
-void sort_items(SortItems& items, FunctionRef<bool(const SortItem&, const SortItem&)> follows);
+/// Unless it `is_stable`, equal items may end up in any order.
+void sort_by_flags(SortItems& items, int64_t flags, bool descending, bool is_stable = true);
 
 } // namespace zou
