@@ -1,6 +1,7 @@
 #include "runtime/include_path.h"
 
 #include "runtime/executor.h"
+#include "runtime/real_paths.h"
 #include "runtime/settings.h"
 
 #include <fcntl.h>
@@ -8,8 +9,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
-#include <cstdlib>
 
 namespace zou {
 
@@ -17,8 +16,9 @@ namespace {
 
 std::optional<std::string> canonical_path(const std::string& path) {
     if (is_url(path) && !path.starts_with("file:")) return url_exists(path) ? std::optional(path) : std::nullopt;
-    char resolved[PATH_MAX];
-    return realpath(path.c_str(), resolved) ? std::optional<std::string>(resolved) : std::nullopt;
+    forget_file_status(); // In PHP, reading the file does that.
+    const RealPath* real = find_real_path(path);
+    return real ? std::optional(real->path) : std::nullopt;
 }
 
 } // namespace

@@ -21,5 +21,7 @@ bool url_exists(std::string url);
 bool needs_wrapper(std::string_view name);
 /// The code that `include` gets through a wrapper, which may give it another path. Nothing after PHP's warning.
 std::optional<std::string> read_through_wrapper(std::string& path);
+/// Empties the stat cache, which holds the latest answer for a file and the latest for a link.
+void forget_file_status();
 
 } // namespace zou

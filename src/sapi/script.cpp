@@ -4,6 +4,7 @@
 #include "runtime/executor.h"
 #include "runtime/include_path.h"
 #include "runtime/output.h"
+#include "runtime/real_paths.h"
 #include "runtime/settings.h"
 #include "sapi/superglobals.h"
 #include "vm/request.h"
@@ -36,8 +37,8 @@ std::optional<std::string> read_script(std::optional<std::string_view> file) {
 }
 
 std::string running_path(std::optional<std::string_view> file) {
-    char resolved[PATH_MAX];
-    return std::string(file && realpath(file->data(), resolved) ? resolved : file.value_or(standard_input_name));
+    const RealPath* real = file ? find_real_path(*file) : nullptr;
+    return real ? real->path : std::string(file.value_or(standard_input_name));
 }
 
 void run_compiled(const Unit& unit) {

@@ -1,4 +1,5 @@
 // The process and the system that it runs on.
+#include "ext/standard/streams/file_status.h"
 #include "runtime/base_directories.h"
 #include "runtime/builtin.h"
 
@@ -149,7 +150,7 @@ bool proc_nice(int64_t increment) {
 }
 
 bool change_root(Path directory) {
-    if (chroot(directory.c_str()) == 0 && chdir("/") == 0) return true;
+    if (chroot(directory.c_str()) == 0 && chdir("/") == 0) return forget_file_names(), true;
     return function_warning("{} (errno {})", std::strerror(errno), errno + 0), false;
 }
 

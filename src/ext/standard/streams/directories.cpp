@@ -1,5 +1,6 @@
 // Listing directories, and the working directory.
 #include "ext/native_state.h"
+#include "ext/standard/streams/file_status.h"
 #include "ext/standard/streams/wrapper.h"
 #include "runtime/base_directories.h"
 #include "runtime/builtin.h"
@@ -163,7 +164,7 @@ constinit GlobWrapper globs;
 
 bool change_directory(Path path) {
     if (!may_use_path(path)) return false;
-    if (chdir(path.c_str()) == 0) return true;
+    if (chdir(path.c_str()) == 0) return forget_relative_file_status(), true;
     return function_warning("{} (errno {})", std::strerror(errno), errno + 0), false;
 }
 

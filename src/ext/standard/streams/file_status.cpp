@@ -1,10 +1,11 @@
-// What the file system knows of a file, and changing it. Nothing is cached.
+// What the file system knows of a file, and changing it.
 #include "ext/standard/streams/file_status.h"
 
 #include "ext/standard/streams/wrapper.h"
 #include "runtime/base_directories.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+#include "runtime/real_paths.h"
 
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -25,34 +26,60 @@ void for_each_field(Status& about, auto visit) {
 
 bool has_nul(std::string_view path) { return path.find('\0') != path.npos; }
 
-std::optional<Status> status_of(std::string_view filename, bool of_link, bool is_quiet) {
-    if (has_nul(filename) && !is_quiet) function_warning("Filename contains null byte");
-    if (filename.empty() || has_nul(filename)) return {};
-    std::string url(filename);
+struct Answer {
+    Rc<String> path; ///< Null if there is no answer.
+    Status about;
+};
+struct StatCache {
+    Answer for_file, for_link;
+};
+constexpr RequestLocal<StatCache> stat_cache;
+
+/// Null on failure. It is valid until the next call.
+const Status* status_of(String* filename, bool of_link, bool is_quiet) {
+    Answer& answer = of_link ? stat_cache->for_link : stat_cache->for_file;
+    if (answer.path && answer.path->equals(filename)) return &answer.about;
+    if (has_nul(filename->view())) return is_quiet ? void() : function_warning("Filename contains null byte"), nullptr;
+    if (filename->size() == 0) return nullptr;
     Status about{};
-    if (wrapper_for(url).status(url, about, of_link, is_quiet)) return about;
-    if (!is_quiet) function_warning("{}stat failed for {}", of_link ? "L" : "", filename);
-    return {};
+    bool is_known;
+    if (needs_wrapper(filename->view())) {
+        std::string url(filename->view());
+        is_known = wrapper_for(url).status(url, about, of_link, is_quiet);
+    } else {
+        is_known = may_use_path(filename->view()) && (of_link ? lstat : stat)(filename->data(), &about) == 0;
+    }
+    if (!is_known) {
+        if (!is_quiet) function_warning("{}stat failed for {}", of_link ? "L" : "", filename->view());
+        return nullptr;
+    }
+    answer = {filename, about};
+    if (of_link && !S_ISLNK(about.st_mode)) stat_cache->for_file = answer;
+    return &answer.about;
 }
 
-template <mode_t type> bool is_of_type(std::string_view filename) {
-    const std::optional<Status> about = status_of(filename, type == S_IFLNK, true);
+template <mode_t type> bool is_of_type(String* filename) {
+    const Status* about = status_of(filename, type == S_IFLNK, true);
     return about && (about->st_mode & S_IFMT) == type;
 }
 
-template <int wanted> bool is_accessible(std::string_view filename) {
-    std::string url(filename);
-    if (&wrapper_for(url, true) == &plain_files() && url.find("://") == url.npos) {
-        return !url.empty() && !has_nul(url) && may_use_path(url) && access(url.c_str(), wanted) == 0;
-    }
-    const std::optional<Status> about = status_of(filename, false, true);
+/// `path` ends in a NUL.
+bool may_access(std::string_view path, int wanted) {
+    return !path.empty() && !has_nul(path) && may_use_path(path) && access(path.data(), wanted) == 0;
+}
+
+template <int wanted> bool is_accessible(String* filename) {
+    if (!needs_wrapper(filename->view())) return may_access(filename->view(), wanted);
+    std::string url(filename->view());
+    if (&wrapper_for(url, true) == &plain_files() && url.find("://") == url.npos) return may_access(url, wanted);
+    const Status* about = status_of(filename, false, true);
     if (!about) return false;
     const int shift = about->st_uid == getuid() ? 6 : about->st_gid == getgid() ? 3 : 0;
     return (about->st_mode >> shift & wanted) == wanted;
 }
 
-template <auto field> std::optional<int64_t> field_of(std::string_view filename) {
-    const std::optional<Status> about = status_of(filename, false, false);
+template <auto field> std::optional<int64_t> field_of(String* filename) {
+    const Status* about = status_of(filename, false, false);
     if (!about) return {};
     if constexpr (std::is_integral_v<std::remove_cvref_t<decltype(*about.*field)>>) {
         return *about.*field;
@@ -61,13 +88,13 @@ template <auto field> std::optional<int64_t> field_of(std::string_view filename)
     }
 }
 
-template <bool of_link> Owned full_status(std::string_view filename) {
-    const std::optional<Status> about = status_of(filename, of_link, false);
+template <bool of_link> Owned full_status(String* filename) {
+    const Status* about = status_of(filename, of_link, false);
     return about ? Owned(status_to_array(*about)) : false;
 }
 
-String* filetype(std::string_view filename) {
-    const std::optional<Status> about = status_of(filename, true, false);
+String* filetype(String* filename) {
+    const Status* about = status_of(filename, true, false);
     if (!about) return nullptr;
     switch (about->st_mode & S_IFMT) {
     case S_IFREG: return "file"_s;
@@ -81,8 +108,10 @@ String* filetype(std::string_view filename) {
     }
 }
 
-/// There is no cache to clear.
-void clearstatcache(bool, Path) {}
+void clearstatcache(bool clears_real_paths, Path filename) {
+    forget_file_status();
+    if (clears_real_paths) filename.empty() ? forget_real_paths() : forget_real_path(filename);
+}
 
 bool change_metadata(Path filename, Metadata what, Value value) {
     std::string url(filename);
@@ -153,6 +182,18 @@ constexpr BuiltinFunction functions[] = {
 ZOU_BUILTINS("standard", .functions = functions);
 
 } // namespace
+
+void forget_file_status() { stat_cache->for_file.path = stat_cache->for_link.path = nullptr; }
+
+void forget_relative_file_status() {
+    for (Answer* answer : {&stat_cache->for_file, &stat_cache->for_link})
+        if (answer->path && answer->path->data()[0] != '/') answer->path = nullptr;
+}
+
+void forget_file_names() {
+    forget_file_status();
+    forget_real_paths();
+}
 
 ArrayRc status_to_array(const Status& about) {
     Status copy = about;

@@ -7,6 +7,7 @@
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 #include "runtime/include_path.h"
+#include "runtime/real_paths.h"
 #include "runtime/settings.h"
 
 #include <sys/file.h>
@@ -137,14 +138,26 @@ int64_t linkinfo(Path path) {
 }
 
 Rc<String> real_path(Path path) {
-    char resolved[PATH_MAX];
-    return realpath(path.empty() ? "." : path.c_str(), resolved) && may_use_path(resolved) ? String::make(resolved)
-                                                                                           : nullptr;
+    const RealPath* real = find_real_path(path);
+    Rc<String> resolved = real ? String::make(real->path) : nullptr;
+    return resolved && may_use_path(resolved->view()) ? resolved : nullptr;
 }
 
-/// As in PHP with `realpath_cache_size=0`, paths are always resolved afresh.
-ArrayRc realpath_cache_get() { return {}; }
-int64_t realpath_cache_size() { return 0; }
+ArrayRc realpath_cache_get() {
+    ArrayRc all;
+    for_each_real_path([&](std::string_view written, const RealPath& real) {
+        ArrayRc entry;
+        // PHP shows its hash of the path, as a float if that is too large for an int.
+        entry.set("key"_s, static_cast<double>(hash_bytes(written)));
+        entry.set("is_dir"_s, real.is_directory);
+        entry.set("realpath"_s, String::make(real.path));
+        entry.set("expires"_s, real.expiry);
+        all.set(String::make(written), std::move(entry));
+    });
+    return all;
+}
+
+int64_t realpath_cache_size() { return static_cast<int64_t>(real_path_cache_bytes()); }
 
 Rc<String> stream_resolve_include_path(Path filename) {
     const std::optional<std::string> path = resolve_include_path(filename.empty() ? "." : filename.c_str());

@@ -1,4 +1,5 @@
 // Files, directories and descriptors of the operating system.
+#include "ext/standard/streams/file_status.h"
 #include "ext/standard/streams/wrapper.h"
 #include "runtime/base_directories.h"
 #include "runtime/builtin_errors.h"
@@ -55,6 +56,7 @@ private:
 
     Size read_raw(char* bytes, size_t size) override {
         if (!reads_fully_) flush_output();
+        forget_file_status();
         const ssize_t count = ::read(descriptor_, bytes, size);
         has_ended_ = count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR && errno != EBADF);
         return count >= 0 ? count : failure("Read", std::min(size, chunk_size));
@@ -63,6 +65,7 @@ private:
     Size write_raw(std::string_view bytes) override {
         if (!is_regular_ || descriptor_ <= STDERR_FILENO || uri.starts_with("php:") || uri.starts_with("/dev/"))
             flush_output();
+        forget_file_status();
         const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
         return count >= 0 ? count : failure("Write", bytes.size());
     }
@@ -108,15 +111,23 @@ std::string without_detours(std::string_view path) {
 
 /// `times` is empty for now, or has those of the last change and the last access.
 bool touch(const char* path, const Array* times) {
-    if (access(path, F_OK) != 0) {
+    const timespec stamps[] = {{times->get(1).as_int()}, {times->get(0).as_int()}};
+    const auto stamp = [&] { return utimensat(AT_FDCWD, path, times->is_empty() ? nullptr : stamps, 0) == 0; };
+    if (stamp()) return true;
+    if (const int error = errno; error == ENOENT || access(path, F_OK) != 0) {
         const int descriptor = open(path, O_WRONLY | O_CREAT, 0666);
         if (descriptor < 0)
             return function_warning("Unable to create file {} because {}", path, std::strerror(errno)), false;
         close(descriptor);
+        if (times->is_empty() || stamp()) return true;
+    } else {
+        errno = error;
     }
-    const timespec stamps[] = {{times->get(1).as_int()}, {times->get(0).as_int()}};
-    if (utimensat(AT_FDCWD, path, times->is_empty() ? nullptr : stamps, 0) == 0) return true;
     return function_warning("Utime failed: {}", std::strerror(errno)), false;
+}
+
+bool has_removed(int outcome, const std::string& path) {
+    return outcome == 0 ? (forget_file_names(), true) : warn_about(path, std::strerror(errno));
 }
 
 class PlainFiles final : public StreamWrapper {
@@ -133,6 +144,7 @@ public:
         if (descriptor < 0 && errno == ENOENT && request.url.find("/../") != std::string::npos)
             descriptor = open_path(without_detours(request.url));
         if (descriptor < 0) return error = std::strerror(errno), nullptr;
+        forget_file_status();
         return stream_over_descriptor(descriptor, request.mode);
     }
 
@@ -144,12 +156,12 @@ public:
     }
 
     bool unlink(const std::string& path, Resource*) override {
-        return may_use_path(path) && (::unlink(path.c_str()) == 0 || warn_about(path, std::strerror(errno)));
+        return may_use_path(path) && has_removed(::unlink(path.c_str()), path);
     }
 
     bool rename(const std::string& from, const std::string& to, Resource*) override {
         if (!may_use_path(from) || !may_use_path(to)) return false;
-        if (::rename(from.c_str(), to.c_str()) == 0) return true;
+        if (::rename(from.c_str(), to.c_str()) == 0) return forget_file_names(), true;
         struct stat about{};
         if (errno != EXDEV || stat(from.c_str(), &about) != 0 || !S_ISREG(about.st_mode)) {
             return warn_about(from + ',' + to, std::strerror(errno));
@@ -169,11 +181,12 @@ public:
     }
 
     bool remove_directory(const std::string& path, Resource*) override {
-        return may_use_path(path) && (rmdir(path.c_str()) == 0 || warn_about(path, std::strerror(errno)));
+        return may_use_path(path) && has_removed(rmdir(path.c_str()), path);
     }
 
     bool change_metadata(const std::string& path, Metadata what, Value value) override {
         if (!may_use_path(path)) return false;
+        forget_file_status();
         if (what == Metadata::Touch) return touch(path.c_str(), value.as_array());
         if (what == Metadata::Access) return warn_unless(chmod(path.c_str(), value.as_int()) == 0);
         return change_file_owner(path.c_str(), what, value, false);
@@ -209,6 +222,7 @@ StreamWrapper& plain_files() { return plain; }
 
 bool change_file_owner(const char* path, Metadata what, Value owner, bool of_link) {
     if (of_link && !may_use_path(path)) return false;
+    forget_file_status();
     const bool of_group = what == Metadata::Group || what == Metadata::GroupName;
     auto id = static_cast<uid_t>(owner.as_int());
     if (owner.is_string()) {

@@ -14,6 +14,7 @@ namespace {
 
 struct Wrappers {
     WrapperTable table = builtin_wrappers();
+    bool may_have_changed = false;
     bool is_opening_code = false; ///< For `include`, which the streams that a wrapper opens are for too.
 };
 constexpr RequestLocal<Wrappers> wrappers;
@@ -25,7 +26,7 @@ std::string_view scheme_of(std::string_view url) {
 }
 
 StreamWrapper* find_wrapper(std::string_view scheme) {
-    for (const auto& [name, wrapper] : active_wrappers()) {
+    for (const auto& [name, wrapper] : wrappers->table) {
         if (equals_ignoring_case(name, scheme)) return wrapper;
     }
     return nullptr;
@@ -91,9 +92,13 @@ WrapperTable builtin_wrappers() {
     return {{"compress.zlib", &gzip_wrapper()}, {"php", &php_wrapper()},   {"file", &plain_files()},
             {"glob", &glob_wrapper()},          {"data", &data_wrapper()}, {"http", &http_wrapper()}};
 }
-WrapperTable& active_wrappers() { return wrappers->table; }
+WrapperTable& active_wrappers() {
+    wrappers->may_have_changed = true;
+    return wrappers->table;
+}
 
 StreamWrapper& wrapper_for(std::string& url, bool is_quiet) {
+    if (!needs_wrapper(url)) return plain_files();
     return locate_wrapper(url, [&](const std::string& message) {
         if (!is_quiet) function_warning("{}", message);
     });
@@ -102,16 +107,17 @@ StreamWrapper& wrapper_for(std::string& url, bool is_quiet) {
 Rc<Resource> open_stream(OpenRequest request) {
     if (request.url.empty()) throw_value_error("Path must not be empty");
     Resource* const given_context = std::exchange(request.context, context_argument(request.context));
-    const std::string written = request.url;
-    if (request.uses_include_path && scheme_of(written).empty())
-        request.url = resolve_include_path(written).value_or(written);
-    const std::string uri = request.url;
+    std::optional<std::string> written;
+    if (request.uses_include_path && scheme_of(request.url).empty())
+        request.url = resolve_include_path(written.emplace(request.url)).value_or(request.url);
+    std::string uri = request.url;
     StreamWrapper& wrapper = wrapper_for(request.url);
-    std::string error = "operation failed";
+    std::string error;
     std::unique_ptr<Stream> stream = wrapper.open(request, error);
-    if (!stream && !request.is_quiet) warn_about(written, "Failed to open stream: " + error);
+    if (!stream && !request.is_quiet)
+        warn_about(written.value_or(uri), "Failed to open stream: " + (error.empty() ? "operation failed" : error));
     if (!stream) return nullptr;
-    stream->uri = uri;
+    stream->uri = std::move(uri);
     stream->wrapper_name = wrapper.name;
     stream->context = given_context;
     return make_stream_resource(std::move(stream));
@@ -152,7 +158,9 @@ bool url_exists(std::string url) {
     return wrapper_for(url).status(url, about, false, true);
 }
 
-bool needs_wrapper(std::string_view name) { return !scheme_of(name).empty() || find_wrapper("file") != &plain_files(); }
+bool needs_wrapper(std::string_view name) {
+    return !scheme_of(name).empty() || (wrappers->may_have_changed && find_wrapper("file") != &plain_files());
+}
 
 std::optional<std::string> read_through_wrapper(std::string& path) {
     OpenRequest opening{
