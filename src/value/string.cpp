@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <vector>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -27,32 +26,39 @@ ZOU_INLINE uint32_t hash_of(ShortText text, size_t size) {
     return as_hash(XXH3_64bits(text.words, sizeof text.words));
 }
 
-/// Open addressing over permanent strings.
+/// Open addressing over permanent strings. It has their hashes, so that a search visits no other string.
 class InternTable {
 public:
-    LowPointer<String>& place_of(std::string_view text, uint32_t hash) {
-        if (2 * size_ >= entries_.size()) grow();
-        const size_t mask = entries_.size() - 1;
-        size_t index = hash & mask;
-        while (entries_[index] && (entries_[index]->hash() != hash || entries_[index]->view() != text))
-            index = (index + 1) & mask;
-        return entries_[index];
+    struct Entry {
+        uint32_t hash; ///< Zero if the entry is free.
+        LowPointer<String> string;
+    };
+
+    Entry& place_of(std::string_view text, uint32_t hash) {
+        if (2 * size_ >= entries_.size()) [[unlikely]]
+            grow();
+        return search(hash, [&](const Entry& entry) { return entry.hash == hash && entry.string->view() == text; });
     }
     void count_addition() { ++size_; }
 
 private:
-    void grow() {
-        std::vector<LowPointer<String>> old(std::max<size_t>(2 * entries_.size(), 1024), nullptr);
-        old.swap(entries_);
-        for (String* string : old)
-            if (string) place_of(string->view(), string->hash()) = string;
+    Entry& search(uint32_t hash, auto is_wanted) {
+        for (size_t index = hash;; ++index)
+            if (Entry& entry = entries_[index & (entries_.size() - 1)]; !entry.hash || is_wanted(entry)) return entry;
     }
 
-    std::vector<LowPointer<String>> entries_;
+    void grow() {
+        const size_t size = entries_.size();
+        const size_t wanted = std::max<size_t>(size * (size < 1 << 15 ? 8 : 2), 512);
+        for (const Entry& entry : std::exchange(entries_, make_permanent_array<Entry>(wanted)))
+            if (entry.hash) search(entry.hash, [](const Entry&) { return false; }) = entry;
+    }
+
+    std::span<Entry> entries_;
     size_t size_ = 0;
 };
 
-[[clang::no_destroy]] constinit InternTable interned_strings;
+constinit InternTable interned_strings;
 
 constexpr std::array<ShortString, ShortString::count> make_short_strings() {
     std::array<ShortString, ShortString::count> strings{};
@@ -169,24 +175,24 @@ String* append_text(String* head, const String* tail) {
 
 String* find_interned(std::string_view text) {
     if (text.size() <= 1) return text.empty() ? String::empty() : String::of_byte(static_cast<unsigned char>(text[0]));
-    return interned_strings.place_of(text, hash_bytes(text));
+    return interned_strings.place_of(text, hash_bytes(text)).string;
 }
 
 String* intern(std::string_view text) {
     if (text.size() <= 1) return find_interned(text);
     const uint32_t hash = hash_bytes(text);
-    LowPointer<String>& place = interned_strings.place_of(text, hash);
-    if (!place) {
+    InternTable::Entry& place = interned_strings.place_of(text, hash);
+    if (!place.hash) {
         auto* string = static_cast<String*>(allocate_permanent(text.size() + overhead));
         string->start_life(Tag::String, heap::permanent_class);
         string->flags = String::interned;
         string->hash_ = hash;
         string->size_ = static_cast<uint32_t>(text.size());
         copy_bytes(string->mutable_data(), text);
-        place = string;
+        place = {hash, string};
         interned_strings.count_addition();
     }
-    return place;
+    return place.string;
 }
 
 void StringBuilder::append_int(int64_t number) {
