@@ -33,7 +33,7 @@ Opcode without_result(Opcode opcode) {
 }
 
 /// How many bytes of a function's run-time cache PHP gives to an instruction.
-uint32_t cache_bytes(Opcode opcode, bool has_literal_op1, bool has_literal_op2) {
+[[gnu::noinline]] uint32_t cache_bytes(Opcode opcode, bool has_literal_op1, bool has_literal_op2) {
     constexpr uint32_t word = 8;
     const OpcodeInfo& info = describe(opcode);
     if (opcode == FETCH_CLASS_CONSTANT) return has_literal_op1 || has_literal_op2 ? 2 * word : 0;
@@ -47,17 +47,26 @@ uint32_t cache_bytes(Opcode opcode, bool has_literal_op1, bool has_literal_op2) 
     return names_one_thing ? word : 0;
 }
 
+/// The same from a table, since every instruction asks.
+uint32_t remembered_cache_bytes(Opcode opcode, bool has_literal_op1, bool has_literal_op2) {
+    static constinit uint8_t plus_one[256][2][2] = {};
+    uint8_t& known = plus_one[static_cast<uint8_t>(opcode)][has_literal_op1][has_literal_op2];
+    if (!known) [[unlikely]]
+        known = static_cast<uint8_t>(cache_bytes(opcode, has_literal_op1, has_literal_op2) + 1);
+    return known - 1;
+}
+
 } // namespace
 
 Emitter::Emitter(Source& source) : source_(source) {
-    constexpr size_t typical_size = 32;
+    constexpr size_t typical_size = 40;
     ops_.reserve(typical_size);
     literals_.reserve(typical_size / 2);
     variables_.reserve(typical_size / 2);
 }
 
 Op Emitter::make_op(Opcode opcode, const Operand& op1, const Operand& op2, const Operand& result, uint32_t extended) {
-    cache_size_ += cache_bytes(opcode, op1.kind == OperandKind::Const, op2.kind == OperandKind::Const);
+    cache_size_ += remembered_cache_bytes(opcode, op1.kind == OperandKind::Const, op2.kind == OperandKind::Const);
     return {opcode, op1.kind, op2.kind, result.kind, encode(op1), encode(op2), result.number, extended, source_.line};
 }
 

@@ -25,13 +25,15 @@ void* Tree::allocate(size_t bytes) {
 }
 
 Node* Tree::make(Kind kind, uint32_t line, std::span<Node* const> parts) {
-    Node* node = new (allocate(sizeof(Node) + parts.size_bytes())) Node{.kind = kind, .line = line};
+    auto* node = static_cast<Node*>(allocate(sizeof(Node) + parts.size_bytes()));
+    uint32_t size = 0, height = 0;
+#pragma clang loop vectorize(disable) unroll(disable) // Most nodes have two parts at most.
     for (Node* part : parts) {
-        node->begin()[node->size++] = part;
-        if (part && part->height >= node->height) node->height = part->height + 1;
+        node->begin()[size++] = part;
+        if (part) height = std::max<uint32_t>(height, part->height + 1);
     }
-    if (node->height > max_height) fail_too_deep(line);
-    return node;
+    if (height > max_height) fail_too_deep(line);
+    return new (node) Node{.kind = kind, .height = static_cast<uint16_t>(height), .line = line, .size = size};
 }
 
 Node* Tree::make_literal(Value value, uint32_t line) {

@@ -1,5 +1,6 @@
 #include "syntax/lexer.h"
 
+#include "base/attributes.h"
 #include "syntax/number_literal.h"
 #include "syntax/patterns.h"
 
@@ -66,10 +67,19 @@ Lexer::Lexer(std::string_view source, const SourceOptions& options)
 Token Lexer::next() {
     const char* start = cursor_;
     if (start >= end_) return {end_, 0, line_, T_END};
-    const TokenKind kind = scan();
+    const TokenKind kind = mode_ == Mode::Code ? scan_code() : scan();
     const Token token{start, static_cast<uint32_t>(cursor_ - start), line_, kind};
     if (may_span_lines(kind) && (token.size > 1 || *start != ' ')) line_ += count_lines(token.text());
     return token;
+}
+
+Token Lexer::next_after_space() {
+    if (mode_ == Mode::Code) {
+        const char* at = cursor_;
+        for (; *at == ' ' || *at == '\n' || *at == '\t'; ++at) line_ += *at == '\n';
+        cursor_ = at;
+    }
+    [[clang::always_inline]] return next();
 }
 
 Token Lexer::take_rest() {
@@ -133,7 +143,7 @@ TokenKind Lexer::scan_html() {
     return T_INLINE_HTML;
 }
 
-TokenKind Lexer::scan_code() {
+ZOU_INLINE TokenKind Lexer::scan_code() {
     constexpr ptrdiff_t shortest_overflowing_number = 18;
     const char* start = cursor_;
     const TokenKind kind = match_code_token(cursor_);

@@ -20,6 +20,8 @@ public:
 
     /// T_END from the end on.
     Token next();
+    /// The same, but it may pass over white space.
+    Token next_after_space();
     /// The line that the next token starts on.
     uint32_t line() const { return line_; }
     /// Gives all that is left as one T_INLINE_HTML, for what follows `__halt_compiler();`.

@@ -1,10 +1,14 @@
 // The regular part of PHP's lexical grammar, for re2c. The lexer finishes the tokens that depend on their context.
 #include "syntax/patterns.h"
 
+#include "base/scope_exit.h"
+
 namespace zou::syntax {
 
 TokenKind match_code_token(const char*& position) {
-    auto*& cursor = reinterpret_cast<const unsigned char*&>(position);
+    // A copy can stay in a register.
+    auto* cursor = reinterpret_cast<const unsigned char*>(position);
+    const ScopeExit advance([&] { position = reinterpret_cast<const char*>(cursor); });
     const unsigned char* marker = cursor;
     /*!re2c
         re2c:define:YYCTYPE = "unsigned char";

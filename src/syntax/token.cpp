@@ -1,6 +1,7 @@
 #include "syntax/token.h"
 
 #include <array>
+#include <emmintrin.h>
 #include <fmt/core.h>
 
 namespace zou::syntax {
@@ -42,7 +43,14 @@ std::string excerpt(std::string_view text) {
 
 uint32_t count_lines(std::string_view text) {
     uint32_t lines = 0, returns = 0;
-    for (const char c : text) {
+    size_t done = 0;
+    for (; done + sizeof(__m128i) <= text.size(); done += sizeof(__m128i)) {
+        const __m128i block = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text.data() + done));
+        lines += __builtin_popcount(_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8('\n'))));
+        returns |= _mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_set1_epi8('\r')));
+    }
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (const char c : text.substr(done)) {
         lines += c == '\n';
         returns += c == '\r';
     }

@@ -1,5 +1,7 @@
 #include "syntax/token_stream.h"
 
+#include "base/attributes.h"
+
 #include <fmt/core.h>
 
 namespace zou::syntax {
@@ -9,27 +11,30 @@ namespace {
 /// Pairs brackets, since an unclosed one says more than the syntax error that it leads to.
 class BracketChecker {
 public:
-    /// The complaint about this token, or nothing.
-    std::string check(const Token& token) {
+    ZOU_INLINE bool accepts(const Token& token) {
         switch (token.kind) {
-        case '(': open_.push_back({'(', ')', token.line}); break;
+        case '(': return open({'(', ')', token.line});
         case '[':
-        case T_ATTRIBUTE: open_.push_back({'[', ']', token.line}); break;
+        case T_ATTRIBUTE: return open({'[', ']', token.line});
         case '{':
         case T_CURLY_OPEN:
-        case T_DOLLAR_OPEN_CURLY_BRACES: open_.push_back({'{', '}', token.line}); break;
+        case T_DOLLAR_OPEN_CURLY_BRACES: return open({'{', '}', token.line});
         case ')':
         case ']':
         case '}':
-            if (open_.empty()) return fmt::format("Unmatched '{}'", *token.start);
-            if (open_.back().closer != *token.start)
-                return fmt::format("{} does not match '{}'", unclosed(token.line), *token.start);
+            if (open_.empty() || open_.back().closer != *token.start) return false;
             open_.pop_back();
-            break;
-        case T_END: return open_.empty() ? "" : unclosed(token.line);
-        default: break;
+            return true;
+        case T_END: return open_.empty();
+        default: return true;
         }
-        return {};
+    }
+
+    /// About a token that it has not accepted.
+    std::string complaint(const Token& token) const {
+        if (token.kind == T_END) return unclosed(token.line);
+        if (open_.empty()) return fmt::format("Unmatched '{}'", *token.start);
+        return fmt::format("{} does not match '{}'", unclosed(token.line), *token.start);
     }
 
 private:
@@ -37,6 +42,11 @@ private:
         char opener, closer;
         uint32_t line;
     };
+
+    bool open(Bracket bracket) {
+        open_.push_back(bracket);
+        return true;
+    }
 
     std::string unclosed(uint32_t current_line) const {
         const Bracket& bracket = open_.back();
@@ -67,7 +77,7 @@ TokenStream read_tokens(std::string_view source, const SourceOptions& options) {
     BracketChecker brackets;
     HaltWatcher halt;
     while (true) {
-        Token token = lexer.next();
+        Token token = lexer.next_after_space();
         switch (token.kind) {
         case T_WHITESPACE:
         case T_OPEN_TAG: continue;
@@ -80,13 +90,12 @@ TokenStream read_tokens(std::string_view source, const SourceOptions& options) {
         case T_CLOSE_TAG: token.kind = ';'; break;
         case T_OPEN_TAG_WITH_ECHO: token.kind = T_ECHO; break;
         default:
-            if (std::string complaint = brackets.check(token); !complaint.empty())
-                return fail(token, std::move(complaint));
+            if (!brackets.accepts(token)) return fail(token, brackets.complaint(token));
         }
         stream.tokens.push_back(token);
         if (halt.ends_code(token.kind)) {
             const Token end{token.start + token.size, 0, token.line, T_END};
-            if (std::string complaint = brackets.check(end); !complaint.empty()) return fail(end, std::move(complaint));
+            if (!brackets.accepts(end)) return fail(end, brackets.complaint(end));
             stream.tokens.push_back(end);
         }
         if (stream.tokens.back().kind == T_END) return stream;
