@@ -22,25 +22,40 @@ bool wants_reference(const FunctionDef& def, const Op& op) {
 
 struct Lifetime {
     uint32_t last_use = 0;
-
     bool is_placed = false;
     bool is_call_result = false;
 };
 
+/// Gives the lowest slots that are free.
 class SlotPool {
 public:
+    SlotPool() { taken_.reserve(64); }
+
     uint32_t take(uint32_t width) {
-        auto first = std::search_n(taken_.begin(), taken_.end(), width, false);
-        const auto start = static_cast<uint32_t>(first - taken_.begin());
-        if (first == taken_.end()) taken_.resize(start + width);
-        std::fill_n(taken_.begin() + start, width, true);
+        uint32_t start = first_free_;
+        for (uint32_t slot = start; slot < start + width && slot < size(); ++slot)
+            if (taken_[slot]) start = slot + 1;
+        if (start + width > size()) taken_.resize(start + width);
+        mark(start, width, true);
+        if (start == first_free_) first_free_ += width;
         return start;
     }
-    void give_back(uint32_t start, uint32_t width) { std::fill_n(taken_.begin() + start, width, false); }
+    void give_back(uint32_t start, uint32_t width) {
+        mark(start, width, false);
+        first_free_ = std::min(first_free_, start);
+    }
     uint32_t size() const { return static_cast<uint32_t>(taken_.size()); }
 
 private:
-    std::vector<char> taken_;
+    void mark(uint32_t start, uint32_t width, bool is_taken) {
+        if (width == 1) [[likely]]
+            taken_[start] = is_taken;
+        else
+            std::fill_n(taken_.begin() + start, width, is_taken);
+    }
+
+    std::vector<uint8_t> taken_;
+    uint32_t first_free_ = 0; ///< All below it are taken.
 };
 
 template <class Visit> void for_each_temporary(const Op& op, Visit visit) {

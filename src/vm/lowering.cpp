@@ -39,12 +39,10 @@ public:
           instructions_(make_permanent_array<Instruction>(body_.ops.size() + 1).first(body_.ops.size())) {}
 
     Code* run() {
+        cleanups_.reserve(instructions_.size());
         for (index_ = 0; index_ < instructions_.size(); ++index_) lower(body_.ops[index_], instructions_[index_]);
-        add_cleanups_of_temporaries();
-        std::sort(cleanups_.begin(), cleanups_.end(),
-                  [](auto& a, auto& b) { return std::pair(a.start, a.slot) < std::pair(b.start, b.slot); });
 
-        auto* code = make_permanent<Code>(instructions_, copy_to_permanent(cleanups_), frame_size_,
+        auto* code = make_permanent<Code>(instructions_, all_cleanups(), frame_size_,
                                           function_->fixed_parameter_count(), def_.variables.size());
         code->body = body_;
         if (function_->code)
@@ -60,8 +58,8 @@ private:
         uint32_t start;
         uint32_t offset;
         uint32_t flags;
+        uint32_t last_outer_cleanup;
         uint32_t sent = 0;
-        std::vector<Cleanup> cleanups;
 
         uint32_t end_offset() const { return offset + slot_operand(flags & call_flag::collects_arguments ? 1 : sent); }
     };
@@ -115,16 +113,15 @@ private:
 
     void lower_special_operands(const Op& op, Instruction& out) {
         switch (op.opcode) {
-        case ROPE_INIT: ropes_.push_back(cleanups_.size()); [[fallthrough]];
+        case ROPE_INIT: ropes_.push_back(last_open_); [[fallthrough]];
         case ROPE_ADD:
             // Each part is a temporary of its own.
             if (op.opcode == ROPE_ADD) out.result += op.extended * sizeof(Value);
             out.op1_kind = OperandKind::Unused;
-            cleanups_.push_back({index_ + 1, 0, out.result, Cleanup::Kind::Value});
+            open_cleanup(out.result);
             break;
         case ROPE_END:
-            for (Cleanup& part : std::span(cleanups_).subspan(ropes_.back()))
-                if (part.end == 0) part.end = index_;
+            close_cleanups_after(ropes_.back());
             ropes_.pop_back();
             break;
         case INIT_ARRAY: out.cache = address_operand(shape_of_literal()); break;
@@ -214,15 +211,15 @@ private:
     }
 
     void start_call(const Op& op, Instruction& out) {
-        PendingCall call{index_, next_callee_offset(), collects_arguments() ? call_flag::collects_arguments : 0};
+        PendingCall call{index_, next_callee_offset(), collects_arguments() ? call_flag::collects_arguments : 0,
+                         last_open_};
         if (op.opcode > INIT_NS_FCALL_BY_NAME && op.opcode != NEW) {
             call.flags |= call_flag::has_holder;
-            call.cleanups.push_back({index_ + 1, 0, call.offset, Cleanup::Kind::Value});
+            open_cleanup(call.offset);
         }
-        if (call.flags & call_flag::collects_arguments)
-            call.cleanups.push_back({index_ + 1, 0, call.offset + slot_operand(0), Cleanup::Kind::Value});
+        if (call.flags & call_flag::collects_arguments) open_cleanup(call.offset + slot_operand(0));
         out.extended = call.flags;
-        calls_.push_back(std::move(call));
+        calls_.push_back(call);
     }
 
     void send_argument(Instruction& out) {
@@ -231,7 +228,7 @@ private:
         if (call.flags & call_flag::collects_arguments) return;
         out.result_kind = OperandKind::Var;
         out.result = call.offset + slot_operand(call.sent++);
-        call.cleanups.push_back({index_ + 1, 0, out.result, Cleanup::Kind::Value});
+        open_cleanup(out.result);
     }
 
     void end_call(Instruction& out) {
@@ -241,20 +238,44 @@ private:
         out.op2 = call.sent | (start == INIT_DYNAMIC_CALL || start == INIT_USER_CALL ? Frame::is_dynamic_call : 0);
         out.extended = call.flags | (out.result_kind == OperandKind::Var ? call_flag::wants_reference : 0);
         frame_size_ = std::max(frame_size_, call.end_offset());
-        for (Cleanup& cleanup : call.cleanups) cleanup.end = index_;
-        cleanups_.insert(cleanups_.end(), call.cleanups.begin(), call.cleanups.end());
+        close_cleanups_after(call.last_outer_cleanup);
         calls_.pop_back();
     }
 
-    void add_cleanups_of_temporaries() {
+    /// From the next instruction on, the slot holds a value. While the cleanup is open, its `end` links to the open
+    /// one before it.
+    void open_cleanup(Operand slot) {
+        cleanups_.push_back({index_ + 1, last_open_, slot, Cleanup::Kind::Value});
+        last_open_ = static_cast<uint32_t>(cleanups_.size());
+    }
+
+    void close_cleanups_after(uint32_t outer) {
+        while (last_open_ > outer) last_open_ = std::exchange(cleanups_[last_open_ - 1].end, index_);
+    }
+
+    /// With those of the temporaries, sorted by start and slot.
+    std::span<const Cleanup> all_cleanups() const {
+        const std::span<Cleanup> all = make_permanent_array<Cleanup>(cleanups_.size() + body_.live_ranges.size());
+        size_t count = 0;
+        // Both lists are sorted by start, so nothing moves far.
+        const auto insert = [&](const Cleanup& added) {
+            size_t at = count++;
+            for (; at && std::pair(added.start, added.slot) < std::pair(all[at - 1].start, all[at - 1].slot); --at)
+                all[at] = all[at - 1];
+            all[at] = added;
+        };
+        auto next = cleanups_.begin();
         for (const LiveRange& range : body_.live_ranges) {
             if (range.kind == LiveRange::Kind::Rope) continue;
+            while (next != cleanups_.end() && next->start < range.start) insert(*next++);
             const auto kind = range.kind == LiveRange::Kind::Loop      ? Cleanup::Kind::Loop
                               : range.kind == LiveRange::Kind::Silence ? Cleanup::Kind::Silence
                               : range.kind == LiveRange::Kind::New     ? Cleanup::Kind::New
                                                                        : Cleanup::Kind::Value;
-            cleanups_.push_back({range.start, range.end, temporary_operand(range.temporary), kind});
+            insert({range.start, range.end, temporary_operand(range.temporary), kind});
         }
+        std::for_each(next, cleanups_.end(), insert);
+        return all.first(count);
     }
 
     Function* function_;
@@ -267,9 +288,10 @@ private:
     uint32_t first_callee_;
     std::span<Instruction> instructions_;
     uint32_t index_ = 0;
-    std::vector<Cleanup> cleanups_;
+    std::vector<Cleanup> cleanups_; ///< Of calls and ropes.
+    uint32_t last_open_ = 0;        ///< Counted from 1.
     std::vector<PendingCall> calls_;
-    std::vector<size_t> ropes_; ///< For each open rope, where its cleanups start.
+    std::vector<uint32_t> ropes_; ///< For each open rope, the last open cleanup outside it.
 };
 
 } // namespace
