@@ -15,6 +15,11 @@ constinit RegexError last_regex_error = RegexError::None;
 
 namespace {
 
+// Making machine code takes as long as dozens of short searches, and most patterns of a short run are used once. So the
+// first searches are interpreted, if they are too small to reach any limit of machine code.
+constexpr uint8_t trials_of_new_pattern = 12;
+constexpr uint32_t longest_trial_subject = 500, most_trial_steps = 500, least_limit_for_trials = 1'000'000;
+
 /// What all searches share. It lasts for the process.
 struct Engine {
     static constexpr size_t most_patterns = 4096;
@@ -22,15 +27,22 @@ struct Engine {
     std::vector<std::unique_ptr<Pattern>> patterns;
     std::vector<Pattern*> index = std::vector<Pattern*>(64); ///< Open-addressed, and at most half full.
     pcre2_match_context* context = pcre2_match_context_create(nullptr);
+    pcre2_match_context* trial_context = pcre2_match_context_create(nullptr);
     pcre2_match_data* match_data = nullptr;
     uint32_t match_capacity = 0;
     uint32_t settings_generation = settings.generation - 1;
+    bool allows_trials = false;
 
-    Engine() { pcre2_jit_stack_assign(context, nullptr, pcre2_jit_stack_create(32 * 1024, 192 * 1024, nullptr)); }
+    Engine() {
+        pcre2_jit_stack_assign(context, nullptr, pcre2_jit_stack_create(32 * 1024, 192 * 1024, nullptr));
+        pcre2_set_match_limit(trial_context, most_trial_steps);
+    }
 
     void read_settings() {
         settings_generation = settings.generation;
-        pcre2_set_match_limit(context, static_cast<uint32_t>(setting_number("pcre.backtrack_limit")));
+        const auto backtrack_limit = static_cast<uint32_t>(setting_number("pcre.backtrack_limit"));
+        allows_trials = backtrack_limit >= least_limit_for_trials;
+        pcre2_set_match_limit(context, backtrack_limit);
         pcre2_set_depth_limit(context, static_cast<uint32_t>(setting_number("pcre.recursion_limit")));
     }
 
@@ -136,6 +148,12 @@ void read_group_names(Pattern& pattern) {
     }
 }
 
+void compile_to_machine_code(Pattern& pattern) {
+    pattern.trials = 0;
+    pattern.is_compiled_to_machine_code =
+        pcre2_jit_compile(pattern.code, PCRE2_JIT_COMPLETE) == 0 && info<size_t>(pattern, PCRE2_INFO_JITSIZE) > 0;
+}
+
 std::unique_ptr<Pattern> compile(std::string_view source) {
     std::string_view modifiers = source;
     const std::optional<std::string_view> expression = take_expression(modifiers);
@@ -155,9 +173,9 @@ std::unique_ptr<Pattern> compile(std::string_view source) {
         refuse("Compilation failed: {} at offset {}", message, offset);
         return nullptr;
     }
-    pattern->is_compiled_to_machine_code = setting_flag("pcre.jit") &&
-                                           pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE) == 0 &&
-                                           info<size_t>(*pattern, PCRE2_INFO_JITSIZE) > 0;
+    if (setting_flag("pcre.jit")) pattern->trials = trials_of_new_pattern;
+    // Backtracking verbs do not act quite the same in the interpreter.
+    if (pattern->trials && expression->find("(*") != not_found) compile_to_machine_code(*pattern);
     pattern->group_count = info(*pattern, PCRE2_INFO_CAPTURECOUNT) + 1;
     pattern->is_utf8 = info(*pattern, PCRE2_INFO_ALLOPTIONS) & PCRE2_UTF;
     pattern->is_anchored = info(*pattern, PCRE2_INFO_ALLOPTIONS) & PCRE2_ANCHORED;
@@ -208,9 +226,17 @@ bool Search::fail(RegexError error) {
 }
 
 int Search::match_at(size_t offset, uint32_t options) {
-    const auto match = pattern_.is_compiled_to_machine_code ? pcre2_jit_match : pcre2_match;
-    return match(pattern_.code, reinterpret_cast<PCRE2_SPTR>(subject_->data()), subject_->size(), offset,
-                 options | PCRE2_NO_UTF_CHECK, engine->match_data, engine->context);
+    const auto run = [&](auto match, pcre2_match_context* context) {
+        return match(pattern_.code, reinterpret_cast<PCRE2_SPTR>(subject_->data()), subject_->size(), offset,
+                     options | PCRE2_NO_UTF_CHECK, engine->match_data, context);
+    };
+    if (pattern_.trials) [[unlikely]] {
+        if (--pattern_.trials && engine->allows_trials && subject_->size() <= longest_trial_subject)
+            if (const int status = run(pcre2_match, engine->trial_context); status >= PCRE2_ERROR_NOMATCH)
+                return status;
+        compile_to_machine_code(pattern_);
+    }
+    return run(pattern_.is_compiled_to_machine_code ? pcre2_jit_match : pcre2_match, engine->context);
 }
 
 bool Search::next() {

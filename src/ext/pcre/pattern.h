@@ -24,6 +24,7 @@ struct Pattern {
     uint32_t group_count = 0;         ///< The whole match counts as one.
     std::vector<String*> group_names; ///< Empty if no group has a name.
     bool is_utf8 = false, is_anchored = false, is_compiled_to_machine_code = false;
+    uint8_t trials = 0; ///< Searches that may still be interpreted, before it is compiled to machine code.
     uint32_t users = 0; ///< The cache keeps a pattern while it is searching.
 
     ~Pattern();
