@@ -1,11 +1,15 @@
 #include "bytecode/body.h"
 
 #include "base/permanent.h"
+#include "value/interning.h"
 #include "value/string.h"
 
 namespace zou {
 
 Body Body::of(const FunctionDef& def) {
+    for (uint32_t i = 0; i < def.ops.size(); i += 2) __builtin_prefetch(&def.ops[i]);
+    for (const Literal& literal : def.literals)
+        if (literal.kind == Literal::Kind::String) prepare_to_intern(literal.text);
     const std::span<Value> literals = make_permanent_array<Value>(def.literals.size());
     for (uint32_t i = 0; i < literals.size(); ++i) {
         const Value value = def.literals[i].to_value();

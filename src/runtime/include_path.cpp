@@ -55,6 +55,7 @@ std::optional<std::string> read_file(const std::string& path) {
     ssize_t count;
     while ((count = read(descriptor, content.data() + size, content.size() - size)) > 0) {
         size += count;
+        if (S_ISREG(status.st_mode) && size == static_cast<size_t>(status.st_size)) break; // It asked for one more.
         if (size == content.size()) content.resize(size * 2 + 4096);
     }
     const int error = errno;

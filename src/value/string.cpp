@@ -2,6 +2,7 @@
 
 #include "base/low_pointer.h"
 #include "base/permanent.h"
+#include "value/interning.h"
 #include "value/short_text.h"
 #include "value/upcalls.h"
 
@@ -40,6 +41,9 @@ public:
         return search(hash, [&](const Entry& entry) { return entry.hash == hash && entry.string->view() == text; });
     }
     void count_addition() { ++size_; }
+    void prefetch(uint32_t hash) const {
+        if (size_) __builtin_prefetch(&entries_[hash & (entries_.size() - 1)]);
+    }
 
 private:
     Entry& search(uint32_t hash, auto is_wanted) {
@@ -177,6 +181,8 @@ String* find_interned(std::string_view text) {
     if (text.size() <= 1) return text.empty() ? String::empty() : String::of_byte(static_cast<unsigned char>(text[0]));
     return interned_strings.place_of(text, hash_bytes(text)).string;
 }
+
+void prepare_to_intern(std::string_view text) { interned_strings.prefetch(hash_bytes(text)); }
 
 String* intern(std::string_view text) {
     if (text.size() <= 1) return find_interned(text);

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <forward_list>
 #include <unordered_map>
 
 namespace zou {
@@ -26,7 +27,7 @@ struct BuiltClass {
 
 /// What lasts for the process of one declaration in the source.
 struct Builds {
-    std::deque<BuiltClass> variants;
+    std::forward_list<BuiltClass> variants;
     Class** anonymous = nullptr; ///< A request slot: the class, if it is anonymous and has been declared.
 };
 
@@ -102,7 +103,7 @@ String* name_for(const ClassDef& def) {
 
 const BuiltClass& build(Declaration& declaration, Dependencies dependencies) {
     const ClassDef& def = declaration.def;
-    std::deque<BuiltClass>& variants = builds_of(def).variants;
+    std::forward_list<BuiltClass>& variants = builds_of(def).variants;
     for (const BuiltClass& variant : variants) {
         if (variant.dependencies == dependencies) return variant;
     }
@@ -114,7 +115,7 @@ const BuiltClass& build(Declaration& declaration, Dependencies dependencies) {
     declaration.klass = klass;
     Linking linking{klass, dependencies};
     build_class(linking);
-    return variants.emplace_back(BuiltClass{klass, std::move(dependencies), std::move(linking.obligations)});
+    return variants.emplace_front(BuiltClass{klass, std::move(dependencies), std::move(linking.obligations)});
 }
 
 /// For an exception that is thrown when the class is half in use already.

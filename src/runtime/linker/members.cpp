@@ -4,6 +4,7 @@
 #include "runtime/enums.h"
 #include "runtime/linker/linking.h"
 #include "runtime/lower_name.h"
+#include "value/interning.h"
 
 namespace zou {
 
@@ -13,14 +14,17 @@ Modifiers with_visibility(Modifiers modifiers) {
     return modifiers & modifier::visibility ? modifiers : modifiers | modifier::is_public;
 }
 
+String* mangled_name(const Property& property) {
+    const std::string_view owner = property.is(modifier::is_private) ? property.owner->name->view() : "*";
+    [[clang::no_destroy]] static std::string text;
+    return intern(text.assign(1, '\0').append(owner).append(1, '\0').append(property.name->view()));
+}
+
 void enter_property(Class* klass, Property* property) {
     // The compiler has added what a declaration in the source implies.
     if (!property->def && property->is(modifier::is_readonly) && property->is(modifier::is_public))
         property->modifiers |= modifier::protected_set;
-    const std::string_view owner = property->is(modifier::is_private) ? klass->name->view() : "*";
-    property->mangled_name = property->is(modifier::is_public)
-                                 ? property->name
-                                 : intern(fmt::format("{0}{1}{0}{2}", '\0', owner, property->name->view()));
+    property->mangled_name = property->is(modifier::is_public) ? property->name : mangled_name(*property);
     property->prototype = property;
     if (property->is(modifier::is_static)) property->static_cell = allocate_request_slots<Value>();
     klass->properties.set(property->name, property);
@@ -111,6 +115,8 @@ void add_own_members(Linking& linking) {
     Class* klass = linking.klass;
     if (klass->kind == ClassKind::Enum) add_enum_properties(klass);
     if (const ClassDef* def = klass->def) {
+        for (const PropertyDef& property : def->properties) prepare_to_intern(property.name);
+        for (const Relative<FunctionDef>& method : def->methods) prepare_to_intern(method->name);
         for (const ConstantDef& constant : def->constants) add_constant(klass, constant);
         for (const PropertyDef& property : def->properties) add_property(klass, property);
         for (const Relative<FunctionDef>& method : def->methods) add_method(klass, Function::make(*method, klass));
