@@ -53,8 +53,7 @@ Operand FunctionCompiler::chain_link(Node& node, Fetch fetch, bool by_reference)
     source_.line = node.line;
     if (node.is_call() && !memo_) return call(node, fetch);
     if (!node.is_place()) {
-        if (surely_writes(fetch) && !node.is_call() && !node.is(Kind::New))
-            fail("Cannot use temporary expression in write context");
+        if (surely_writes(fetch) && !node.is_call()) fail("Cannot use temporary expression in write context");
         return expression(node);
     }
     const size_t first = planned_.size();
