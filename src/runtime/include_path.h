@@ -1,6 +1,8 @@
 // Finding and reading the files that `include` names.
 #pragma once
 
+#include "value/object.h"
+
 #include <optional>
 #include <string>
 
@@ -19,8 +21,10 @@ bool is_url(std::string_view name);
 bool url_exists(std::string url);
 /// Whether the name has a scheme, or the script has replaced the wrapper of plain files.
 bool needs_wrapper(std::string_view name);
-/// The code that `include` gets through a wrapper, which may give it another path. Nothing after PHP's warning.
-std::optional<std::string> read_through_wrapper(std::string& path);
+/// The stream that `include` gets from a wrapper, which may give it another path. Null after PHP's warning.
+Rc<Resource> open_through_wrapper(std::string& path);
+/// All of such a stream, or nothing if a read fails.
+std::optional<std::string> read_included_stream(Resource* file);
 /// Empties the stat cache, which holds the latest answer for a file and the latest for a link.
 void forget_file_status();
 

@@ -62,13 +62,20 @@ Owned give_up(std::string_view name, Inclusion inclusion) {
     return false;
 }
 
-/// Nothing after a warning. `path` is what `name` was resolved to, if anything, and a wrapper may change it.
-std::optional<std::string> read_code(std::string_view name, std::optional<std::string>& path, Inclusion inclusion) {
-    if (needs_wrapper(path ? *path : name)) return read_through_wrapper(path ? *path : path.emplace(name));
+/// Nothing after a warning. `path` is what `name` was resolved to, if anything.
+std::optional<std::string> read_plain_file(std::string_view name, const std::optional<std::string>& path,
+                                           Inclusion inclusion) {
     errno = ENOENT;
     std::optional<std::string> source = path && may_use_path(*path) ? read_file(*path) : std::nullopt;
     if (!source) warning("{}({}): Failed to open stream: {}", keyword_of(inclusion), name, std::strerror(errno));
     return source;
+}
+
+/// False if it was included already.
+bool note_as_included(std::string_view path) {
+    const size_t before = included_paths()->size();
+    included_paths().set(String::make(path), true);
+    return included_paths()->size() != before;
 }
 
 } // namespace
@@ -110,7 +117,7 @@ void declare_hoisted(const Unit& unit) {
 }
 
 void run_main_unit(const Unit& unit) {
-    if (unit.path.view().starts_with('/')) included_paths().set(String::make(unit.path), true);
+    if (unit.path.view().starts_with('/')) note_as_included(unit.path);
     run_unit(unit, {global_variable_table()});
 }
 
@@ -122,13 +129,24 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
         return give_up(name->data(), inclusion);
     }
     std::optional<std::string> path = resolve_include_path(name->view());
-    if (once && path && included_paths()->contains(String::make(*path))) return true;
-    const std::optional<std::string> source = read_code(name->view(), path, inclusion);
+    std::optional<std::string> source;
+    Rc<Resource> stream;
+    if (needs_wrapper(path ? *path : name->view())) {
+        stream = open_through_wrapper(path ? *path : path.emplace(name->view()));
+        if (stream && once && !note_as_included(*path)) return true;
+        if (stream) source = read_included_stream(stream);
+    } else {
+        if (once && path && included_paths()->contains(String::make(*path))) return true;
+        source = read_plain_file(name->view(), path, inclusion);
+        if (source && once) note_as_included(*path);
+    }
     if (!source) return give_up(name->view(), inclusion);
-    const Rc<String> key = String::make(*path);
-    if (once && included_paths()->contains(key)) return true;
-    included_paths().set(key, true);
-    return run_unit(compile_source(*source, *path, SourceKind::IncludedFile), surroundings);
+    const Unit& unit = compile_source(*source, *path, SourceKind::IncludedFile);
+    if (!once) note_as_included(*path);
+    source.reset();
+    stream = nullptr;
+    check_pending_exception();
+    return run_unit(unit, surroundings);
 }
 
 Owned run_eval(String* code, const Surroundings& surroundings) {

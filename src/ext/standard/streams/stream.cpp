@@ -70,9 +70,17 @@ Stream::Size Stream::read(StringBuilder& out, size_t size) {
 
 Rc<String> Stream::read_rest(size_t most) {
     StringBuilder out;
-    while (out.size() < most && read(out, most - out.size()).value_or(0) > 0 && !(has_ended_ && !unread_size())) {
-    }
+    read_rest(out, most);
     return out.finish();
+}
+
+bool Stream::read_rest(StringBuilder& out, size_t most) {
+    while (out.size() < most) {
+        const Size count = read(out, most - out.size());
+        if (!count) return false;
+        if (*count == 0 || (has_ended_ && !unread_size())) break;
+    }
+    return true;
 }
 
 Stream::LineEnd Stream::initial_line_end() {

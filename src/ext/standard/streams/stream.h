@@ -36,6 +36,8 @@ public:
     Size read(StringBuilder& out, size_t size);
     /// Up to `most` bytes, or all that are left.
     Rc<String> read_rest(size_t most = SIZE_MAX);
+    /// The same into an empty `out`. False if a read has failed.
+    bool read_rest(StringBuilder& out, size_t most = SIZE_MAX);
     /// Up to and with `ending`, or `most` bytes, or the end. Null if nothing is left.
     Rc<String> read_line(size_t most = SIZE_MAX, std::string_view ending = "\n", bool keeps_ending = true);
     Size write(std::string_view bytes);

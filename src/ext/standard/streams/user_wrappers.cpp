@@ -53,9 +53,13 @@ public:
         reads_fully_ = false;
     }
 
-    ~UserStream() override { finish_unreferenced(); }
+    ~UserStream() override {
+        is_abandoned_ = request.exception != nullptr; // PHP calls no method then.
+        finish_unreferenced();
+    }
 
     void finish_raw() override {
+        if (is_abandoned_) return;
         if (has_written_) flush();
         ask("stream_close");
     }
@@ -164,7 +168,7 @@ private:
     }
 
     Handler handler_;
-    bool has_written_ = false;
+    bool has_written_ = false, is_abandoned_ = false;
 };
 
 class UserDirectory final : public DirectoryStream {

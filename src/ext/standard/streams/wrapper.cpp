@@ -162,7 +162,7 @@ bool needs_wrapper(std::string_view name) {
     return !scheme_of(name).empty() || (wrappers->may_have_changed && find_wrapper("file") != &plain_files());
 }
 
-std::optional<std::string> read_through_wrapper(std::string& path) {
+Rc<Resource> open_through_wrapper(std::string& path) {
     OpenRequest opening{
         .url = path, .mode = "rb", .is_local_only = !setting_flag("allow_url_include"), .is_for_inclusion = true};
     std::string error = "operation failed";
@@ -172,10 +172,15 @@ std::optional<std::string> read_through_wrapper(std::string& path) {
         const Temporarily for_code(wrappers->is_opening_code, true);
         stream = wrapper_for(opening.url).open(opening, error);
     }
-    if (!stream) return warn_about(path, "Failed to open stream: " + error), std::nullopt;
+    if (!stream) return warn_about(path, "Failed to open stream: " + error), nullptr;
     if (!stream->uri.empty()) path = stream->uri;
-    const Rc<Resource> file = make_stream_resource(std::move(stream));
-    return std::string(stream_of(file).read_rest()->view());
+    return make_stream_resource(std::move(stream));
+}
+
+std::optional<std::string> read_included_stream(Resource* file) {
+    StringBuilder source;
+    const bool has_read_all = stream_of(file).read_rest(source);
+    return has_read_all ? std::optional<std::string>(source.view()) : std::nullopt;
 }
 
 } // namespace zou
