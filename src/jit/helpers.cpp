@@ -17,6 +17,26 @@ namespace {
 
 ZOU_INLINE Value* or_missing(Value* cell) { return cell ? cell : &missing; }
 
+ZOU_INLINE Value* find(const Array* array, Key key) {
+    static constinit Value copy;
+    if (array->is_packed()) [[unlikely]]
+        return &(copy = array->find(key));
+    return or_missing(Layout::find_cell(array, key));
+}
+
+ZOU_INLINE Value replace_below(Tag refused, Value* container, Value value, int64_t index) {
+    ArrayRc& array = ArrayRc::in(*container);
+    if (!array->is_map()) {
+        if (array->find(index).tag >= refused) return Value::undef();
+        return array.exchange(index, Owned::adopt(value)).leak();
+    }
+    Value& cell = array.cell(index);
+    const Value old(cell.tag, cell.bits);
+    if (old.tag >= refused) return Value::undef();
+    cell = value;
+    return old;
+}
+
 template <class Step> ZOU_INLINE Generator* on_behalf_of(Frame* frame, Step step) {
     request.frame = frame;
     try {
@@ -28,8 +48,8 @@ template <class Step> ZOU_INLINE Generator* on_behalf_of(Frame* frame, Step step
 
 } // namespace
 
-Value* find_by_int(const Array* array, int64_t index) noexcept { return or_missing(Layout::find_cell(array, index)); }
-Value* find_by_string(const Array* array, String* key) noexcept { return or_missing(Layout::find_cell(array, key)); }
+Value* find_by_int(const Array* array, int64_t index) noexcept { return find(array, index); }
+Value* find_by_string(const Array* array, String* key) noexcept { return find(array, key); }
 Value* find_by_name(const Array* array, String* key) noexcept {
     return or_missing(Layout::find_cell(array, Key::verbatim(key)));
 }
@@ -49,16 +69,24 @@ int64_t remove_by_int(Value* container, int64_t index) noexcept { return ArrayRc
 int64_t remove_by_string(Value* container, String* key) noexcept { return ArrayRc::in(*container).remove(key); }
 Value* append(Value* container) noexcept { return or_missing(ArrayRc::in(*container).append_cell()); }
 
+Value append_value(Value* container, uint64_t bits, Tag tag) noexcept {
+    ArrayRc& array = ArrayRc::in(*container);
+    if (array->is_map() && array->next_index() == INT64_MAX && array->contains(INT64_MAX)) return Value::undef();
+    array.append(Owned::adopt({tag, bits}));
+    return Value::null();
+}
+Value replace_any(Value* container, uint64_t bits, Tag tag, int64_t index) noexcept {
+    return replace_below(Tag::Reference, container, {tag, bits}, index);
+}
+Value replace_uncounted(Value* container, uint64_t bits, Tag tag, int64_t index) noexcept {
+    return replace_below(Tag::String, container, {tag, bits}, index);
+}
+
 Value* add_by_string(Value* container, String* key) noexcept { return &ArrayRc::in(*container).add(key); }
 
 Array* new_list(int64_t capacity) noexcept { return ArrayRc::list(static_cast<size_t>(capacity)).leak(); }
 Array* new_map(int64_t capacity) noexcept { return ArrayRc::map(static_cast<size_t>(capacity)).leak(); }
-
-Array* copy_array(Array* array) noexcept {
-    ArrayRc copy = array;
-    copy.separate();
-    return copy.leak();
-}
+Array* new_record(const Array* shape) noexcept { return ArrayRc::record(shape).leak(); }
 
 int64_t is_plain_list(const Array* array) noexcept { return zou::is_plain_list(array); }
 

@@ -10,6 +10,7 @@ namespace zou::jit::helpers {
 /// Stands for a missing element. It is undef, and must not be written to.
 extern Value missing;
 
+// The cell that these give for a packed list is a copy, which lasts until the next call.
 Value* find_by_int(const Array* array, int64_t index) noexcept;
 Value* find_by_string(const Array* array, String* key) noexcept;
 /// For a key that is known not to be numeric.
@@ -24,13 +25,17 @@ Value* existing_by_string(Value* container, String* key) noexcept;
 int64_t remove_by_int(Value* container, int64_t index) noexcept;
 int64_t remove_by_string(Value* container, String* key) noexcept;
 Value* append(Value* container) noexcept;
+// These store a value without taking a count of it, and keep a packed list packed. They give what the element held,
+// or refuse with undef if there is no next index, or it holds a reference or for the last one anything counted.
+Value append_value(Value* container, uint64_t bits, Tag tag) noexcept;
+Value replace_any(Value* container, uint64_t bits, Tag tag, int64_t index) noexcept;
+Value replace_uncounted(Value* container, uint64_t bits, Tag tag, int64_t index) noexcept;
 /// For a key that the array is known to lack.
 Value* add_by_string(Value* container, String* key) noexcept;
 
 Array* new_list(int64_t capacity) noexcept;
 Array* new_map(int64_t capacity) noexcept;
-
-Array* copy_array(Array* array) noexcept;
+Array* new_record(const Array* shape) noexcept;
 
 int64_t is_plain_list(const Array* array) noexcept;
 /// Puts the elements of the list in the first slot in its place, and returns their number.

@@ -31,6 +31,8 @@
 // Results: void, bool, int64_t, double, Owned, a handle, or a borrowed Value or pointer. An empty handle or optional
 // means false if the declared type allows that, and otherwise null.
 //
+// Mark a function `.pure()` or `.repeatable()` if it is; "runtime/builtin_declarations.h" says what those promise.
+//
 // `#[NoDiscard]` may open the signature of a method, and `#[Fixed]` the declaration of a reflector's property.
 // A virtual property is declared as "virtual readonly int $size", with a method "size()" given to `with_getters`.
 //

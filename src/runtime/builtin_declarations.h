@@ -47,6 +47,9 @@ enum class NativeType : uint8_t {
 /// A C++ signature, and the thunk that all built-ins with that signature share.
 struct NativeSignature {
     Entry thunk;
+    /// Calls `target` with the frame's arguments, which fit and are borrowed. Undef if the attempt is given up.
+    /// Null if no function with this signature can be attempted.
+    Value (*attempt)(Frame* frame, const void* target) noexcept;
     const NativeType* parameters;
     uint8_t parameter_count;
     NativeType receiver; ///< None, Object, State or Class.
@@ -67,6 +70,7 @@ struct BuiltinFunction {
     uint32_t hash = 0;
     uint8_t name_start = 0, name_size = 0;
     bool is_pure = false;
+    bool is_repeatable = false;
     bool is_deprecated = false;
 
     constexpr BuiltinFunction(const char* signature, const NativeSignature* native, const void* target)
@@ -82,6 +86,12 @@ struct BuiltinFunction {
     /// Given scalars, strings and arrays of them, the result depends on nothing else, and the only effects are errors.
     consteval BuiltinFunction pure() {
         is_pure = true;
+        return repeatable();
+    }
+    /// It has no effect until it can no longer raise an error, call PHP code or look at its caller, so that it can be
+    /// stopped there and called again. It frees no object. Machine code calls such a function far more cheaply.
+    consteval BuiltinFunction repeatable() {
+        is_repeatable = true;
         return *this;
     }
     consteval BuiltinFunction deprecated(const char* since, const char* message = nullptr) {

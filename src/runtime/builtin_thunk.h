@@ -165,6 +165,11 @@ template <class T>
 constexpr bool is_variadic =
     Argument<T>::type == NativeType::Arguments || Argument<T>::type == NativeType::ArgumentsWithNames;
 
+/// Whether an argument's tag tells that it fits.
+template <class T>
+constexpr bool can_be_attempted = Argument<T>::type != NativeType::Path && Argument<T>::type != NativeType::Callable &&
+                                  Argument<T>::type != NativeType::Resource;
+
 /// Whether argument `index` is ready for use, once its default is filled in.
 template <class T> ZOU_INLINE bool prepare(Value* slots, uint32_t index, uint32_t count, const ParameterBinding& to) {
     if constexpr (is_variadic<T>) {
@@ -239,8 +244,8 @@ template <class Indexes, class Result, class Self, class... P> struct Thunk;
 
 template <uint32_t... index, class Result, class Self, class... P>
 struct Thunk<std::integer_sequence<uint32_t, index...>, Result, Self, P...> {
-    ZOU_INLINE static Result invoke(Frame* frame) {
-        void* target = const_cast<void*>(frame->function->builtin->target);
+    ZOU_INLINE static Result invoke(Frame* frame, const void* function) {
+        void* target = const_cast<void*>(function);
         if constexpr (std::is_void_v<Self>) {
             return reinterpret_cast<Result (*)(P...)>(target)(Argument<P>::get(frame, index)...);
         } else {
@@ -260,9 +265,9 @@ struct Thunk<std::integer_sequence<uint32_t, index...>, Result, Self, P...> {
                 !(prepare<P>(frame->slots(), index, count, bindings[index]) && ...)) [[unlikely]]
                 bind_arguments(frame);
             if constexpr (std::is_void_v<Result>) {
-                invoke(frame);
+                invoke(frame, frame->function->builtin->target);
             } else {
-                result = result_of(frame, invoke(frame));
+                result = result_of(frame, invoke(frame, frame->function->builtin->target));
             }
         } catch (const Unwind&) {
             return leave(frame, result);
@@ -276,8 +281,27 @@ struct Thunk<std::integer_sequence<uint32_t, index...>, Result, Self, P...> {
         }
     }
 
+    static Value attempt(Frame* frame, const void* target) noexcept {
+        Frame* const outer = std::exchange(request.frame, frame);
+        Value result = Value::undef();
+        try {
+            result = result_of(frame, invoke(frame, target));
+        } catch (const Unwind&) {
+        }
+        request.frame = outer;
+        return result;
+    }
+    static consteval decltype(NativeSignature::attempt) attempt_if_possible() {
+        if constexpr (std::is_void_v<Self> && !std::is_void_v<Result> && (can_be_attempted<P> && ...)) {
+            return attempt;
+        } else {
+            return nullptr;
+        }
+    }
+
     static constexpr NativeType parameters[] = {Argument<P>::type..., NativeType::None};
-    static constexpr NativeSignature native{enter, parameters, sizeof...(P), Receiver<Self>::type, result_type<Result>};
+    static constexpr NativeSignature native{enter,        attempt_if_possible(), parameters,
+                                            sizeof...(P), Receiver<Self>::type,  result_type<Result>};
 };
 
 template <class Target> struct FunctionThunk;

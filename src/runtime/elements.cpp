@@ -210,6 +210,11 @@ Owned write_element(Value& container, Value key, Value value, bool strict) {
         call_method(target.as_object(), array_access_of(target.as_object()).offset_set, as_offset(key), stored);
         return stored;
     }
+    if (target.is_array() && target.as_array()->is_packed() && (key.is_undef() || key.is_int())) {
+        ArrayRc& list = ArrayRc::in(container.deref_cell());
+        key.is_int() ? list.set(key.as_int(), stored) : void(list.append(stored));
+        return stored;
+    }
     Value* cell = cell_in_array(container, key, Access::Write);
     if (!cell) return {};
     return assign_and_keep(*cell, std::move(stored), strict);

@@ -2,6 +2,7 @@
 #include "runtime/errors.h"
 
 #include "base/scope_exit.h"
+#include "runtime/attempt.h"
 #include "runtime/error_state.h"
 #include "runtime/output_buffers.h"
 #include "runtime/settings.h"
@@ -44,6 +45,7 @@ bool give_to_user_handler(ErrorLevel level, SourcePosition position, std::string
 void raise(ErrorLevel level, std::string_view message) { raise_at(level, current_position(), message); }
 
 void raise_at(ErrorLevel level, SourcePosition position, std::string_view message) {
+    give_up_any_attempt();
     if (bool* withheld = error_state->withheld_diagnostic; withheld && !(level & fatal_levels)) {
         *withheld = true;
         return;
@@ -58,6 +60,7 @@ void raise_at(ErrorLevel level, SourcePosition position, std::string_view messag
 }
 
 void fatal_error_at(ErrorLevel level, SourcePosition position, std::string_view message) {
+    give_up_any_attempt();
     request.has_failed = true;
     request.exit_status = 255;
     Owned trace;
@@ -69,6 +72,7 @@ void fatal_error_at(ErrorLevel level, SourcePosition position, std::string_view 
 }
 
 void fail_out_of_memory(size_t limit, size_t wanted) {
+    give_up_any_attempt();
     // Reporting the error and shutting down need some more.
     constexpr size_t allowance = size_t{64} << 20;
     const bool is_limited = heap::limit() != SIZE_MAX;

@@ -1,5 +1,6 @@
 #include "runtime/exceptions.h"
 
+#include "runtime/attempt.h"
 #include "runtime/executor.h"
 #include "runtime/settings.h"
 #include "runtime/slot_marks.h"
@@ -45,6 +46,7 @@ Object* previous_of(Object* exception) {
 }
 
 Rc<Object> make_exception(Class* klass, std::string_view message, int64_t code) {
+    give_up_any_attempt();
     Rc<Object> exception = instantiate(klass);
     if (!message.empty()) replace(slot_of(exception, ExceptionSlot::Message), String::make(message));
     if (code) replace(slot_of(exception, ExceptionSlot::Code), code);

@@ -27,7 +27,9 @@ private:
 };
 
 struct Frame {
-    static constexpr uint32_t count_mask = (1u << 28) - 1;
+    static constexpr uint32_t count_mask = (1u << 27) - 1;
+    /// See "runtime/attempt.h".
+    static constexpr uint32_t is_attempt = 1u << 27;
     /// An array of named arguments that matched no parameter follows the positional ones.
     static constexpr uint32_t has_named_extras = 1u << 28;
     /// The callee was chosen at run time, which `compact` and its kin refuse.

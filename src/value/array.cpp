@@ -1,7 +1,6 @@
 #include "value/array_storage.h"
 
 #include "base/ascii.h"
-#include "base/permanent.h"
 #include "value/short_text.h"
 
 #include <algorithm>
@@ -13,6 +12,8 @@ constinit EmptyArray empty_array{
     {Counted::permanent_count, static_cast<uint8_t>(Tag::Array), heap::permanent_class, 0}};
 
 namespace {
+
+constexpr uint32_t largest_constant_record = 8;
 
 [[gnu::noinline]] Value& cell_slowly(ArrayRc& array, Key key) {
     if (!array->is_empty())
@@ -56,22 +57,27 @@ Key Key::from_possibly_numeric(String* name) {
 Array* Array::make_permanent(const Array* array) {
     if (array->is_permanent()) return const_cast<Array*>(array);
     if (array->is_empty()) return empty();
-    ArrayRc exact = array->is_list() ? ArrayRc::list(array->size()) : ArrayRc::map(array->size());
+    // A larger one is mostly a table to look computed keys up in.
+    const Array* shape = array->size() <= largest_constant_record ? shape_like(array) : nullptr;
+    ArrayRc exact = shape              ? ArrayRc::record(shape)
+                    : array->is_list() ? ArrayRc::list(array->size())
+                                       : ArrayRc::map(array->size());
     for (auto [key, value] : *array) {
         const Value element = value.is_string()  ? Value(intern(value.as_string()->view()))
                               : value.is_array() ? Value(make_permanent(value.as_array()))
                                                  : value;
-        exact.set(key.is_string() ? Key::verbatim(intern(key.as_string()->view())) : key, retained(element));
+        if (!exact->is_map()) {
+            exact.fill(element);
+        } else {
+            exact.add(key.is_string() ? Key::verbatim(intern(key.as_string()->view())) : key) = retained(element);
+        }
     }
-    const size_t bytes = ArrayStorage::bytes_of(exact);
-    auto* permanent = static_cast<Array*>(std::memcpy(allocate_permanent(bytes), exact.get(), bytes));
-    permanent->refcount = permanent_count;
-    permanent->size_class = heap::permanent_class;
-    return permanent;
+    return ArrayStorage::copy_to_permanent(exact);
 }
 
 int64_t Array::next_index() const {
-    if (!is_map()) return std::max(size_, list_next_index_);
+    if (is_record()) return 0;
+    if (!is_map()) return std::max(size_, detail_ / 2);
     return map().next_index == ArrayStorage::no_index_yet ? 0 : map().next_index;
 }
 
@@ -81,7 +87,7 @@ Array::Position Array::seek_before(Position position) const {
     return end_position();
 }
 
-bool Array::map_is_list() const {
+bool Array::keys_are_list() const {
     int64_t expected = 0;
     for (auto [key, value] : *this)
         if (!key.is_int() || key.as_int() != expected++) return false;
@@ -89,6 +95,11 @@ bool Array::map_is_list() const {
 }
 
 Value* Array::find_in_map(int64_t index) const {
+    // Keys that count up from any number are found without the index.
+    if (const uint64_t guess = static_cast<uint64_t>(index) - static_cast<uint64_t>(buckets()->index);
+        guess < map().used && buckets()[guess].index == index && !buckets()[guess].has_string_key() &&
+        !buckets()[guess].value.is_undef())
+        return &buckets()[guess].value;
     const uint32_t hash = ArrayStorage::hash_of(index);
     const uint32_t* entries = ArrayStorage::index_of(this);
     for (uint32_t probe = hash;; ++probe) {
@@ -99,20 +110,22 @@ Value* Array::find_in_map(int64_t index) const {
     }
 }
 
-Value* Array::find_in_map(const String* name) const {
+Value* Array::find_name(const String* name) const {
+    const Array* table = is_map() ? this : keys_of_record();
     const uint32_t hash = name->hash();
-    const uint32_t* entries = ArrayStorage::index_of(this);
+    const uint32_t* entries = ArrayStorage::index_of(table);
     for (uint32_t probe = hash;; ++probe) {
-        const uint32_t entry = entries[probe & map().index_mask];
+        const uint32_t entry = entries[probe & table->map().index_mask];
         if (entry == ArrayStorage::no_bucket) return nullptr;
-        Bucket& bucket = buckets()[entry - 1];
+        Bucket& bucket = table->buckets()[entry - 1];
         if (bucket.value.spare == hash && (bucket.string == name || have_same_text(name, bucket.string)))
-            return &bucket.value;
+            return table == this ? &bucket.value : elements() + (entry - 1);
     }
 }
 
 ArrayRc ArrayRc::list(size_t capacity) { return adopt(ArrayStorage::make_list(capacity)); }
 ArrayRc ArrayRc::map(size_t capacity) { return adopt(ArrayStorage::make_map(capacity)); }
+ArrayRc ArrayRc::record(const Array* shape) { return adopt(ArrayStorage::make_record(shape, shape->size())); }
 
 ArrayRc ArrayRc::list_of(std::span<const Value> values) {
     if (values.empty()) return {};
@@ -125,6 +138,19 @@ void ArrayRc::copy() {
     Array* original = pointer_;
     pointer_ = ArrayStorage::copy(original);
     --original->refcount;
+}
+
+void ArrayRc::unpack() { pointer_ = ArrayStorage::unpack(pointer_); }
+
+bool ArrayRc::append_slowly(Owned value) {
+    if (pointer_->has_keys() || pointer_->detail_ || pointer_ == Array::empty()) {
+        Value* cell = append_cell_slowly();
+        if (cell) *cell = value.leak();
+        return cell != nullptr;
+    }
+    separate();
+    ArrayStorage::push(*this, value.leak());
+    return true;
 }
 
 Value* ArrayRc::append_cell_slowly() {
@@ -146,10 +172,30 @@ Value& ArrayRc::add(Key key) {
 }
 
 Value& ArrayRc::cell(Key key) { return find_or_add(*this, key); }
-void ArrayRc::set(Key key, Owned value) { replace(find_or_add(*this, key), std::move(value)); }
+ZOU_INLINE Owned ArrayRc::exchange_inline(Key key, Owned value) {
+    if (!pointer_->has_keys() && key.is_int()) {
+        if (key.as_int() == pointer_->size_) {
+            separate();
+            ArrayStorage::push(*this, value.leak());
+            return {};
+        }
+        if (pointer_->is_packed() && pointer_->packed_tag() == value.tag && pointer_->has_index(key)) {
+            separate();
+            const Tag tag = value.tag;
+            return Owned::adopt({tag, std::exchange(pointer_->payloads()[key.as_int()], value.leak().bits)});
+        }
+    }
+    Value& cell = find_or_add(*this, key);
+    const Value old(cell.tag, cell.bits);
+    cell = value.leak();
+    return Owned::adopt(old);
+}
+
+Owned ArrayRc::exchange(Key key, Owned value) { return exchange_inline(key, std::move(value)); }
+void ArrayRc::set(Key key, Owned value) { exchange_inline(key, std::move(value)); }
 
 Value& ArrayRc::cell_at(Array::Position position) {
-    separate();
+    expose_cells();
     return pointer_->is_map() ? pointer_->buckets()[position].value : pointer_->elements()[position];
 }
 
@@ -160,12 +206,12 @@ bool ArrayRc::remove(Key key) {
         // A position past the last element must stay past it when another is added.
         const bool has_position_after =
             pointer_->has_flag(Array::has_cursors) || pointer_->internal_pointer_ >= pointer_->size_;
-        if (key.as_int() == pointer_->size_ - 1 && !has_position_after) {
-            pointer_->list_next_index_ = static_cast<uint32_t>(pointer_->next_index());
-            release(pointer_->elements()[--pointer_->size_]);
+        if (key.is_int() && key.as_int() == pointer_->size_ - 1 && !has_position_after) {
+            pointer_->detail_ = 2 * static_cast<uint32_t>(pointer_->next_index()) + 1;
+            release(pointer_->value_at(--pointer_->size_));
             return true;
         }
-        pointer_ = ArrayStorage::list_to_map(pointer_);
+        pointer_ = ArrayStorage::to_map(pointer_);
     }
     auto& bucket = *reinterpret_cast<Array::Bucket*>(pointer_->find_cell(key));
     const Owned removed = Owned::adopt(bucket.value);
@@ -181,12 +227,11 @@ bool ArrayRc::remove(Key key) {
 Owned ArrayRc::pop() {
     separate();
     pointer_->internal_pointer_ = 0;
-    if (!pointer_->is_map() && pointer_->list_next_index_ <= pointer_->size_) {
-        pointer_->list_next_index_ = 0;
+    if (!pointer_->has_keys() && !pointer_->detail_) {
         if (pointer_->has_flag(Array::has_cursors)) [[unlikely]]
             ArrayCursor::transfer(pointer_, pointer_,
                                   [this](Array::Position at) { return std::min(at, pointer_->size_ - 1); });
-        return Owned::adopt(pointer_->elements()[--pointer_->size_]);
+        return Owned::adopt(pointer_->value_at(--pointer_->size_));
     }
     const Array::Position last = pointer_->seek_before(pointer_->end_position());
     const Key key = pointer_->key_at(last);
@@ -205,10 +250,12 @@ Owned ArrayRc::shift() {
     Array* array = pointer_;
     const Array::Position first = array->seek(0);
     Owned value = array->value_at(first);
-    if (!array->is_map()) {
-        release(array->elements()[0]);
-        std::memmove(static_cast<void*>(array->elements()), array->elements() + 1, --array->size_ * sizeof(Value));
-        array->internal_pointer_ = array->list_next_index_ = 0;
+    if (!array->has_keys()) {
+        release(value);
+        const size_t width = array->is_packed() ? sizeof(uint64_t) : sizeof(Value);
+        auto* const start = reinterpret_cast<std::byte*>(array->elements());
+        std::memmove(start, start + width, --array->size_ * width);
+        array->internal_pointer_ = array->detail_ = 0;
         ArrayCursor::transfer(array, array, [](Array::Position position) { return position - (position > 0); });
         return value;
     }

@@ -78,20 +78,28 @@ public:
     uint32_t size() const { return size_; }
     bool is_empty() const { return size_ == 0; }
     /// Whether the keys are 0, 1, 2... in order.
-    bool is_list() const { return !is_map() || map_is_list(); }
-    /// For profiles: whether machine code can index it directly.
-    bool has_list_layout() const { return !is_map(); }
+    bool is_list() const { return !has_keys() || keys_are_list(); }
+    /// For profiles, and for code that has a quicker way with some layouts.
+    bool has_list_layout() const { return layout() == list_layout; }
+    bool is_packed() const { return layout() != list_layout && layout() < record_layout; }
+    bool is_map() const { return has_flag(map_layout); }
+    /// The keys of a record, as a permanent map in the same order. Null for the other layouts.
+    const Array* shape() const { return is_record() ? keys_of_record() : nullptr; }
+    /// The shape with the keys of `array`. Null unless all are strings, and while there is room for more shapes.
+    static const Array* shape_like(const Array* array);
     /// The key that `$array[] =` would use.
     int64_t next_index() const;
 
     /// The element, which may be a reference, or undef.
     ZOU_INLINE Value find(Key key) const {
+        if (is_packed()) [[unlikely]]
+            return has_index(key) ? value_at(static_cast<Position>(key.as_int())) : Value::undef();
         const Value* cell = find_cell(key);
         return cell ? Value(cell->tag, cell->bits) : Value::undef();
     }
     /// The element's value, or undef.
     ZOU_INLINE Value get(Key key) const { return find(key).deref(); }
-    bool contains(Key key) const { return find_cell(key) != nullptr; }
+    bool contains(Key key) const { return has_keys() ? find_by_key(key) != nullptr : has_index(key); }
 
     Position end_position() const { return is_map() ? map().used : size_; }
     /// The first element at or after `from`, or `end_position()`.
@@ -102,8 +110,12 @@ public:
     }
     /// The last element before `position`, or `end_position()`.
     Position seek_before(Position position) const;
-    ZOU_INLINE Key key_at(Position position) const { return is_map() ? buckets()[position].key() : Key(position); }
+    ZOU_INLINE Key key_at(Position position) const {
+        return has_keys() ? (is_map() ? this : keys_of_record())->buckets()[position].key() : Key(position);
+    }
     ZOU_INLINE Value value_at(Position position) const {
+        if (is_packed()) [[unlikely]]
+            return {packed_tag(), payloads()[position]};
         const Value& cell = is_map() ? buckets()[position].value : elements()[position];
         return {cell.tag, cell.bits};
     }
@@ -119,10 +131,13 @@ private:
     friend struct ArrayStorage;
     friend struct Layout;
 
-    // A list is this header and its values. A map is this header, a `MapHeader`, its buckets in order, and an
-    // open-addressed index of bucket numbers with twice as many entries.
-    static constexpr uint16_t map_layout = 1;
-    static constexpr uint16_t has_cursors = 2;
+    // The low byte of the flags is the layout. After this header:
+    // - a list has its values;
+    // - a packed list has only their payloads, and their one tag is its layout;
+    // - a record has its values too, and shares its keys with other records;
+    // - a map has a `MapHeader`, its buckets in order, and an open-addressed index of bucket numbers.
+    static constexpr uint8_t list_layout = 0, record_layout = 0x40, map_layout = 0x80;
+    static constexpr uint16_t has_cursors = 1 << 9;
 
     struct MapHeader {
         uint32_t used; ///< Buckets taken, removed ones included.
@@ -140,22 +155,35 @@ private:
         Key key() const { return has_string_key() ? Key::verbatim(string) : Key(index); }
     };
 
-    bool is_map() const { return has_flag(map_layout); }
+    uint8_t layout() const { return static_cast<uint8_t>(flags); }
+    bool has_keys() const { return has_flag(record_layout | map_layout); }
+    bool is_record() const { return has_flag(record_layout); }
+    Tag packed_tag() const { return static_cast<Tag>(layout()); }
+    bool has_index(Key key) const { return key.is_int() && static_cast<uint64_t>(key.as_int()) < size_; }
+
     Value* elements() const { return reinterpret_cast<Value*>(const_cast<Array*>(this + 1)); }
+    uint64_t* payloads() const { return reinterpret_cast<uint64_t*>(const_cast<Array*>(this + 1)); }
+    const Array* keys_of_record() const { return reinterpret_cast<const Array*>(uintptr_t{detail_}); }
     MapHeader& map() const { return *reinterpret_cast<MapHeader*>(const_cast<Array*>(this + 1)); }
     Bucket* buckets() const { return reinterpret_cast<Bucket*>(&map() + 1); }
-    bool map_is_list() const;
+
+    bool keys_are_list() const;
     Value* find_in_map(int64_t index) const;
-    Value* find_in_map(const String* name) const;
+    Value* find_name(const String* name) const;
+    ZOU_INLINE Value* find_by_key(Key key) const {
+        return key.is_string() ? find_name(key.as_string()) : is_map() ? find_in_map(key.as_int()) : nullptr;
+    }
+    /// A packed list has no cells.
     ZOU_INLINE Value* find_cell(Key key) const {
-        if (is_map()) return key.is_int() ? find_in_map(key.as_int()) : find_in_map(key.as_string());
-        return key.is_int() && static_cast<uint64_t>(key.as_int()) < size_ ? elements() + key.as_int() : nullptr;
+        return has_keys() ? find_by_key(key) : has_index(key) ? elements() + key.as_int() : nullptr;
     }
 
     uint32_t size_;
     uint32_t capacity_;
     Position internal_pointer_;
-    uint32_t list_next_index_; ///< Above the size only after the last elements of a list were unset.
+    /// Of a record, the address of its shape. Of a list whose last elements were unset, twice its next index plus
+    /// one, which no address is. Otherwise zero.
+    uint32_t detail_;
 };
 
 struct EmptyArray {
@@ -168,7 +196,7 @@ extern constinit EmptyArray empty_array;
 inline Array* Array::empty() { return reinterpret_cast<Array*>(&empty_array); }
 
 /// Owns an array and writes to it. Writing copies a shared array first, and may move it.
-/// A cell that it returns stays valid until the next write.
+/// A cell that it returns stays valid until the next write. Asking for a cell is a write: it unpacks a packed list.
 class [[clang::trivial_abi]] ArrayRc : public Rc<Array> {
 public:
     ArrayRc() : Rc(Array::empty()) {}
@@ -178,6 +206,9 @@ public:
     /// Empty arrays with room for `capacity` elements: appended ones, or ones with any keys.
     static ArrayRc list(size_t capacity);
     static ArrayRc map(size_t capacity);
+    /// A record that must be given a value for each key of `shape`, in order, by `fill`.
+    static ArrayRc record(const Array* shape);
+    ZOU_INLINE void fill(Owned value) { pointer_->elements()[pointer_->size_++] = value.leak(); }
     static ArrayRc list_of(std::span<const Value> values);
     /// The handle of a cell that holds an array, to write to it in place.
     static ArrayRc& in(Value& cell) { return reinterpret_cast<ArrayRc&>(cell.bits); }
@@ -186,25 +217,26 @@ public:
     void set(Key key, Owned value);
     /// Fails, and returns false, only when the next index would pass the largest int.
     ZOU_INLINE bool append(Owned value) {
-        Value* cell = append_cell();
-        if (cell) *cell = value.leak();
-        return cell != nullptr;
+        if (!is_open_list()) [[unlikely]]
+            return append_slowly(std::move(value));
+        fill(std::move(value));
+        return true;
     }
     /// A new null element at the end, or null where `append` fails.
     ZOU_INLINE Value* append_cell() {
-        Array* array = pointer_;
-        if (array->is_shared() || array->is_map() || array->size_ == array->capacity_ ||
-            array->list_next_index_ > array->size_) [[unlikely]]
+        if (!is_open_list()) [[unlikely]]
             return append_cell_slowly();
-        return &(array->elements()[array->size_++] = Value::null());
+        return &(pointer_->elements()[pointer_->size_++] = Value::null());
     }
+    /// As `set`, but gives what the element held, or null if it is new.
+    Owned exchange(Key key, Owned value);
     /// The element's cell, added as null if it is missing.
     Value& cell(Key key);
     /// A new null element, with a key that the array lacks.
     Value& add(Key key);
     /// The element's cell, or null if it is missing.
     ZOU_INLINE Value* existing_cell(Key key) {
-        separate();
+        expose_cells();
         return pointer_->find_cell(key);
     }
     Value& cell_at(Array::Position position);
@@ -221,7 +253,21 @@ public:
     }
 
 private:
+    friend struct ArrayStorage;
+
+    ZOU_INLINE bool is_open_list() const {
+        return !pointer_->is_shared() && pointer_->has_list_layout() && pointer_->size_ != pointer_->capacity_ &&
+               !pointer_->detail_;
+    }
+    ZOU_INLINE void expose_cells() {
+        separate();
+        if (pointer_->is_packed()) [[unlikely]]
+            unpack();
+    }
     void copy();
+    void unpack();
+    Owned exchange_inline(Key key, Owned value);
+    bool append_slowly(Owned value);
     Value* append_cell_slowly();
 };
 

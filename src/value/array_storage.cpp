@@ -1,5 +1,7 @@
 #include "value/array_storage.h"
 
+#include "base/permanent.h"
+
 #include <algorithm>
 
 namespace zou {
@@ -7,9 +9,7 @@ namespace zou {
 namespace {
 
 /// A larger map has a sparser index: it is more likely to be searched for keys that it lacks.
-size_t index_size_for(size_t capacity) {
-    return std::bit_ceil((capacity < 32 ? 2 : 4) * std::max<size_t>(capacity, 1));
-}
+size_t index_size_for(size_t capacity) { return std::bit_ceil((capacity < 32 ? 2 : 4) * capacity); }
 
 /// The copy of an element of `source`. A reference to the array itself stays one, or the copy would be endless.
 ZOU_INLINE void retain_element(Value& cell, const Array* source) {
@@ -30,7 +30,14 @@ size_t ArrayStorage::map_bytes(size_t capacity) {
 }
 
 size_t ArrayStorage::bytes_of(const Array* array) {
-    return array->is_map() ? map_bytes(array->capacity_) : list_bytes(array->capacity_);
+    return (array->is_map() ? map_bytes : array->is_packed() ? packed_bytes : list_bytes)(array->capacity_);
+}
+
+/// Small lists gain little, and code that meets only one layout is quicker. That holds longer for counted values,
+/// which are often written through their cells.
+bool ArrayStorage::is_worth_packing(Tag tag, size_t count) {
+    if (tag >= Tag::Bool && tag <= Tag::Float) return count >= smallest_packed_list;
+    return tag >= Tag::String && tag <= Tag::Object && count >= 32'768;
 }
 
 ZOU_INLINE Array* ArrayStorage::allocate(size_t bytes, size_t capacity) {
@@ -40,15 +47,30 @@ ZOU_INLINE Array* ArrayStorage::allocate(size_t bytes, size_t capacity) {
     array->size_ = 0;
     array->capacity_ = static_cast<uint32_t>(capacity);
     array->internal_pointer_ = 0;
-    array->list_next_index_ = 0;
+    array->detail_ = 0;
     return array;
 }
 
 Array* ArrayStorage::make_list(size_t capacity) { return allocate(list_bytes(capacity), capacity); }
 
+Array* ArrayStorage::make_packed(Tag tag, size_t capacity) {
+    Array* packed = allocate(packed_bytes(capacity), capacity);
+    packed->flags = static_cast<uint8_t>(tag);
+    return packed;
+}
+
+Array* ArrayStorage::make_record(const Array* shape, size_t capacity) {
+    Array* record = make_list(capacity);
+    record->flags = Array::record_layout;
+    record->detail_ = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(shape));
+    return record;
+}
+
 Array* ArrayStorage::make_map(size_t capacity) {
+    capacity = std::max<size_t>(capacity, 1);
     Array* map = allocate(map_bytes(capacity), capacity);
     map->flags = Array::map_layout;
+    map->buckets()->index = 0; // Look-ups read it even while there is no bucket.
     const size_t index_size = index_size_for(capacity);
     map->map() = {0, static_cast<uint32_t>(index_size - 1), no_index_yet};
     // A fixed size makes no call.
@@ -68,16 +90,32 @@ Array* ArrayStorage::copy(Array* array) {
             if (bucket.has_string_key()) retain(bucket.string);
             retain_element(bucket.value, array);
         }
+    } else if (array->is_packed()) {
+        copy = make_packed(array->packed_tag(), array->size_ + 1);
+        std::memcpy(copy->payloads(), array->payloads(), array->size_ * sizeof(uint64_t));
+        if (array->packed_tag() >= Tag::String)
+            for (const uint64_t payload : std::span(array->payloads(), array->size_))
+                retain(reinterpret_cast<Counted*>(payload));
     } else {
-        copy = make_list(std::max<size_t>(array->size_ + 1, smallest_grown_list));
+        copy =
+            make_list(array->is_record() ? array->capacity_ : std::max<size_t>(array->size_ + 1, smallest_grown_list));
+        copy->flags = array->layout();
         for (uint32_t i = 0; i < array->size_; ++i) retain_element(copy->elements()[i] = array->elements()[i], array);
     }
     copy->size_ = array->size_;
     copy->internal_pointer_ = array->internal_pointer_;
-    copy->list_next_index_ = array->list_next_index_;
+    copy->detail_ = array->detail_;
     if (array->has_flag(Array::has_cursors)) [[unlikely]]
         note_copy_for_cursors(array, copy);
     return copy;
+}
+
+Array* ArrayStorage::copy_to_permanent(const Array* array) {
+    const size_t bytes = bytes_of(array);
+    auto* permanent = static_cast<Array*>(std::memcpy(allocate_permanent(bytes), array, bytes));
+    permanent->refcount = Counted::permanent_count;
+    permanent->size_class = heap::permanent_class;
+    return permanent;
 }
 
 void ArrayStorage::destroy(Array* array) {
@@ -88,8 +126,11 @@ void ArrayStorage::destroy(Array* array) {
             release(bucket.value);
             if (bucket.has_string_key()) release(bucket.string);
         }
-    } else {
+    } else if (!array->is_packed()) [[likely]] {
         for (Value& element : std::span(array->elements(), array->size_)) release(element);
+    } else if (array->packed_tag() >= Tag::String) {
+        for (const uint64_t payload : std::span(array->payloads(), array->size_))
+            release(reinterpret_cast<Counted*>(payload));
     }
     heap::free_in_class(array, array->size_class);
 }
@@ -104,25 +145,54 @@ Array* ArrayStorage::replace(Array* old, Array* successor) {
     return successor;
 }
 
-Array* ArrayStorage::grow_list(Array* list) {
+Array* ArrayStorage::grow_list(Array* list, Tag next) {
     const size_t capacity = std::max<size_t>(2 * size_t{list->capacity_}, smallest_grown_list);
+    const std::span<Value> elements = list_elements(list);
+    if (is_worth_packing(next, elements.size()) &&
+        std::ranges::all_of(elements, [next](const Value& element) { return element.tag == next; })) {
+        // The payloads of twice as many elements fit where the values were.
+        for (size_t i = 0; i < elements.size(); ++i) list->payloads()[i] = elements[i].bits;
+        list->flags |= static_cast<uint8_t>(next);
+        list->capacity_ = static_cast<uint32_t>(capacity - 1);
+        return list;
+    }
+    const size_t bytes = (list->is_packed() ? packed_bytes : list_bytes)(capacity);
     if (list->size_class == heap::large_class && !list->has_flag(Array::has_cursors)) {
-        list = static_cast<Array*>(heap::resize_large(list, list_bytes(capacity)));
+        list = static_cast<Array*>(heap::resize_large(list, bytes));
         list->capacity_ = static_cast<uint32_t>(capacity);
         return list;
     }
-    Array* grown = make_list(capacity);
-    std::memcpy(static_cast<void*>(grown->elements()), list->elements(), list->size_ * sizeof(Value));
-    grown->list_next_index_ = list->list_next_index_;
+    Array* grown = allocate(bytes, capacity);
+    grown->flags = list->layout();
+    grown->detail_ = list->detail_;
+    std::memcpy(grown->payloads(), list->payloads(),
+                list->size_ * (list->is_packed() ? sizeof(uint64_t) : sizeof(Value)));
     return replace(list, grown);
 }
 
-Array* ArrayStorage::list_to_map(Array* list) {
+Array* ArrayStorage::unpack(Array* packed) {
+    Array* list = make_list(packed->capacity_);
+    const Tag tag = packed->packed_tag();
+    for (uint32_t i = 0, size = packed->size_; i < size; ++i) list->elements()[i] = Value(tag, packed->payloads()[i]);
+    list->detail_ = packed->detail_;
+    return replace(packed, list);
+}
+
+Array* ArrayStorage::grow_record(Array* record) {
+    Array* grown = make_record(record->shape(), record->capacity_ + 2 + record->capacity_ / 4);
+    std::memcpy(static_cast<void*>(grown->elements()), record->elements(), record->size_ * sizeof(Value));
+    return replace(record, grown);
+}
+
+Array* ArrayStorage::to_map(Array* array) {
     Array* map =
-        make_map(std::max({std::bit_ceil(size_t{list->size_} + 1), size_t{list->capacity_}, smallest_grown_map}));
-    for (uint32_t i = 0; i < list->size_; ++i) add_to_map(map, i, hash_of(int64_t{i})) = list->elements()[i];
-    if (list->list_next_index_ > list->size_) map->map().next_index = list->list_next_index_;
-    return replace(list, map);
+        make_map(std::max({std::bit_ceil(size_t{array->size_} + 1), size_t{array->capacity_}, smallest_grown_map}));
+    for (uint32_t i = 0; i < array->size_; ++i) {
+        const Key key = array->key_at(i);
+        add_to_map(map, key, hash_of(key)) = array->value_at(i);
+    }
+    if (const int64_t next = array->next_index(); next > array->size_) map->map().next_index = next;
+    return replace(array, map);
 }
 
 Array* ArrayStorage::grow_map(Array* map) {
@@ -169,21 +239,37 @@ Value& ArrayStorage::add_to_map(Array* map, Key key, uint32_t hash) {
     return add_bucket(map, index[probe], key, hash);
 }
 
-Value& ArrayStorage::add_slowly(ArrayRc& handle, Key key) {
-    const auto move_to = [&](Array* moved) {
-        static_cast<void>(handle.leak());
-        handle = Rc<Array>::adopt(moved);
-    };
-    if (!handle->is_map() && key.is_int() && key.as_int() == handle->size_) {
-        handle.separate();
-        if (handle->size_ == handle->capacity_) move_to(grow_list(handle));
-        return handle->elements()[handle->size_++] = Value::null();
+void ArrayStorage::push(ArrayRc& handle, Value owned) {
+    Array*& list = handle.pointer_;
+    if (list->is_packed() && list->packed_tag() != owned.tag) list = unpack(list);
+    if (list->size_ == list->capacity_) list = grow_list(list, owned.tag);
+    if (list->is_packed()) {
+        list->payloads()[list->size_] = owned.bits;
+    } else {
+        list->elements()[list->size_] = owned;
     }
-    if (handle.get() == Array::empty()) handle = ArrayRc::map(smallest_grown_map);
+    if (++list->size_ >= list->detail_ / 2) list->detail_ = 0;
+}
+
+Value& ArrayStorage::add_slowly(ArrayRc& handle, Key key) {
+    Array*& array = handle.pointer_;
+    if (!array->has_keys() && key.is_int() && key.as_int() == array->size_) {
+        handle.separate();
+        push(handle, Value::null());
+        return array->elements()[array->size_ - 1];
+    }
+    if (array == Array::empty()) handle = ArrayRc::map(smallest_grown_map);
     handle.separate();
-    if (!handle->is_map()) move_to(list_to_map(handle));
-    if (handle->map().used == handle->capacity_) move_to(grow_map(handle));
-    return add_to_map(handle, key, hash_of(key));
+    if (array->is_record() && key.is_string()) {
+        if (const Array* extended = extended_shape(array->shape(), key.as_string())) {
+            if (array->size_ == array->capacity_) array = grow_record(array);
+            array->detail_ = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(extended));
+            return array->elements()[array->size_++] = Value::null();
+        }
+    }
+    if (!array->is_map()) array = to_map(array);
+    if (array->map().used == array->capacity_) array = grow_map(array);
+    return add_to_map(array, key, hash_of(key));
 }
 
 } // namespace zou

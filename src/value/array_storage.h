@@ -13,7 +13,7 @@ struct ArrayStorage {
     /// `next_index` of a map that never had an int key.
     static constexpr int64_t no_index_yet = INT64_MIN;
 
-    static constexpr size_t smallest_grown_list = 4, smallest_grown_map = 8;
+    static constexpr size_t smallest_grown_list = 4, smallest_grown_map = 8, smallest_packed_list = 128;
 
     static uint32_t hash_of(int64_t index) {
         return static_cast<uint32_t>(static_cast<uint64_t>(index) * 0x9e37'79b9'7f4a'7c15 >> 33);
@@ -28,30 +28,41 @@ struct ArrayStorage {
                array->size_ < array->capacity_;
     }
 
-    // Each is empty for the other layout.
+    // Each is empty for the other layouts.
     static std::span<Value> list_elements(const Array* array) {
-        return {array->elements(), array->is_map() ? 0 : array->size_};
+        return {array->elements(), array->has_list_layout() ? array->size_ : 0};
     }
     static std::span<Bucket> map_buckets(const Array* array) {
         return {array->buckets(), array->is_map() ? array->map().used : 0};
+    }
+    /// Gives a new packed list its size, and returns the payloads to fill in.
+    static std::span<uint64_t> fill_packed(Array* packed) {
+        return {packed->payloads(), packed->size_ = packed->capacity_};
     }
     static void end_list_at(Array* list, const Value* end) {
         list->size_ = static_cast<uint32_t>(end - list->elements());
     }
 
     static size_t list_bytes(size_t capacity) { return sizeof(Array) + capacity * sizeof(Value); }
+    /// Machine code may read a whole `Value` at the last payload.
+    static size_t packed_bytes(size_t capacity) { return sizeof(Array) + (capacity + 1) * sizeof(uint64_t); }
     static size_t map_bytes(size_t capacity);
     static size_t bytes_of(const Array* array);
 
     static Array* make_list(size_t capacity);
+    static Array* make_packed(Tag tag, size_t capacity);
+    static Array* make_record(const Array* shape, size_t capacity);
     static Array* make_map(size_t capacity);
     /// A copy with the same positions.
     static Array* copy(Array* array);
     static void destroy(Array* array);
 
     // These take an array that is not shared, and return it at its new address.
-    static Array* grow_list(Array* list);
-    static Array* list_to_map(Array* list);
+    /// Doubles a list or a packed list. If `next` and all the elements have one tag, a large list becomes packed.
+    static Array* grow_list(Array* list, Tag next);
+    static Array* unpack(Array* packed);
+    static Array* grow_record(Array* record);
+    static Array* to_map(Array* array);
     /// Makes room for another bucket, dropping the removed ones.
     static Array* grow_map(Array* map);
 
@@ -75,6 +86,14 @@ struct ArrayStorage {
     }
     /// `ArrayRc::add` for any array.
     static Value& add_slowly(ArrayRc& handle, Key key);
+    /// Adds to a list or a packed list that is not shared, with the key of its size.
+    static void push(ArrayRc& handle, Value owned);
+    /// Whether so many values with this tag are worth packing.
+    static bool is_worth_packing(Tag tag, size_t count);
+    /// The shape with one more key, or null if the record should become a map.
+    static const Array* extended_shape(const Array* shape, String* key);
+    /// A copy in permanent memory, which takes no counts.
+    static Array* copy_to_permanent(const Array* array);
     static void rebuild_index(Array* map);
 
     /// Tells the cursors of `from` that it has moved to `to`, or is gone if that is null.

@@ -1,4 +1,5 @@
 // Looking at the frames: the current line and scope, arguments, and backtraces.
+#include "runtime/attempt.h"
 #include "runtime/closure.h"
 #include "runtime/executor.h"
 #include "runtime/objects.h"
@@ -26,6 +27,11 @@ bool only_fetches_constant(const Function* function) {
 Frame* visible(Frame* frame) {
     while (frame && (is_leaving(frame) || only_fetches_constant(frame->function))) frame = frame->caller;
     return frame;
+}
+
+Frame* innermost_visible() {
+    give_up_any_attempt();
+    return visible(request.frame);
 }
 
 SourcePosition position_in(const Function* function, const Instruction* at) {
@@ -57,7 +63,7 @@ struct Call {
 static_assert(sizeof(Call) == 2 * sizeof(int64_t));
 
 ArrayRc capture(const BacktraceOptions& options) {
-    Frame* frame = visible(request.frame);
+    Frame* frame = innermost_visible();
     if (frame && options.skips_innermost) frame = visible(frame->caller);
     ArrayRc cells = ArrayRc::list(frame && frame->caller ? 24 : 0);
     for (uint32_t count = 0; frame && (options.limit == 0 || count < options.limit); ++count) {
@@ -162,13 +168,13 @@ void describe_inclusion(ArrayRc& entry, const Call& call, Value path) {
 } // namespace
 
 Frame* current_user_frame() {
-    Frame* frame = visible(request.frame);
+    Frame* frame = innermost_visible();
     while (frame && !frame->function->def) frame = visible(frame->caller);
     return frame;
 }
 
 Class* current_scope() {
-    Frame* frame = visible(request.frame);
+    Frame* frame = innermost_visible();
     while (frame && !frame->function->def && !frame->function->scope) frame = visible(frame->caller);
     return frame ? frame->function->scope : nullptr;
 }

@@ -2,6 +2,7 @@
 
 #include "base/permanent.h"
 #include "base/scope_exit.h"
+#include "runtime/attempt.h"
 #include "runtime/builtin_thunk.h"
 #include "runtime/callables.h"
 #include "runtime/closure.h"
@@ -52,6 +53,7 @@ ZOU_INLINE Owned checked(Owned result) {
 }
 
 Owned call_with_collected(Function* function, Context context, Value holder, const Array* arguments) {
+    give_up_any_attempt();
     if (function->is(modifier::deprecated)) report_deprecated_call(function, holder);
     const bool is_ready = !function->reference_mask && is_plain_list(arguments);
     ArrayRc collected = is_ready ? const_cast<Array*>(arguments) : Array::empty();
@@ -144,6 +146,7 @@ Owned argument_for_callback(const Function* function, Key key, Value value) {
 }
 
 bool is_plain_list(const Array* array) {
+    if (array->is_packed()) return true;
     if (!array->has_list_layout()) return false;
     for (const Value& element : ArrayStorage::list_elements(array))
         if (element.is_reference()) return false;
@@ -240,7 +243,7 @@ Owned call_from_line(const Unit& unit, uint32_t line, FunctionRef<Owned()> calls
 
 Owned try_call(Function* function, Context context, Value holder, std::span<const Value> arguments) noexcept {
     // PHP code checks the stack itself, but built-ins that call each other do not.
-    if (function->reference_mask || function->is(modifier::deprecated) ||
+    if (function->reference_mask || function->is(modifier::deprecated) || is_attempting() ||
         (!function->def && needs_attention(stack_top_above(request.frame)))) [[unlikely]]
         return try_unusual_call(function, context, holder, arguments);
     Frame* frame = start_frame(function, context, holder);

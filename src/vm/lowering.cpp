@@ -150,24 +150,24 @@ private:
         }
     }
 
-    /// If the array literal that starts here has only distinct literal keys: a map of them, for INIT_ARRAY to copy.
-    /// Each ADD_ARRAY_ELEMENT then has the position of its element, plus one, as its cache.
-    Array* shape_of_literal() {
+    /// If the array literal that starts here has only distinct literal names as keys: the shape of its record, which
+    /// each of its instructions then has as its cache.
+    const Array* shape_of_literal() {
         const Op& start = body_.ops[index_];
         const uint32_t size = start.extended >> op_flag::index_shift;
         std::vector<uint32_t> parts;
-        ArrayRc shape;
+        ArrayRc keys;
         for (uint32_t index = index_; index < body_.ops.size() && parts.size() < size; ++index) {
             const Op& op = body_.ops[index];
             if (op.result_kind != start.result_kind || op.result != start.result) continue;
             if (op.op2_kind != OperandKind::Const || !literals_[op.op2].is_string() || op.opcode == ADD_ARRAY_UNPACK)
                 return nullptr;
-            shape.set(literals_[op.op2].as_string(), {});
+            keys.set(literals_[op.op2].as_string(), {});
             parts.push_back(index);
         }
-        if (shape->size() != size || shape->is_list()) return nullptr;
-        for (uint32_t position = 1; position < size; ++position) instructions_[parts[position]].cache = position + 1;
-        return Array::make_permanent(shape);
+        const Array* shape = keys->size() == size ? Array::shape_like(keys) : nullptr;
+        for (const uint32_t part : parts) instructions_[part].cache = address_operand(shape);
+        return shape;
     }
 
     void add_cache(const Op& op, Instruction& out) {

@@ -16,8 +16,7 @@ ZOU_INLINE Value record_type(SeenTypes& types, Value value) {
     types |= value.is_reference() ? seen::reference : seen::direct;
     value = value.deref();
     types |= type_mask::of(value.tag);
-    if (value.is_array() && !value.as_array()->is_empty())
-        types |= value.as_array()->has_list_layout() ? seen::list : seen::map;
+    if (value.is_array()) types |= seen::layout_of(value.as_array());
     return value;
 }
 
@@ -48,6 +47,8 @@ ZOU_INTERPRETS Value record_and_run(Frame* frame, const Instruction* at) {
     if (is_slot(at->op1_kind)) {
         const Value value = record_type(feedback.op1, slot_at(frame, at->op1));
         if (value.is_object()) record_target(feedback, value.as_object()->klass);
+        if (value.is_array() && value.as_array()->shape() && names_element(at->opcode))
+            record_target(feedback, value.as_array()->shape());
     } else if (is_call(at->opcode)) {
         record_target(feedback, frame_at(frame, at->callee)->function);
     } else if (at->opcode == Opcode::RECV || at->opcode == Opcode::RECV_INIT) {
@@ -68,6 +69,18 @@ ZOU_INTERPRETS Value record_and_run(Frame* frame, const Instruction* at) {
 }
 
 } // namespace
+
+SeenTypes seen::layout_of(const Array* array) {
+    if (array->is_empty()) return 0;
+    return array->is_map() ? map : array->shape() ? record : array->is_packed() ? packed : list;
+}
+
+bool names_element(Opcode opcode) {
+    using enum Opcode;
+    return opcode == FETCH_DIM_R || opcode == FETCH_DIM_IS || opcode == FETCH_DIM_W || opcode == FETCH_DIM_RW ||
+           opcode == FETCH_DIM_FUNC_ARG || opcode == FETCH_LIST_R || opcode == ASSIGN_DIM || opcode == ASSIGN_DIM_OP ||
+           opcode == ISSET_ISEMPTY_DIM_OBJ;
+}
 
 void start_profiling(Code& code) {
     code.profile = make_permanent<Profile>(make_permanent_array<Feedback>(code.instructions.size()));

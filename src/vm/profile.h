@@ -16,7 +16,11 @@ using SeenTypes = uint16_t;
 namespace seen {
 constexpr SeenTypes tags = (1 << 10) - 1;
 constexpr SeenTypes reference = 1 << 10, direct = 1 << 11; ///< Whether the value was in a reference, or not.
-constexpr SeenTypes list = 1 << 12, map = 1 << 13;
+constexpr SeenTypes list = 1 << 12, map = 1 << 13, packed = 1 << 14, record = 1 << 15;
+constexpr SeenTypes layouts = list | map | packed | record;
+
+/// None for an empty array, which any code takes.
+SeenTypes layout_of(const Array* array);
 } // namespace seen
 
 struct Feedback {
@@ -30,7 +34,7 @@ struct Feedback {
     uint8_t failures;
     uint8_t type_failures;
     uint8_t slow_runs; ///< How often the interpreter's handler needed the full operation. Saturates.
-    /// The classes of the first operand; at a call, the functions called.
+    /// The classes of the first operand; at a call, the functions called; at an element, the shapes of records too.
     std::array<uint32_t, max_targets> targets;
 
     bool is_megamorphic() const { return target_count > max_targets; }
@@ -48,6 +52,9 @@ struct Profile {
     std::vector<SideEntry> side_entries;
     uint32_t discards = 0; ///< How often machine code was thrown away.
 };
+
+/// Whether the first operand is the container of an element.
+bool names_element(Opcode opcode);
 
 void start_profiling(Code& code);
 

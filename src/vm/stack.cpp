@@ -1,6 +1,7 @@
 #include "vm/stack.h"
 
 #include "base/out_of_memory.h"
+#include "runtime/attempt.h"
 #include "runtime/executor.h"
 #include "runtime/objects.h"
 #include "runtime/settings.h"
@@ -137,9 +138,12 @@ Frame* stack_top_above(Frame* frame) {
 
 void check_stack() {
     if (!Stack::current()) return;
-    const Frame* top = stack_top_above(request.frame);
-    if (needs_attention(top)) [[unlikely]]
-        Stack::current()->account(top);
+    // The frame of an attempt is on no stack, so then only the machine's half is known.
+    const Frame* top = is_attempting() ? Stack::current()->first_frame() : stack_top_above(request.frame);
+    if (!needs_attention(top)) [[likely]]
+        return;
+    give_up_any_attempt();
+    Stack::current()->account(top);
 }
 
 void attend_to_interrupts() {

@@ -13,9 +13,11 @@ from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 from pathlib import Path
 
+import array_programs
 import local_programs
 import programs
 
+GENERATORS = [programs, local_programs, array_programs]
 PLAIN = ["zou.jit=off", "opcache.optimization_level=0"]
 MODES = [["zou.warm_threshold=6"], ["zou.jit=off", "zou.warm_threshold=0"], ["zou.jit_threshold=1"], ["zou.jit_threshold=2"], ["zou.jit_threshold=13"],
          ["zou.jit_threshold=3", "zou.jit_stress=1"]]
@@ -30,7 +32,7 @@ def run(engine: str, script: Path, settings: list[str]) -> tuple[int, bytes]:
 
 def check(engine: str, folder: Path, seed: int) -> bool:
     script = folder / f"{seed}.php"
-    script.write_text((local_programs if seed % 2 else programs).generate(seed))
+    script.write_text(GENERATORS[seed % len(GENERATORS)].generate(seed))
     expected = run(engine, script, PLAIN)
     wrong = [" ".join(mode) for mode in MODES if run(engine, script, mode) != expected]
     if expected[0] not in (0, 255):

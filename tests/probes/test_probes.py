@@ -173,7 +173,7 @@ class MachineCode(Case):
         done = self.zou(self.SOURCE, "-d", "zou.jit_threshold=2", "--dump=asm", "--function=hashes")
         self.assertEqual(done.stderr, "printed")
         self.assertIn('$hash = md5("x$i");', done.stdout)
-        self.assertIn("call <built-in md5>", done.stdout)
+        self.assertIn("<built-in md5>", done.stdout)
         self.assertNotRegex(done.stdout, r" (call|j\w+) 0x")
         for target in re.findall(r"[0-9a-f]{4} j\w+ (\w+)", done.stdout):
             self.assertIn(f" {target}:", done.stdout)

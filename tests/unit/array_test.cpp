@@ -51,6 +51,33 @@ TEST(Array, BehavesAsAnOrderedMapAndLeavesCopiesAlone) {
     }
 }
 
+TEST(Array, ALargeListOfOneTypeIsPackedUntilItGetsAnother) {
+    ArrayRc list;
+    for (int64_t i = 0; i < 1000; ++i) list.append(i);
+    ArrayRc copy = list;
+    copy.set(5, -5);
+    EXPECT_EQ(copy.pop().as_int(), 999);
+    EXPECT_TRUE(copy->is_packed());
+    copy.set(6, 0.5);
+    EXPECT_FALSE(copy->is_packed());
+    EXPECT_EQ(copy->get(5).as_int(), -5);
+    EXPECT_TRUE(list->is_packed());
+    EXPECT_EQ(list->get(5).as_int(), 5);
+}
+
+TEST(Array, RecordsWithTheSameKeysShareOneShape) {
+    ArrayRc keys;
+    keys.set("first"_s, 1);
+    ArrayRc record = Array::make_permanent(keys);
+    record.set("second"_s, 2);
+    keys.set(String::make("second"), 0);
+    ASSERT_NE(record->shape(), nullptr);
+    EXPECT_EQ(record->shape(), Array::shape_like(keys));
+    record.set(String::make("computed"), 3);
+    EXPECT_EQ(contents_of(record), (Model{{"first", 1}, {"second", 2}, {"computed", 3}}));
+    EXPECT_TRUE(record->is_map());
+}
+
 TEST(Array, ReadsOnlyCanonicalIntegersAsIntKeys) {
     EXPECT_EQ(parse_canonical_int("0"), 0);
     EXPECT_EQ(parse_canonical_int("-12"), -12);

@@ -39,11 +39,7 @@ ArrayRc array_fill(int64_t start, int64_t count, Value value) {
     if (count >= Array::max_size)
         fatal_error("Possible integer overflow in memory allocation ({} * {} + 0)", count, sizeof(Value));
     if (count > 0 && start > INT64_MAX - count + 1) throw_next_index_occupied();
-    if (start == 0) {
-        ListWriter list(checked_list_size(count));
-        for (int64_t i = 0; i < count; ++i) list.append(value);
-        return list.finish();
-    }
+    if (start == 0) return make_uniform_list(value.tag, checked_list_size(count), [value](size_t) { return value; });
     reserve_memory(count * 2 * sizeof(Value));
     ArrayRc map = ArrayRc::map(count);
     for (int64_t i = 0; i < count; ++i) map.add(start + i) = retained(value);
@@ -218,12 +214,11 @@ ArrayRc int_range(int64_t start, int64_t end, int64_t signed_step, bool of_chara
             "Calculated size: {}. Maximum size: {}.",
             steps - (Array::max_size - 1), low, high, step, steps, Array::max_size);
     }
-    ListWriter list(checked_list_size(steps + 1));
     const uint64_t stride = start < end ? step : 0 - step;
-    for (uint64_t i = 0, item = start; i <= steps; ++i, item += stride) {
-        list.append(of_characters ? Value(String::of_byte(item)) : Value(item));
-    }
-    return list.finish();
+    return make_uniform_list(of_characters ? Tag::String : Tag::Int, checked_list_size(steps + 1), [=](uint64_t i) {
+        const uint64_t item = start + i * stride;
+        return of_characters ? Value(String::of_byte(item)) : Value(item);
+    });
 }
 
 ArrayRc float_range(double start, double end, double signed_step) {

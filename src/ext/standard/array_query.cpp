@@ -35,6 +35,11 @@ bool array_is_list(Array* array) { return array->is_list(); }
 bool has_key(Value key, Array* array) { return array_key_exists(key, array); }
 
 ZOU_INLINE Value find_key_where(const Array* array, auto matches) {
+    if (!array->has_list_layout() && !array->is_map()) {
+        for (Array::Position at = 0; at < array->size(); ++at)
+            if (matches(array->value_at(at).deref())) return array->key_at(at).to_value();
+        return false;
+    }
     const std::span<Value> elements = ArrayStorage::list_elements(array);
     for (const Value& element : elements)
         if (matches(element.deref())) return &element - elements.data();

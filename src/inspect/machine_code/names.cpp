@@ -1,6 +1,7 @@
 #include "inspect/escaping.h"
 #include "inspect/machine_code/compiled.h"
 #include "inspect/symbols.h"
+#include "runtime/builtin_declarations.h"
 #include "vm/profile.h"
 
 #include <fmt/core.h>
@@ -32,6 +33,9 @@ void Names::add_function(const Function* function) {
     if (!function || !function->name || names_.contains(reinterpret_cast<uintptr_t>(function))) return;
     add(function, "function " + display_name(function));
     if (function->builtin) add(reinterpret_cast<void*>(function->entry), "built-in " + display_name(function));
+    if (!function->builtin || !function->builtin->is_repeatable) return;
+    add(function->builtin->target, "built-in " + display_name(function));
+    if (const auto attempt = function->builtin->native->attempt) add(reinterpret_cast<const void*>(attempt), "attempt");
 }
 
 void Names::add_class(const Class* klass) {

@@ -3,13 +3,15 @@
 //
 // - Machine code has its outermost frame in rbp, and its address tells the instruction and what is inlined.
 // - A handler has its frame and its instruction in r12 and r13, or has put them aside nearby.
-// - A built-in has left its frame in `request.frame`.
+// - A built-in has left its frame in `request.frame`. That of an attempt leads nowhere, so the walk goes on.
 //
 // From there on the frames are linked, as for a backtrace. A signal can come while a link is half made, so every
 // address is checked before it is followed.
 #include "inspect/profiler/stack_walk.h"
 
 #include "optimizer/optimizer.h"
+#include "runtime/attempt.h"
+#include "runtime/builtin_declarations.h"
 #include "runtime/objects.h"
 #include "runtime/request.h"
 #include "vm/request.h"
@@ -129,6 +131,11 @@ private:
             note(Activity::Builtin);
             add_frames(request.frame);
             return false;
+        }
+        if (is_frame(request.frame) && is_attempting() &&
+            address_of(request.frame->function->builtin->native->attempt) == function) {
+            note(Activity::Builtin);
+            sample_.add({request.frame->function, nullptr});
         }
         if (function == address_of(jit_hooks.compile)) note(Activity::JitCompiler);
         if (function == address_of(optimizer::optimize)) note(Activity::Optimizer);

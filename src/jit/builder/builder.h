@@ -7,6 +7,7 @@
 #pragma once
 
 #include "jit/builder/frames.h"
+#include "value/array.h"
 #include "vm/profile.h"
 
 #include <map>
@@ -103,6 +104,8 @@ private:
     Input op2() const { return {at()->op2_kind, at()->op2, feedback().op2}; }
     Input data() const { return {at()->data().op1_kind, at()->data().op1, feedback(at() + 1).op1}; }
     void require(Condition condition, const Expectation& expectation, ExitKind kind = ExitKind::WrongGuess);
+    /// For a condition whose outcome came with an effect, so that stress must not make it fail.
+    void require_truly(Condition condition, const Expectation& expectation);
     Expectation type_in_slot(uint32_t index, TypeMask wanted) const;
     Condition has_type(Ref tag, TypeMask possible, TypeMask wanted);
     Val narrow(const Val& val, TypeMask wanted, ExitKind kind = ExitKind::WrongType);
@@ -119,7 +122,7 @@ private:
         return step_->is_careful || feedback().type_failures || compilation_.generation > 1;
     }
     Val dereference(const Val& val);
-    Val read_found(Address cell, TypeMask possible, bool may_be_missing);
+    Val read_found(const Val& found, TypeMask possible, bool may_be_missing);
     TypeMask expected_result() const;
     std::optional<Place> place_of(Input input);
     Place place_behind(const Val& holder, Address home);
@@ -200,6 +203,42 @@ private:
     Val reference_to_variable(Input input);
     std::optional<Val> reference_to(Input input);
 
+    // arrays.cpp
+    /// The two forms of a helper that takes an array or its cell, and a key.
+    struct KeyedHelper {
+        template <class Result, class First>
+        KeyedHelper(Result (*for_int)(First, int64_t) noexcept, Result (*for_string)(First, String*) noexcept)
+            : by_int(reinterpret_cast<intptr_t>(for_int)), by_string(reinterpret_cast<intptr_t>(for_string)) {}
+
+        intptr_t by_int, by_string;
+    };
+    static Address list_element(Ref list, Ref index) {
+        return {list, sizeof(Array), index, std::countr_zero(sizeof(Value))};
+    }
+    TypeMask key_type(Input key) const;
+    SeenTypes layouts_of(Input input, const Val& array) const;
+    Ref layout_of(const Val& array);
+    Condition is_list(const Val& array);
+    Condition is_map(const Val& array);
+    Condition is_packed(const Val& array);
+    Condition is_shared(const Val& counted);
+    Ref size_of(const Val& array);
+    Val packed_element(const Val& array, Ref index);
+    Ref call_by_key(const KeyedHelper& helper, Ref first, const Val& key);
+    void probe_for_name(const Val& array, Input container, Ref key, Join& missed, bool may_be_missing,
+                        FunctionRef<void(Ref cell)> on_found);
+    void probe_table(const Val& array, SeenTypes layouts, Ref key, Join& missed, bool may_be_missing,
+                     FunctionRef<void(Ref cell)> on_found);
+    Ref earlier_look_up(Ref array, const Val& key) const;
+    Ref find_cell(const Val& array, Input container, const Val& key, bool may_be_missing);
+    Val find_element(const Val& array, Input container, const Val& key, bool may_be_missing);
+    std::pair<Val, Address> prepare_array(const Place& place);
+    Ref claim_index(const Val& list, const std::optional<Val>& index, Join& unusual);
+    Address element_for_write(const Place& place, const std::optional<Val>& key, bool adds);
+    void put_element(const Place& place, const std::optional<Val>& index, const Val& value);
+    void note_array_written(const Place& place, Ref array);
+    Ref new_array(uint32_t capacity, const Array* shape);
+
     // elements.cpp
     bool translate_element_read();
     bool translate_element_test(Input container, Input key, bool counts_null);
@@ -207,14 +246,6 @@ private:
     bool translate_element_unset();
     bool translate_array_literal();
     bool translate_in_array();
-    TypeMask key_type(Input key) const;
-    TypeMask old_element_types(const Val& value) const;
-    template <class ByInt, class ByString> Ref call_by_key(ByInt by_int, ByString by_string, Ref first, const Val& key);
-    Condition is_list(const Val& array);
-    void probe_map(Ref map, Ref key, Join& missed, FunctionRef<void(Ref cell)> on_found);
-    Ref earlier_look_up(Ref array, const Val& key) const;
-    Address find_element(Val array, SeenTypes layouts, const Val& key, bool may_be_missing);
-    Address element_for_write(const Place& place, SeenTypes layouts, const std::optional<Val>& key, bool adds);
 
     // members.cpp
     struct PropertySlot {
@@ -244,7 +275,8 @@ private:
     bool translate_loop_end();
     void fetch_from_array();
     void fetch_from_generator();
-    Val read_element_value(Address cell);
+    Val read_element_value(const Val& element);
+    void deliver_element(const Val& element, const Val& key, Ref position);
     void deliver(const Val& value, const Val& key, Ref next_position);
 
     // calls.cpp
@@ -296,6 +328,9 @@ private:
     bool translate_as_builtin(std::string_view name);
     /// The result of a built-in function that is done inline. It may add requirements, but consumes nothing.
     std::optional<Val> translate_intrinsic(std::string_view name, std::span<const Input> arguments);
+    /// Likewise, or else that of an attempt of it.
+    std::optional<Val> translate_without_frame(Function* function, std::span<const Input> arguments);
+    std::optional<Val> attempt(Function* function, std::span<const Input> arguments);
 
     BuildContext& context_;
     Body* body_ = nullptr;

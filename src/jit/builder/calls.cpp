@@ -351,7 +351,7 @@ void Builder::call_known(Function* function) {
     } else if (function->builtin && !function->scope) {
         std::vector<Input> arguments;
         for (uint32_t i = 0; i < count; ++i) arguments.push_back({OperandKind::Tmp, at()->callee + slot_operand(i), 0});
-        result = translate_intrinsic(function->name->view(), arguments);
+        result = translate_without_frame(function, arguments);
     }
     if (result) {
         set_result(*result);
@@ -404,7 +404,7 @@ bool Builder::translate_frameless_call() {
     Function* function = at()->cached<Function>();
     const auto count = static_cast<uint32_t>(at()->opcode) - static_cast<uint32_t>(FRAMELESS_ICALL_0);
     const Input inputs[] = {op1(), op2(), count == 3 ? data() : Input{}};
-    if (const std::optional<Val> result = translate_intrinsic(function->name->view(), {inputs, count})) {
+    if (const std::optional<Val> result = translate_without_frame(function, {inputs, count})) {
         set_result(*result);
         for (const Input& input : inputs) consume(input);
         return true;

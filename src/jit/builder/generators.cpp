@@ -154,7 +154,7 @@ bool Builder::translate_generator_method(const Function* method) {
     if (count != sends || (!resumes && name != "valid" && name != "current" && name != "key")) return false;
     const Ref object = peek(callee_slot() + Activation::context_slot).bits;
     const auto value_in = [this](Ref generator, size_t offset) {
-        return read_element_value(field(generator, 0) + offset);
+        return read_element_value(load_cell(field(generator, 0) + offset));
     };
 
     if (!resumes) {

@@ -1,6 +1,8 @@
-// The built-in functions that are short enough to do inline.
+// Calls of built-in functions that need no frame: those short enough to do inline, and attempts.
+#include "base/permanent.h"
 #include "jit/builder/builder.h"
 #include "jit/layout.h"
+#include "runtime/builtin_thunk.h"
 
 namespace zou::jit {
 
@@ -25,6 +27,51 @@ bool Builder::translate_as_builtin(std::string_view name) {
     const Input argument = op1();
     const std::optional<Val> result = translate_intrinsic(name, {&argument, 1});
     return result && finish(*result);
+}
+
+std::optional<Val> Builder::translate_without_frame(Function* function, std::span<const Input> arguments) {
+    const std::optional<Val> result = translate_intrinsic(function->name->view(), arguments);
+    return result ? result : attempt(function, arguments);
+}
+
+/// Each site has a frame of its own in permanent memory, where all that is constant is written now.
+std::optional<Val> Builder::attempt(Function* function, std::span<const Input> arguments) {
+    const NativeSignature& native = *function->builtin->native;
+    const uint32_t count = static_cast<uint32_t>(arguments.size()), fixed = function->fixed_parameter_count();
+    if (!function->builtin->is_repeatable || !native.attempt || feedback().failures ||
+        feedback().type_failures > !is_call(at()->opcode) || step_->is_careful ||
+        count < function->required_parameters || (count > fixed && !function->is(modifier::variadic)))
+        return std::nullopt;
+    const binding::ParameterBinding* bindings = binding::bindings_of(function, native.parameter_count);
+    const auto accepted = [&](uint32_t i) {
+        i = std::min(i, fixed);
+        return native.parameters[i] == NativeType::Float ? types::number : bindings[i].accepted & types::mixed;
+    };
+    for (uint32_t i = 0; i < count; ++i) {
+        const TypeMask probable = expected(arguments[i]), met = arguments[i].seen ? probable : probable & accepted(i);
+        if (function->takes_reference(i) || native.parameters[std::min(i, fixed)] == NativeType::ByReference || !met ||
+            !types::within(met, accepted(i)))
+            return std::nullopt;
+    }
+
+    std::vector<Val> values;
+    for (uint32_t i = 0; i < count; ++i)
+        values.push_back(read(arguments[i], worth_assuming(arguments[i], accepted(i))));
+    auto* frame = new (allocate_permanent(slot_operand(std::max(count, fixed))))
+        Frame{.function = function, .call_info = count | Frame::is_attempt};
+    for (uint32_t i = count; i < fixed; ++i) frame->slots()[i] = bindings[i].default_value;
+    for (uint32_t i = 0; i < count; ++i) {
+        Value& slot = frame->slots()[i];
+        const std::optional<int64_t> bits = constant_of(values[i].bits), tag = constant_of(tag_of(values[i]));
+        slot = Value(static_cast<Tag>(tag.value_or(0)), static_cast<uint64_t>(bits.value_or(0)));
+        if (!bits) store(8, absolute(&slot.bits), values[i].bits);
+        if (!tag) store(4, absolute(&slot.tag), values[i].tag);
+    }
+    Val result = typed(possible_types(function->return_type) | types::undef,
+                       call(native.attempt, pointer(frame), pointer(function->builtin->target)));
+    result.tag = second_result();
+    require_truly(is_set(result.tag), "a call of a built-in that raises nothing and runs no PHP code");
+    return refine(result, types::mixed);
 }
 
 std::optional<Val> Builder::translate_intrinsic(std::string_view name, std::span<const Input> arguments) {

@@ -167,7 +167,7 @@ bool Builder::translate_property_read() {
     const std::optional<Val> object = read_object(op1());
     const std::optional<PropertySlot> slot = object ? find_property(*object, false) : std::nullopt;
     if (!slot) return false;
-    const Val found = read_found(slot->cell, possible_types(slot->property), false);
+    const Val found = read_found(load_cell(slot->cell), possible_types(slot->property), false);
     return opcode == ISSET_ISEMPTY_PROP_OBJ ? finish(presence_of(found)) : finish(found);
 }
 
@@ -270,7 +270,7 @@ bool Builder::translate_static_property() {
     // The cell is undef until the class has been initialised in this request.
     const Address cell = absolute(property->static_cell);
     if (at()->opcode == FETCH_STATIC_PROP_R || at()->opcode == FETCH_STATIC_PROP_IS)
-        return finish(read_found(cell, possible_types(property), false));
+        return finish(read_found(load_cell(cell), possible_types(property), false));
     const TypeMask accepted =
         (property->type.is_present() ? property->type.mask & types::mixed : types::mixed) | may_overwrite;
     return change_property({cell, property, constant(accepted)}, at()->opcode, PRE_INC_STATIC_PROP);

@@ -46,6 +46,12 @@ void Builder::require(Condition condition, const Expectation& expectation, ExitK
     guard(compare(Test::Greater, countdown, 0), failed);
 }
 
+void Builder::require_truly(Condition condition, const Expectation& expectation) {
+    const bool is_stressed = std::exchange(context_.is_stressed, false);
+    require(condition, expectation);
+    context_.is_stressed = is_stressed;
+}
+
 Expectation Builder::type_in_slot(uint32_t index, TypeMask wanted) const {
     const bool is_named = index >= activation_->first_variable() && index < activation_->end_of_variables();
     if (!is_named || !graph().notes.are_kept) return {wanted, {}};
@@ -151,8 +157,8 @@ TypeMask Builder::expected_result() const {
 }
 
 /// The value of an element or a property, which is borrowed. One that is missing is null if that is allowed.
-Val Builder::read_found(Address cell, TypeMask possible, bool may_be_missing) {
-    Val val = refine(load_cell(cell), possible | types::undef | types::reference);
+Val Builder::read_found(const Val& found, TypeMask possible, bool may_be_missing) {
+    Val val = refine(found, possible | types::undef | types::reference);
     if (expects_references()) val = refine(dereference(val), possible | types::undef);
     const TypeMask probable = expected_result() & val.types;
     if (types::is_single(probable) && !(may_be_missing && probable == types::null)) return narrow(val, probable);

@@ -1,4 +1,5 @@
 // Elements of arrays with int and string keys, bytes of strings, and array literals.
+#include "value/array_storage.h"
 #include "vm/handlers/handler.h"
 #include "vm/handlers/numbers.h"
 #include "vm/operation.h"
@@ -84,8 +85,34 @@ template <bool adds> struct Fetch {
     }
 };
 
+/// Whether the container is a list that is packed, or may become so as it grows. Such a write is made by value.
+template <Kind a, Kind b> ZOU_INLINE bool may_keep_packed(Frame* frame, const Instruction* at) {
+    const Value* container = writable<a>(frame, at->op1);
+    if (!container || !container->is_array()) return false;
+    const Array* array = container->as_array();
+    if (array->is_packed()) return true;
+    return array->size() >= ArrayStorage::smallest_packed_list && array->has_list_layout() &&
+           (b == Unused || load<b>(frame, at->op2).bits == array->size());
+}
+
+ZOU_HANDLER(write_to_large_list) {
+    const Value value = load_any(frame, at->data().op1_kind, at->data().op1);
+    const Value key = at->op2_kind == Unused ? Value(0) : load_any(frame, at->op2_kind, at->op2);
+    if (value.is_undef() || !key.is_int() || at->has_result()) ZOU_PASS_TO(run_in_full);
+    if (at->data().op1_kind != Tmp) retain(value);
+    ArrayRc& list = ArrayRc::in(*(at->op1_kind == Cv ? writable<Cv> : writable<Var>)(frame, at->op1));
+    if (at->op2_kind == Unused) {
+        list.append(Owned::adopt(value));
+    } else {
+        release_at(frame, at, list.exchange(key.as_int(), Owned::adopt(value)).leak());
+    }
+    ZOU_NEXT_UNLESS_THROWN(2);
+}
+
 template <Kind c> struct Write {
     template <Kind a, Kind b> static ZOU_HANDLER(run) {
+        if (may_keep_packed<a, b>(frame, at)) [[unlikely]]
+            ZOU_PASS_TO(write_to_large_list);
         Value value = load<c>(frame, at->data().op1);
         if (c == Cv && value.is_undef()) [[unlikely]]
             ZOU_PASS_TO(run_in_full);
@@ -144,21 +171,21 @@ template <bool starts, Kind a, Kind b> ZOU_HANDLER(add_to_literal) {
     ZOU_NEXT_UNLESS_THROWN(1);
 }
 
-template <bool starts> struct FillShape {
+template <bool starts> struct FillRecord {
     template <Kind a> static ZOU_HANDLER(run) {
         const Value value = load<a>(frame, at->op1);
         if (a == Cv && value.is_undef()) [[unlikely]]
             ZOU_PASS_TO(run_in_full);
         Value& result = slot_at(frame, at->result);
-        if constexpr (starts) result = retained(at->cached<Array>());
-        ArrayRc::in(result).cell_at(starts ? 0 : at->cache - 1) = own<a>(value);
+        if constexpr (starts) result = ArrayRc::record(at->cached<Array>()).leak();
+        ArrayRc::in(result).fill(Owned::adopt(own<a>(value)));
         ZOU_NEXT();
     }
 };
 
 template <bool starts> Handler for_literal(const Instruction* at) {
     if (at->extended & op_flag::by_reference) return nullptr;
-    if (at->cache) return specialise<FillShape<starts>>(at->op1_kind);
+    if (at->cache) return specialise<FillRecord<starts>>(at->op1_kind);
     return by_value_kind(at->op1_kind, [at](auto a) {
         return among<Unused, Const, Tmp, Cv>(
             at->op2_kind, [](auto b) -> Handler { return add_to_literal<starts, decltype(a)::value, b()>; });

@@ -109,6 +109,7 @@ Owned test(Operation& op) {
 
 void add_element(Operation& op, ArrayRc& array) {
     Owned value = op.has_flag(op_flag::by_reference) ? Value(Reference::wrap(op.place1())) : op.op1();
+    if (op.at->cache) return array.fill(std::move(value));
     if (is_undefined(op, op.at->op2_kind, op.at->op2)) return op.op2(), array.set(String::empty(), std::move(value));
     if (op.at->op2_kind != OperandKind::Unused) return array.set(to_key(op.op2(), Access::Write), std::move(value));
     if (!array.append(std::move(value))) throw_next_index_occupied();
@@ -116,7 +117,7 @@ void add_element(Operation& op, ArrayRc& array) {
 
 Owned init_array(Operation& op) {
     const uint32_t size = op.at->extended >> op_flag::index_shift;
-    ArrayRc array = op.at->cache                       ? ArrayRc(op.at->cached<Array>())
+    ArrayRc array = op.at->cache                       ? ArrayRc::record(op.at->cached<Array>())
                     : op.has_flag(op_flag::not_packed) ? ArrayRc::map(size)
                                                        : ArrayRc::list(size);
     if (op.at->op1_kind != OperandKind::Unused) add_element(op, array);
