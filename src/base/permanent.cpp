@@ -19,23 +19,26 @@ alignas(4096) std::byte storage[capacity];
 std::byte* next = storage;
 std::byte* end = storage + small_start;
 
-[[gnu::cold]] void make_room(size_t bytes) {
+[[gnu::cold]] void* allocate_slowly(size_t bytes) {
     if (end == storage + small_start) {
         next = end + (-reinterpret_cast<uintptr_t>(end) & (huge_page_size - 1));
         end = storage + capacity;
         madvise(next, static_cast<size_t>(end - next), MADV_HUGEPAGE);
     }
-    if (bytes <= static_cast<size_t>(end - next)) return;
-    std::fputs("Fatal error: Out of memory for compiled code (limit 1 GiB)\n", stderr);
-    std::_Exit(255);
+    if (bytes > static_cast<size_t>(end - next)) {
+        std::fputs("Fatal error: Out of memory for compiled code (limit 1 GiB)\n", stderr);
+        std::_Exit(255);
+    }
+    // Large blocks come from the far end, so that the current huge page goes on being used.
+    return bytes > huge_page_size ? end -= bytes : std::exchange(next, next + bytes);
 }
 
 } // namespace
 
 void* allocate_permanent(size_t bytes) {
     bytes = (bytes + 7) & ~size_t{7};
-    if (bytes > static_cast<size_t>(end - next)) [[unlikely]]
-        make_room(bytes);
+    if (bytes > huge_page_size || bytes > static_cast<size_t>(end - next)) [[unlikely]]
+        return allocate_slowly(bytes);
     return std::exchange(next, next + bytes);
 }
 

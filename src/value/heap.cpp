@@ -59,12 +59,27 @@ void account(size_t bytes, size_t requested) {
     }
 }
 
-void add_chunk(size_t requested) {
-    void* mapping = mmap(nullptr, chunk_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+std::byte* map_memory(size_t bytes) {
+    void* mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) die_out_of_memory();
-    // A short script touches a few pages; one that needs a second chunk gains from huge ones.
-    if (!chunks.empty()) madvise(mapping, chunk_size, MADV_HUGEPAGE);
-    uncarved = static_cast<std::byte*>(mapping);
+    return static_cast<std::byte*>(mapping);
+}
+
+/// It serves every request. A short script touches only the small pages at its start; the rest lies in a huge one.
+std::byte* first_chunk() {
+    constexpr size_t small_start = size_t{192} << 10;
+    static std::byte* const chunk = [] {
+        std::byte* huge_page = map_memory(small_start + 2 * chunk_size) + small_start;
+        huge_page += -reinterpret_cast<uintptr_t>(huge_page) & (chunk_size - 1);
+        madvise(huge_page, chunk_size, MADV_HUGEPAGE);
+        return huge_page - small_start;
+    }();
+    return chunk;
+}
+
+void add_chunk(size_t requested) {
+    uncarved = chunks.empty() ? first_chunk() : map_memory(chunk_size);
+    if (!chunks.empty()) madvise(uncarved, chunk_size, MADV_HUGEPAGE);
     chunk_end = uncarved + chunk_size;
     chunks.push_back(uncarved);
     account(chunk_size, requested);
@@ -154,7 +169,7 @@ void for_each_reference_block(FunctionRef<void(void*)> visit) {
 
 void reset() {
     while (large_blocks.next != &large_blocks) free_large(large_blocks.next + 1);
-    for (std::byte* chunk : chunks) munmap(chunk, chunk_size);
+    for (size_t i = 1; i < chunks.size(); ++i) munmap(chunks[i], chunk_size);
     chunks.clear();
     reference_pages.clear();
     std::fill(std::begin(free_lists), std::end(free_lists), nullptr);
