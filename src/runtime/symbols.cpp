@@ -121,6 +121,8 @@ Class* builtin_class(std::string_view name) { return find_builtin_class(LowerNam
 
 void bind_class(Class* klass) { declared->classes.emplace_back(klass->name, *class_slot(klass->name->view()) = klass); }
 
+size_t bound_class_count() { return declared->classes.size(); }
+
 bool declare_class_alias(std::string_view alias, Class* klass) {
     alias = unqualified(alias);
     if (find_class(alias)) return false;

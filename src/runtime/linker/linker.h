@@ -10,5 +10,7 @@ Class* link_builtin_class(const BuiltinClass& declaration);
 bool is_being_linked(std::string_view name);
 /// Binds the name of a class that has been linked.
 void bind_class(Class* klass);
+/// How many names of classes this request has bound, aliases too.
+size_t bound_class_count();
 
 } // namespace zou
