@@ -6,6 +6,7 @@
 #include "runtime/conversions.h"
 #include "runtime/incomplete_class.h"
 #include "runtime/methods.h"
+#include "runtime/name_lookup.h"
 #include "runtime/objects.h"
 #include "runtime/symbols.h"
 #include "runtime/visibility.h"
@@ -186,7 +187,7 @@ Callable resolve_dynamic_call(Value value) {
     if (value.is_array()) return resolve_pair_call(value.as_array());
     if (!value.is_string()) throw_error("Value of type {} is not callable", type_name(value));
     const Rc<String> text = value.as_string();
-    if (Function* function = find_function(unqualified(text->view()))) return {function};
+    if (Function* function = function_named(text)) return {function};
     const MethodName name(text->view());
     if (!name.has_class()) throw_error("Call to undefined function {}()", text->data());
     return resolve_static_call(name.klass, String::make(name.method));
@@ -197,7 +198,7 @@ Callable resolve_callback(Value value, std::string* error) {
     if (value.is_object()) {
         if (Callable callable = invocation_of(value.as_object())) return callable;
     } else if (value.is_string()) {
-        if (Function* function = find_function(unqualified(value.as_string()->view()))) return {function};
+        if (Function* function = function_named(value.as_string())) return {function};
         return CallbackResolver(error).resolve_name(Rc(value.as_string()));
     } else if (value.is_array()) {
         return CallbackResolver(error).resolve_pair(value.as_array());

@@ -3,6 +3,7 @@
 #include "runtime/attributes.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/executor.h"
+#include "runtime/name_lookup.h"
 #include "runtime/symbols.h"
 
 #include <deque>
@@ -17,8 +18,15 @@ class Constants {
 public:
     std::deque<Constant> all;
 
-    const Constant* find(std::string_view key) const {
-        const uint32_t hash = hash_bytes(key);
+    /// What literals named when they were last asked for. A name that was free stays so until a constant is added.
+    struct Line {
+        const String* literal = nullptr;
+        const Constant* constant = nullptr;
+        size_t count = 0;
+    } lines[64];
+
+    const Constant* find(std::string_view key) const { return find(key, hash_bytes(key)); }
+    const Constant* find(std::string_view key, uint32_t hash) const {
         for (uint32_t i = hash; const Entry& entry = index_[i & (index_.size() - 1)]; ++i)
             if (entry.hash == hash && entry.key->view() == key) return &all[entry.number];
         return nullptr;
@@ -29,7 +37,9 @@ public:
             for (const Entry& entry : std::exchange(index_, std::vector<Entry>(2 * index_.size())))
                 if (entry) enter(entry);
         }
-        const String* kept = constant.name->view() == key ? constant.name : String::make(key).leak();
+        const String* kept = constant.name->data() == key.data() || constant.name->view() == key
+                                 ? constant.name
+                                 : String::make(key).leak();
         enter({kept->hash(), static_cast<uint32_t>(all.size()), kept});
         return &all.emplace_back(constant);
     }
@@ -51,13 +61,14 @@ private:
 };
 constexpr RequestLocal<Constants> constants;
 
-std::string key_of(std::string_view name) {
+/// `name` itself, as a rule. Another key is kept in `storage`.
+std::string_view key_of(std::string_view name, std::string& storage) {
     const size_t end = name.rfind('\\');
-    if (end != std::string_view::npos) return to_lower(name.substr(0, end)).append(name.substr(end));
-    for (const char* special : {"TRUE", "FALSE", "NULL"}) {
-        if (equals_ignoring_case(name, special)) return special;
+    if (end != std::string_view::npos) return storage = to_lower(name.substr(0, end)).append(name.substr(end));
+    for (const std::string_view special : {"TRUE", "FALSE", "NULL"}) {
+        if (name.size() == special.size() && equals_ignoring_case(name, special)) return special;
     }
-    return std::string(name);
+    return name;
 }
 
 constexpr std::string_view halt_offset_name = "__COMPILER_HALT_OFFSET__";
@@ -76,12 +87,24 @@ const Constant* find_halt_offset() {
 
 const Constant* find_constant(std::string_view name) {
     if (const Constant* known = constants->find(name)) return known;
-    const std::string key = key_of(name);
+    std::string storage;
+    const std::string_view key = key_of(name, storage);
     if (const Constant* known = key == name ? nullptr : constants->find(key)) return known;
     if (const BuiltinConstant* builtin = find_constant_declaration(key)) {
         return constants->add(key, {intern(builtin->name), builtin->value().leak(), builtin->is_deprecated, true});
     }
     return name == halt_offset_name ? find_halt_offset() : nullptr;
+}
+
+const Constant* constant_named(const String* name) {
+    if (!name->is_permanent() || name->view().ends_with(halt_offset_name))
+        return find_constant(unqualified(name->view()));
+    Constants::Line& line = constants->lines[name->hash() % std::size(constants->lines)];
+    if (line.literal != name || (!line.constant && line.count != constants->all.size())) {
+        const Constant* constant = find_constant(unqualified(name->view()));
+        line = {name, constant, constants->all.size()};
+    }
+    return line.constant;
 }
 
 Value find_fixed_builtin_constant(std::string_view name) {
@@ -90,8 +113,10 @@ Value find_fixed_builtin_constant(std::string_view name) {
 }
 
 bool declare_constant(String* name, Value value, const Literal* attributes) {
-    const std::string key = key_of(name->view());
-    if (key == halt_offset_name || find_constant(key)) {
+    std::string storage;
+    const std::string_view key = key_of(name->view(), storage);
+    const uint32_t hash = key.data() == name->data() ? name->hash() : hash_bytes(key);
+    if (key == halt_offset_name || constants->find(key, hash) || find_constant_declaration(key)) {
         const bool is_namespaced = key.find('\\') != std::string::npos;
         warning("Constant {} already defined, this will be an error in PHP 9", is_namespaced ? key : name->view());
         return false;

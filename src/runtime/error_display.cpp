@@ -88,7 +88,7 @@ void report_error(ErrorLevel level, SourcePosition position, std::string_view me
     if (is_repeated) return;
     last.level = level;
     last.message = message;
-    last.file = position.file;
+    if (last.file != position.file) last.file = position.file;
     last.line = position.line;
     last.trace = std::move(trace);
     if (is_shown) log_and_display(level, LastError(last));

@@ -7,7 +7,8 @@
 #include "runtime/disabled_functions.h"
 #include "runtime/frame.h"
 #include "runtime/lifecycle.h"
-#include "value/string.h"
+#include "runtime/setting_strings.h"
+#include "value/array.h"
 
 #include <algorithm>
 #include <charconv>
@@ -55,8 +56,17 @@ size_t number_of(const Setting& setting) { return &setting - all_settings; }
 /// By the setting's number: its entry in `configured_values`, or null.
 constinit const std::string* configured_texts[setting_count] = {};
 
+/// By the setting's number: what requests start with, once a script has asked for it.
+constinit String* initial_strings[setting_count] = {};
+
+consteval size_t number_for(std::string_view name) {
+    size_t number = 0;
+    while (all_settings[number].name != name) ++number;
+    return number;
+}
+
 /// What the running request has changed, by the setting's number; null if nothing.
-using Changes = std::array<std::optional<std::string>, setting_count>;
+using Changes = std::array<Rc<String>, setting_count>;
 constinit Changes* changed_values = nullptr;
 
 constexpr size_t place_of(std::string_view name) {
@@ -82,6 +92,19 @@ const Setting* find_declared(std::string_view name) {
     return nullptr;
 }
 
+/// A name that is a literal is remembered by its address.
+const Setting* find_declared(const String* name) {
+    struct Line {
+        const String* literal;
+        const Setting* setting;
+    };
+    if (!name->is_permanent()) return find_declared(name->view());
+    static constinit Line lines[32]{};
+    Line& line = lines[name->hash() % std::size(lines)];
+    if (line.literal != name) line = {name, find_declared(name->view())};
+    return line.setting;
+}
+
 ZOU_INLINE Text initial_value_of(const Setting& setting) {
     const std::string* configured = configured_texts[number_of(setting)];
     return configured ? Text(*configured) : setting.default_value;
@@ -89,7 +112,13 @@ ZOU_INLINE Text initial_value_of(const Setting& setting) {
 
 ZOU_INLINE Text value_of(const Setting& setting) {
     const bool is_changed = changed_values && (*changed_values)[number_of(setting)];
-    return is_changed ? Text(*(*changed_values)[number_of(setting)]) : initial_value_of(setting);
+    return is_changed ? Text((*changed_values)[number_of(setting)]->view()) : initial_value_of(setting);
+}
+
+String* string_of(const Setting& setting) {
+    if (changed_values && (*changed_values)[number_of(setting)]) return (*changed_values)[number_of(setting)];
+    String*& initial = initial_strings[number_of(setting)];
+    return initial ? initial : initial = intern(initial_value_of(setting).value_or(""));
 }
 
 ZOU_INLINE SettingState state_of(const Setting& setting) {
@@ -104,15 +133,17 @@ int64_t leading_int(std::string_view text) {
 size_t as_memory_limit(int64_t bytes) { return bytes < 0 ? SIZE_MAX / 2 : static_cast<size_t>(bytes); }
 
 /// Passes the current value of a setting on to where it is used.
-void propagate(std::string_view name) {
+void propagate(const Setting& setting) {
     ++settings.generation;
-    if (name == "precision") settings.precision = static_cast<int>(leading_int(setting_text(name)));
-    if (name == "serialize_precision") settings.serialize_precision = static_cast<int>(leading_int(setting_text(name)));
-    if (name == "zend.assertions") settings.assertions = static_cast<int>(setting_number(name));
-    if (name == "zend.exception_ignore_args") settings.exception_ignore_args = setting_flag(name);
-    if (name == "memory_limit") heap::set_limit(as_memory_limit(setting_number(name)));
-    if (name == "error_reporting") {
-        request.error_reporting = find_setting(name)->value ? leading_int(setting_text(name)) : int64_t{E_ALL};
+    const auto number = [&] { return leading_int(setting_text(setting.name)); };
+    switch (number_of(setting)) {
+    case number_for("precision"): settings.precision = static_cast<int>(number()); break;
+    case number_for("serialize_precision"): settings.serialize_precision = static_cast<int>(number()); break;
+    case number_for("zend.assertions"): settings.assertions = static_cast<int>(setting_number(setting.name)); break;
+    case number_for("zend.exception_ignore_args"): settings.exception_ignore_args = setting_flag(setting.name); break;
+    case number_for("memory_limit"): heap::set_limit(as_memory_limit(setting_number(setting.name))); break;
+    case number_for("error_reporting"): request.error_reporting = value_of(setting) ? number() : int64_t{E_ALL}; break;
+    default: break;
     }
 }
 
@@ -137,6 +168,7 @@ std::string_view within_max_memory_limit(std::string_view value) {
 }
 
 bool is_on(std::string_view text) {
+    if (text.size() <= 1) return leading_int(text) != 0;
     return equals_ignoring_case(text, "on") || equals_ignoring_case(text, "yes") ||
            equals_ignoring_case(text, "true") || leading_int(text) != 0;
 }
@@ -159,36 +191,62 @@ bool extension_accepts(const Setting& setting, std::string_view value) {
     return judge(setting.name, value);
 }
 
-bool accepts(std::string_view name, std::string_view value) {
-    if (is_deprecated_value(name, value) && !(request.frame && request.frame->function->name == "assert_options"_s)) {
-        function_deprecated("{} INI setting is deprecated", name);
+bool accepts_assertions(int64_t mode) {
+    if (mode == settings.assertions || (mode >= 0 && settings.assertions >= 0)) return true;
+    return warning("zend.assertions may be completely enabled or disabled only in php.ini"), false;
+}
+
+bool accepts_stack_size(std::string_view value) {
+    std::string problem;
+    parse_quantity(value, problem);
+    if (!problem.empty()) warning("Invalid \"fiber.stack_size\" setting. {}", problem);
+    return leading_int(value) >= 0 || (warning("fiber.stack_size must be a positive number"), false);
+}
+
+bool accepts(const Setting& setting, std::string_view value) {
+    if (is_deprecated_value(setting.name, value) &&
+        !(request.frame && request.frame->function->name == "assert_options"_s)) {
+        function_deprecated("{} INI setting is deprecated", setting.name);
     }
-    if (name == "report_memleaks" && !is_on(value)) function_deprecated("Directive 'report_memleaks' is deprecated");
-    const int64_t number = leading_int(value);
-    if (name == "precision" || name == "serialize_precision") return number >= -1;
-    if (name == "zend.exception_string_param_max_len") return number >= 0 && number <= 1'000'000;
-    if (name == "include_path" || name == "arg_separator.output") return !value.empty();
-    if (name == "open_basedir") return is_tighter_base(value);
-    if (name == "error_log") return value.empty() || value == "syslog" || may_use_path(value);
-    if (name == "memory_limit") return accepts_memory_limit(value);
-    if (name == "zend.assertions" && number != settings.assertions && (number < 0 || settings.assertions < 0)) {
-        warning("zend.assertions may be completely enabled or disabled only in php.ini");
-        return false;
+    switch (number_of(setting)) {
+    case number_for("report_memleaks"):
+        if (!is_on(value)) function_deprecated("Directive 'report_memleaks' is deprecated");
+        return true;
+    case number_for("precision"):
+    case number_for("serialize_precision"): return leading_int(value) >= -1;
+    case number_for("zend.exception_string_param_max_len"):
+        return leading_int(value) >= 0 && leading_int(value) <= 1'000'000;
+    case number_for("include_path"):
+    case number_for("arg_separator.output"): return !value.empty();
+    case number_for("open_basedir"): return is_tighter_base(value);
+    case number_for("error_log"): return value.empty() || value == "syslog" || may_use_path(value);
+    case number_for("memory_limit"): return accepts_memory_limit(value);
+    case number_for("zend.assertions"): return accepts_assertions(leading_int(value));
+    case number_for("fiber.stack_size"): return accepts_stack_size(value);
+    default: return true;
     }
-    if (std::string problem; name == "fiber.stack_size" && (parse_quantity(value, problem), !problem.empty()))
-        warning("Invalid \"{}\" setting. {}", name, problem);
-    if (name == "fiber.stack_size" && number < 0) {
-        warning("fiber.stack_size must be a positive number");
-        return false;
-    }
-    return true;
 }
 
 void undo_changes() {
     const Changes* changed = std::exchange(changed_values, nullptr);
     for (const Setting& setting : all_settings)
-        if ((*changed)[number_of(setting)]) propagate(setting.name);
+        if ((*changed)[number_of(setting)]) propagate(setting);
     delete changed;
+}
+
+bool change(const Setting& setting, Rc<String> value) {
+    if (!(setting.access & Script) || !accepts(setting, value->view()) || !extension_accepts(setting, value->view()))
+        return false;
+    const size_t number = number_of(setting);
+    if (number == number_for("memory_limit")) value = String::make(within_max_memory_limit(value->view()));
+    if (!changed_values) {
+        changed_values = new Changes;
+        at_request_end(undo_changes);
+    }
+    (*changed_values)[number] = std::move(value);
+    propagate(setting);
+    if (number == number_for("max_execution_time")) restart_time_limit(setting_number(setting.name));
+    return true;
 }
 
 } // namespace
@@ -215,34 +273,41 @@ std::string_view setting_text(std::string_view name) {
 bool setting_flag(std::string_view name) { return is_on(setting_text(name)); }
 
 int64_t setting_number(std::string_view name) {
+    const std::string_view text = setting_text(name);
+    if (const std::optional<int64_t> plain = parse_canonical_int(text)) return *plain;
     std::string ignored;
-    return parse_quantity(setting_text(name), ignored);
+    return parse_quantity(text, ignored);
 }
 
 void configure_setting(std::string_view name, std::string_view value) {
     const std::string& text = configured_values()[std::string(name)] = value;
-    if (const Setting* setting = find_declared(name)) configured_texts[number_of(*setting)] = &text;
-    propagate(name);
+    const Setting* setting = find_declared(name);
+    if (!setting) return;
+    configured_texts[number_of(*setting)] = &text;
+    initial_strings[number_of(*setting)] = nullptr;
+    propagate(*setting);
 }
 
 bool change_setting(std::string_view name, std::string_view value) {
     const Setting* setting = find_declared(name);
-    if (!setting || !(setting->access & Script) || !accepts(name, value) || !extension_accepts(*setting, value))
-        return false;
-    if (name == "memory_limit") value = within_max_memory_limit(value);
-    if (!changed_values) {
-        changed_values = new Changes;
-        at_request_end(undo_changes);
-    }
-    (*changed_values)[number_of(*setting)] = value;
-    propagate(name);
-    if (name == "max_execution_time") restart_time_limit(setting_number(name));
-    return true;
+    return setting && change(*setting, String::make(value));
+}
+
+String* setting_string(String* name) {
+    const Setting* setting = find_declared(name);
+    return setting ? string_of(*setting) : nullptr;
+}
+
+Rc<String> exchange_setting(String* name, String* value) {
+    const Setting* setting = find_declared(name);
+    if (!setting) return nullptr;
+    Rc<String> former = string_of(*setting);
+    return change(*setting, value) ? std::move(former) : nullptr;
 }
 
 void restore_setting(std::string_view name) {
     const Setting* setting = changed_values && name != "open_basedir" ? find_declared(name) : nullptr;
-    if (setting && std::exchange((*changed_values)[number_of(*setting)], std::nullopt)) propagate(name);
+    if (setting && std::exchange((*changed_values)[number_of(*setting)], nullptr)) propagate(*setting);
 }
 
 void report_deprecated_settings() {
@@ -255,6 +320,7 @@ void report_deprecated_settings() {
         const Setting* setting = find_declared(entry.first);
         if (!setting || extension_accepts(*setting, entry.second)) return false;
         configured_texts[number_of(*setting)] = nullptr;
+        initial_strings[number_of(*setting)] = nullptr;
         return true;
     });
     if (configured_value("max_memory_limit")) {
@@ -268,8 +334,8 @@ void report_deprecated_settings() {
 }
 
 void apply_settings() {
-    propagate("memory_limit");
-    propagate("error_reporting");
+    propagate(all_settings[number_for("memory_limit")]);
+    propagate(all_settings[number_for("error_reporting")]);
 }
 
 int64_t parse_quantity(std::string_view text, std::string& problem) {

@@ -7,6 +7,7 @@
 #include "runtime/errors.h"
 #include "runtime/linker/linker.h"
 #include "runtime/lower_name.h"
+#include "runtime/name_lookup.h"
 
 #include <vector>
 
@@ -48,6 +49,24 @@ template <class T> T* find_in(NameTable<T*>& slots, std::string_view name, T* (*
     return *slot;
 }
 
+/// The same for a string of the program. A literal may have a slot before it is bound, and then the slot tells all.
+template <class T>
+ZOU_INLINE T* find_by_string(NameTable<T*>& slots, const String* name, T* (*find_builtin)(std::string_view)) {
+    struct Line {
+        const String* literal;
+        T** slot;
+        T* builtin;
+    };
+    if (!name->is_permanent()) return find_in(slots, unqualified(name->view()), find_builtin);
+    static constinit Line lines[256]{};
+    Line& line = lines[name->hash() % std::size(lines)];
+    if (line.literal != name) [[unlikely]] {
+        const LowerName lower(unqualified(name->view()));
+        line = Line{name, slot_in(slots, lower), find_builtin(lower)};
+    }
+    return line.builtin ? line.builtin : *line.slot;
+}
+
 Class* find_builtin_class(std::string_view lower_name) {
     if (Class* klass = builtin_classes.find(lower_name)) return klass;
     const BuiltinClass* declaration = find_class_declaration(lower_name);
@@ -62,6 +81,12 @@ bool is_valid_class_name(std::string_view name) {
         if (!is_alnum(c) && c != '_' && c != '\\' && static_cast<unsigned char>(c) < 0x80) return false;
     }
     return !name.empty();
+}
+
+Class* autoload_if_possible(std::string_view name) {
+    name = unqualified(name);
+    return !autoloaders().empty() && is_valid_class_name(name) && !is_being_linked(name) ? autoload_class(name)
+                                                                                         : nullptr;
 }
 
 } // namespace
@@ -92,6 +117,8 @@ Function* builtin_function_even_if_disabled(std::string_view lower_name) {
 
 Function* find_function(std::string_view name) { return find_in(function_slots, name, find_builtin_function); }
 
+Function* function_named(const String* name) { return find_by_string(function_slots, name, find_builtin_function); }
+
 void declare_function(const FunctionDef& def) {
     if (const Function* taken = find_function(def.name)) {
         std::string message = fmt::format("Cannot redeclare function {}()", def.name.view());
@@ -106,9 +133,13 @@ void declare_function(const FunctionDef& def) {
 Class* find_class(std::string_view name) { return find_in(class_slots, unqualified(name), find_builtin_class); }
 
 Class* find_or_autoload_class(std::string_view name) {
-    if (Class* klass = find_class(name)) return klass;
-    name = unqualified(name);
-    return is_valid_class_name(name) && !is_being_linked(name) ? autoload_class(name) : nullptr;
+    Class* klass = find_class(name);
+    return klass ? klass : autoload_if_possible(name);
+}
+
+Class* class_named(const String* name, bool autoloads) {
+    Class* klass = find_by_string(class_slots, name, find_builtin_class);
+    return klass || !autoloads ? klass : autoload_if_possible(name->view());
 }
 
 Class* require_class(std::string_view name) {
@@ -124,9 +155,11 @@ void bind_class(Class* klass) { declared->classes.emplace_back(klass->name, *cla
 size_t bound_class_count() { return declared->classes.size(); }
 
 bool declare_class_alias(std::string_view alias, Class* klass) {
-    alias = unqualified(alias);
-    if (find_class(alias)) return false;
-    declared->classes.emplace_back(intern(LowerName(alias)), *class_slot(alias) = klass);
+    String* const name = intern(LowerName(unqualified(alias)));
+    Class** slot = class_slots.find(name);
+    if (!slot) class_slots.set(name, slot = allocate_request_slots<Class*>());
+    if (*slot || find_class_declaration(name->view())) return false;
+    declared->classes.emplace_back(name, *slot = klass);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/conversions.h"
 #include "runtime/incomplete_class.h"
 #include "runtime/lazy_objects.h"
+#include "runtime/name_lookup.h"
 
 namespace zou {
 
@@ -13,7 +14,7 @@ namespace {
 /// The class of an object or of that name, or null.
 Class* class_of(Value object_or_class) {
     if (object_or_class.is_object()) return object_or_class.as_object()->klass;
-    return object_or_class.is_string() ? find_or_autoload_class(object_or_class.as_string()->view()) : nullptr;
+    return object_or_class.is_string() ? class_named(object_or_class.as_string(), true) : nullptr;
 }
 
 Class* existing_class_of(Value object_or_class) {
@@ -54,7 +55,7 @@ template <bool includes_itself> bool is_a(Value object_or_class, String* class_n
     const Class* klass = object_or_class.is_object() || allows_string ? class_of(object_or_class) : nullptr;
     if (!klass) return false;
     if (klass->name == class_name) return includes_itself;
-    const Class* other = find_class(class_name->view());
+    const Class* other = class_named(class_name);
     return other && klass->is_a(other) && (includes_itself || klass != other);
 }
 
@@ -119,8 +120,8 @@ bool is_of_kind(ClassKind kind, ClassKind wanted) {
     return kind == wanted || (wanted == ClassKind::Class && kind == ClassKind::Enum);
 }
 
-template <ClassKind kind> bool exists(std::string_view name, bool autoloads) {
-    const Class* klass = autoloads ? find_or_autoload_class(name) : find_class(name);
+template <ClassKind kind> bool exists(String* name, bool autoloads) {
+    const Class* klass = class_named(name, autoloads);
     return klass && is_of_kind(klass->kind, kind);
 }
 
@@ -139,17 +140,20 @@ template <ClassKind kind> ArrayRc get_declared() {
 
 void check_alias_name(std::string_view alias) {
     const std::string_view last_part = alias.substr(alias.rfind('\\') + 1);
-    for (const std::string_view word : {"bool", "false", "float", "int", "null", "parent", "self", "static", "string",
-                                        "true", "void", "never", "iterable", "object", "mixed", "array", "callable"}) {
-        if (equals_ignoring_case(last_part, word))
+    static constexpr std::string_view reserved[] = {"bool",     "false",  "float",  "int",   "null",    "parent",
+                                                    "self",     "static", "string", "true",  "void",    "never",
+                                                    "iterable", "object", "mixed",  "array", "callable"};
+    for (const std::string_view word : reserved) {
+        if (last_part.size() == word.size() && to_lower(last_part[0]) == word[0] &&
+            equals_ignoring_case(last_part, word))
             fatal_error("Cannot use \"{}\" as a class alias as it is reserved", alias);
     }
     if (alias == "_") deprecated("Using \"_\" as a class alias is deprecated since 8.4");
 }
 
-bool class_alias(std::string_view name, std::string_view alias, bool autoloads) {
-    Class* klass = autoloads ? find_or_autoload_class(name) : find_class(name);
-    if (!klass) return warning("Class \"{}\" not found", name), false;
+bool class_alias(String* name, std::string_view alias, bool autoloads) {
+    Class* klass = class_named(name, autoloads);
+    if (!klass) return warning("Class \"{}\" not found", name->view()), false;
     check_alias_name(unqualified(alias));
     if (declare_class_alias(alias, klass)) return true;
     const ClassDef* def = klass->def;

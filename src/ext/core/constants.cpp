@@ -1,6 +1,7 @@
 // The constants of the engine, and the functions that define and read constants.
 #include "runtime/builtin.h"
 #include "runtime/builtin_registry.h"
+#include "runtime/name_lookup.h"
 #include "runtime/visiting.h"
 
 #include <cfloat>
@@ -40,7 +41,7 @@ bool define(String* name, Value value, bool is_case_insensitive) {
 }
 
 /// Null if there is no such class and it need not exist.
-Class* class_named(std::string_view name, bool must_exist) {
+Class* class_in_constant_name(std::string_view name, bool must_exist) {
     const Frame* frame = current_user_frame();
     for (const std::string_view keyword : {"self", "parent", "static"}) {
         if (!equals_ignoring_case(name, keyword)) continue;
@@ -53,20 +54,25 @@ Class* class_named(std::string_view name, bool must_exist) {
     return must_exist ? require_class(name) : find_or_autoload_class(name);
 }
 
-bool defined(std::string_view name) {
-    const size_t colons = name.rfind("::");
-    if (colons == std::string_view::npos) return find_constant(unqualified(name)) != nullptr;
-    const Class* klass = class_named(name.substr(0, colons), false);
+/// Where the last "::" is.
+size_t class_end_in(std::string_view name) { return name.find(':') == name.npos ? name.npos : name.rfind("::"); }
+
+bool defined(String* text) {
+    const std::string_view name = text->view();
+    const size_t colons = class_end_in(name);
+    if (colons == std::string_view::npos) return constant_named(text) != nullptr;
+    const Class* klass = class_in_constant_name(name.substr(0, colons), false);
     const ClassConstant* constant = klass ? klass->constants.find(name.substr(colons + 2)) : nullptr;
     return constant && klass->kind != ClassKind::Trait && can_read(*constant, current_scope());
 }
 
-Value value_of_named_constant(std::string_view name) {
-    if (const size_t colons = name.rfind("::"); colons != std::string_view::npos) {
-        Class* klass = class_named(unqualified(name.substr(0, colons)), true);
+Value value_of_named_constant(String* text) {
+    const std::string_view name = text->view();
+    if (const size_t colons = class_end_in(name); colons != std::string_view::npos) {
+        Class* klass = class_in_constant_name(unqualified(name.substr(0, colons)), true);
         return resolve_class_constant(klass, String::make(name.substr(colons + 2)), current_scope()).cell->deref();
     }
-    const Constant* constant = find_constant(unqualified(name));
+    const Constant* constant = constant_named(text);
     if (!constant) throw_error("Undefined constant \"{}\"", unqualified(name));
     if (constant->is_deprecated) report_deprecated_constant(*constant);
     return constant->value;

@@ -3,6 +3,7 @@
 #include "ext/standard/information.h"
 #include "runtime/builtin.h"
 #include "runtime/builtin_registry.h"
+#include "runtime/name_lookup.h"
 #include "runtime/resources.h"
 
 namespace zou {
@@ -11,7 +12,7 @@ namespace {
 
 String* zend_version() { return "4.5.9"_s; }
 
-bool function_exists(std::string_view name) { return find_function(unqualified(name)) != nullptr; }
+bool function_exists(String* name) { return function_named(name) != nullptr; }
 
 ArrayRc builtin_function_names(FunctionRef<bool(const char* extension)> is_wanted) {
     ArrayRc names;

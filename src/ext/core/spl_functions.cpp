@@ -43,7 +43,8 @@ std::vector<Callable>::iterator find_autoloader(const Callable& wanted) {
 }
 
 bool is_autoload_call(const Callable& callback) {
-    return callback.function == find_builtin_function("spl_autoload_call");
+    return callback && callback.function->builtin && !callback.function->scope &&
+           callback.function->name == "spl_autoload_call"_s;
 }
 
 bool spl_autoload_register(const Callable& given, bool throws, bool prepends) {

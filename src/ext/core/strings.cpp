@@ -1,7 +1,6 @@
 // The length and the order of strings.
+#include "ext/standard/text.h"
 #include "runtime/builtin.h"
-
-#include <algorithm>
 
 namespace zou {
 
@@ -9,19 +8,8 @@ namespace {
 
 int64_t length_of(String* string) { return static_cast<int64_t>(string->size()); }
 
-/// The difference of the first bytes that differ; else -1, 0 or 1 by the lengths.
 template <bool ignores_case> int64_t compare_text(std::string_view left, std::string_view right) {
-    const size_t common = std::min(left.size(), right.size());
-    if constexpr (ignores_case) {
-        for (size_t i = 0; i < common; ++i) {
-            const int difference =
-                static_cast<unsigned char>(to_lower(left[i])) - static_cast<unsigned char>(to_lower(right[i]));
-            if (difference) return difference;
-        }
-    } else if (const int difference = std::memcmp(left.data(), right.data(), common)) {
-        return difference;
-    }
-    return (left.size() > right.size()) - (left.size() < right.size());
+    return ignores_case ? compare_ignoring_case(left, right) : compare_by_bytes(left, right);
 }
 
 template <bool ignores_case> int64_t compare_prefixes(std::string_view left, std::string_view right, int64_t length) {

@@ -60,24 +60,32 @@ class Opening {
 public:
     explicit Opening(std::string_view text) : first_(text.empty() ? '\0' : to_lower(text[0])) {
         while (digits_ < text.size() && is_digit(text[digits_])) ++digits_;
+        after_digits_ = digits_ < text.size() ? text[digits_] : '\0';
+        starts_signed_year_ = (first_ == '+' || first_ == '-') && text.size() > 4 && is_digit(text[4]);
         is_month_ = digits_ == 0 && month_named(take_word(text));
     }
 
+    bool allows_none() const { return digits_ == 0 && !is_month_ && first_ != 't' && !starts_signed_year_; }
     bool allows(std::string_view layout) const {
         switch (layout[0]) {
         case 'b': return is_month_;
-        case 'X': return first_ == '+' || first_ == '-';
+        case 'X': return starts_signed_year_;
         case 't': return first_ == 't';
         case '[': return first_ == 't' || digits_ > 0;
         case 'Y': return digits_ >= 4;
         default: return digits_ > 0;
         }
     }
+    /// Whether the text lacks a separator that must follow the layout's first number.
+    bool lacks_separator(std::string_view layout) const {
+        if (layout.size() < 2 || layout[0] == 'X' || layout[0] == 'b' || is_alpha(after_digits_)) return false;
+        return (layout[1] == '-' || layout[1] == '/' || layout[1] == '.') && layout[1] != after_digits_;
+    }
 
 private:
-    char first_;
+    char first_, after_digits_;
     size_t digits_ = 0;
-    bool is_month_;
+    bool is_month_, starts_signed_year_;
 };
 
 /// Finds the longest way in which a layout matches the start of a text.
@@ -227,11 +235,12 @@ struct Scanner {
 
     bool read_layout() {
         LayoutMatcher matcher;
+        const Opening opening(rest);
+        if (opening.allows_none()) return false;
         matcher.match("Y-M-D G:I:S", rest, {}); // The commonest text is read in one step, if that is all of it.
         if (matcher.best.left > 0) matcher.best = {};
-        const Opening opening(rest);
         for (size_t i = 0; i < std::size(layouts) && matcher.best.left > 0; ++i)
-            if (opening.allows(layouts[i])) matcher.match(layouts[i], rest, {});
+            if (opening.allows(layouts[i]) && !opening.lacks_separator(layouts[i])) matcher.match(layouts[i], rest, {});
         const Reading& found = matcher.best;
         if (const size_t skipped = to_lower(rest[0]) == 't';
             found.left == not_found || rest.size() - found.left < 4 + skipped) {

@@ -1,8 +1,9 @@
 // The hashes whose whole state is one number.
 #include "ext/hash/families.h"
 
+#include <immintrin.h>
 #include <libdeflate.h>
-#include <nmmintrin.h>
+#include <sys/platform/x86.h>
 
 namespace zou::hashes {
 
@@ -26,7 +27,35 @@ template <auto function> uint32_t add_by(uint32_t sum, std::string_view bytes) {
 }
 
 uint32_t inverted(uint32_t sum) { return ~sum; }
-uint32_t add_crc(uint32_t sum, std::string_view bytes) { return ~add_by<libdeflate_crc32>(~sum, bytes); }
+uint32_t add_crc(uint32_t sum, std::string_view bytes) { return ~add_to_crc32(~sum, bytes); }
+
+constexpr size_t folded_size = 4 * sizeof(__m256i);
+
+/// The remainder of x to that power, in the form that a carry-less product of reflected bits needs.
+consteval int64_t crc_multiplier(size_t power) {
+    uint32_t remainder = 0x8000'0000;
+    while (power-- > 0) remainder = remainder >> 1 ^ (remainder & 1 ? 0xedb8'8320 : 0);
+    return int64_t{remainder} << 1;
+}
+
+/// Folds whole runs of `folded_size` bytes into one that has the same CRC. It does twice as many at a time as
+/// libdeflate.
+[[gnu::target("avx2,vpclmulqdq")]] uint32_t add_folded(uint32_t sum, std::string_view bytes) {
+    constexpr int64_t low = crc_multiplier(8 * folded_size + 32), high = crc_multiplier(8 * folded_size - 32);
+    const __m256i multipliers = _mm256_setr_epi64x(low, high, low, high);
+    const auto* input = reinterpret_cast<const __m256i*>(bytes.data());
+    __m256i lanes[4];
+    for (__m256i& lane : lanes) lane = _mm256_loadu_si256(input++);
+    lanes[0] ^= _mm256_setr_epi64x(~sum, 0, 0, 0);
+    for (size_t left = bytes.size() / folded_size; left > 1; --left) {
+        for (__m256i& lane : lanes) {
+            lane = _mm256_clmulepi64_epi128(lane, multipliers, 0x00) ^ _mm256_loadu_si256(input++) ^
+                   _mm256_clmulepi64_epi128(lane, multipliers, 0x11);
+        }
+    }
+    const __m256i folded[] = {lanes[0], lanes[1], lanes[2], lanes[3]};
+    return libdeflate_crc32(~0u, folded, folded_size);
+}
 
 uint32_t add_castagnoli(uint32_t sum, std::string_view bytes) {
     for (; bytes.size() >= 8; bytes.remove_prefix(8))
@@ -66,6 +95,14 @@ uint32_t add_jenkins(uint32_t sum, std::string_view bytes) {
 uint32_t finish_jenkins(uint32_t sum) { return ((sum * 9) ^ (sum * 9) >> 11) * 32769; }
 
 } // namespace
+
+uint32_t add_to_crc32(uint32_t sum, std::string_view bytes) {
+    if (bytes.size() >= 8 * folded_size && CPU_FEATURE_ACTIVE(VPCLMULQDQ) && CPU_FEATURE_ACTIVE(AVX2)) {
+        sum = add_folded(sum, bytes);
+        bytes.remove_prefix(bytes.size() / folded_size * folded_size);
+    }
+    return add_by<libdeflate_crc32>(sum, bytes);
+}
 
 constexpr HashAlgorithm checksums[] = {
     algorithm<Checksum<uint32_t, 1, add_by<libdeflate_adler32>>>("adler32", 4),

@@ -12,6 +12,9 @@ namespace zou::hashes {
 extern const HashAlgorithm md2, md4, md5, sha1, sha2[6], sha3[4], ripemd128, ripemd160, ripemd256, ripemd320, whirlpool;
 extern const HashAlgorithm tiger[6], snefru[2], gost[2], checksums[9], murmur[3], xxhash[4], haval[15];
 
+/// The CRC-32 of gzip, continued from `sum`.
+uint32_t add_to_crc32(uint32_t sum, std::string_view bytes);
+
 /// An algorithm from a struct with `update`, `finish` and perhaps `exchange`, which may be made from the options.
 template <class State>
 constexpr HashAlgorithm algorithm(std::string_view name, uint8_t digest_size, uint8_t block_size = 0) {

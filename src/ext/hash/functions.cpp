@@ -5,8 +5,6 @@
 #include "ext/standard/text.h"
 #include "runtime/conversions.h"
 
-#include <libdeflate.h>
-
 namespace zou {
 
 namespace {
@@ -36,7 +34,7 @@ template <const HashAlgorithm& algorithm> Rc<String> hash_file_by(Path filename,
     return digest_of_file(Hasher(algorithm), filename, is_binary);
 }
 
-int64_t checksum(std::string_view data) { return libdeflate_crc32(0, data.data(), data.size()); }
+int64_t checksum(std::string_view data) { return hashes::add_to_crc32(0, data); }
 
 template <bool only_cryptographic> ArrayRc list_algorithms() {
     ArrayRc names;

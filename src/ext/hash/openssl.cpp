@@ -3,7 +3,6 @@
 
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/md4.h>
-#include <openssl/md5.h>
 #include <openssl/ripemd.h>
 #include <openssl/sha.h>
 #include <openssl/whrlpool.h>
@@ -29,19 +28,6 @@ template <class Context, auto start, auto add, auto end> struct Usual : Wrapped<
         fields.words(reinterpret_cast<Word*>(&c), offsetof(Context, Nl) / sizeof(Word) + 2);
         fields.bytes(&c.Nh + 1, 16 * sizeof(Word));
         c.num = c.Nl / 8 % (16 * sizeof(Word));
-    }
-};
-
-struct Md5 : Wrapped<MD5_CTX, MD5_Init, MD5_Update, MD5_Final> {
-    void exchange(HashFields& fields) {
-        uint32_t low_bytes = context.Nl / 8;
-        fields.word(low_bytes);
-        fields.word(context.Nh);
-        fields.words(&context.A, 4);
-        fields.bytes(context.data, MD5_CBLOCK);
-        fields.zeros(16);
-        context.Nl = low_bytes * 8;
-        context.num = low_bytes % MD5_CBLOCK;
     }
 };
 
@@ -90,7 +76,6 @@ template <auto start> using Sha512 = Usual<SHA512_CTX, start, SHA512_Update, SHA
 } // namespace
 
 constexpr HashAlgorithm md4 = algorithm<Usual<MD4_CTX, MD4_Init, MD4_Update, MD4_Final>>("md4", 16, 64);
-constexpr HashAlgorithm md5 = algorithm<Md5>("md5", 16, 64);
 constexpr HashAlgorithm sha1 = algorithm<Usual<SHA_CTX, SHA1_Init, SHA1_Update, SHA1_Final>>("sha1", 20, 64);
 constexpr HashAlgorithm sha2[] = {
     algorithm<Sha256<SHA224_Init>>("sha224", 28, 64),

@@ -50,11 +50,12 @@ public:
     bool put(Value value) {
         value = value.deref();
         switch (value.tag) {
-        case Tag::Bool: out_ += value.as_bool() ? "true" : "false"; return true;
+        case Tag::Bool: value.as_bool() ? out_ += "true" : out_ += "false"; return true;
         case Tag::Int: out_.append_int(value.as_int()); return true;
         case Tag::Float: return put_float(value.as_float(), flags_ & PreserveZeroFraction);
         case Tag::String:
-            return put_number_in(value.as_string()->view()) || put_string(value.as_string()->view(), "null");
+            return ((flags_ & NumericCheck) && put_number_in(value.as_string()->view())) ||
+                   put_string(value.as_string()->view(), "null");
         case Tag::Array: return put_array(value.as_array());
         case Tag::Object: return put_object(value.as_object());
         case Tag::Resource: return fail(Error::UnsupportedType, "null");
@@ -78,7 +79,7 @@ private:
     }
 
     bool put_number_in(std::string_view text) {
-        const NumericPrefix prefix = flags_ & NumericCheck ? parse_numeric_prefix(text) : NumericPrefix();
+        const NumericPrefix prefix = parse_numeric_prefix(text);
         if (!prefix.is_numeric() || (prefix.number.is_float() && std::isinf(prefix.number.as_float()))) return false;
         return put(prefix.number);
     }
@@ -112,7 +113,14 @@ private:
         }
     }
 
-    bool put_string(std::string_view text, std::string_view stand_in) {
+    ZOU_INLINE bool put_string(std::string_view text, std::string_view stand_in) {
+        if (plain_size(text) < text.size()) return put_escaped(text, stand_in);
+        char* const quoted = out_.extend(text.size() + 2);
+        *quoted = *copy_bytes(quoted + 1, text) = '"';
+        return true;
+    }
+
+    bool put_escaped(std::string_view text, std::string_view stand_in) {
         const size_t start = out_.size();
         out_ += '"';
         for (size_t at = 0;;) {
@@ -151,7 +159,7 @@ private:
             if (!is_list) {
                 if (!put_string((key.is_int() ? String::from_int(key.as_int()) : Rc(key.as_string()))->view(), "\"\""))
                     return false;
-                out_ += flags_ & PrettyPrint ? ": " : ":";
+                flags_& PrettyPrint ? out_ += ": " : out_ += ':';
             }
             if (!put(value)) return false;
         }

@@ -28,6 +28,14 @@ std::optional<int64_t> preg_match(String* source, String* subject, ByReference m
 
 /// An array for each group, of what it matched each time.
 ArrayRc collect_by_group(Search& search, const Pattern& pattern, int64_t flags, int64_t& count) {
+    if (pattern.group_count == 1 && !pattern.has_verbs) {
+        ArrayRc column;
+        for (; search.next(); ++count) {
+            if (count == 0) column = ArrayRc::list(16);
+            column.append(search.group_value(0, flags));
+        }
+        return to_array_of_one(column);
+    }
     std::vector<ArrayRc> columns(pattern.group_count);
     ArrayRc marks, result;
     for (; search.next(); ++count) {
@@ -68,8 +76,8 @@ enum SplitFlag { SplitNoEmpty = 1, SplitDelimiterCapture = 2, SplitOffsetCapture
 Owned preg_split(String* source, String* subject, int64_t limit, int64_t flags) {
     Pattern* pattern = compile_pattern(source);
     if (!pattern) return false;
-    ArrayRc pieces;
-    const auto add = [&](std::string_view piece) {
+    ArrayRc pieces = ArrayRc::list(std::min<size_t>(subject->size() / 4 + 1, 16));
+    const auto add = [&](std::string_view piece) __attribute__((always_inline)) {
         if (piece.empty() && (flags & SplitNoEmpty)) return false;
         Rc<String> text = slice(subject, piece);
         if (!(flags & SplitOffsetCapture)) return pieces.append(std::move(text));
@@ -101,7 +109,8 @@ Owned preg_grep(String* source, Array* array, int64_t flags) {
 }
 
 Rc<String> preg_quote(String* string, String* delimiter) {
-    ByteSet special({".\\+*?[^$(){}=!><|:-#]\0", 22});
+    static constexpr ByteSet always({".\\+*?[^$(){}=!><|:-#]\0", 22});
+    ByteSet special = always;
     if (delimiter) special.add(delimiter->data()[0]);
     return escape_bytes(string, special, [](StringBuilder& out, char byte) {
         (out += '\\') += byte ? std::string_view(&byte, 1) : "000";

@@ -1,8 +1,8 @@
 #include "ext/pcre/pattern.h"
 
-#include "ext/standard/text.h"
 #include "ext/standard/utf8.h"
 #include "runtime/builtin_errors.h"
+#include "runtime/request.h"
 #include "runtime/settings.h"
 #include "value/array_passes.h"
 
@@ -12,6 +12,7 @@
 namespace zou {
 
 constinit RegexError last_regex_error = RegexError::None;
+constinit RecentPattern recent_patterns[256]{};
 
 namespace {
 
@@ -19,6 +20,15 @@ namespace {
 // first searches are interpreted, if they are too small to reach any limit of machine code.
 constexpr uint8_t trials_of_new_pattern = 12;
 constexpr uint32_t longest_trial_subject = 500, most_trial_steps = 500, least_limit_for_trials = 1'000'000;
+
+void forget_recent_patterns() {
+    for (RecentPattern& recent : recent_patterns)
+        if (recent.source) release(std::exchange(recent.source, nullptr));
+}
+
+struct HoldsSources {
+    ~HoldsSources() { forget_recent_patterns(); }
+};
 
 /// What all searches share. It lasts for the process.
 struct Engine {
@@ -29,6 +39,7 @@ struct Engine {
     pcre2_match_context* context = pcre2_match_context_create(nullptr);
     pcre2_match_context* trial_context = pcre2_match_context_create(nullptr);
     pcre2_match_data* match_data = nullptr;
+    size_t* offsets = nullptr; ///< In the match data.
     uint32_t match_capacity = 0;
     uint32_t settings_generation = settings.generation - 1;
     bool allows_trials = false;
@@ -49,7 +60,7 @@ struct Engine {
     Pattern* find(const String* source) const {
         for (size_t i = source->hash();; ++i) {
             Pattern* pattern = index[i & (index.size() - 1)];
-            if (!pattern || pattern->permanent_source == source) return pattern;
+            if (!pattern) return nullptr;
             if (pattern->hash == source->hash() && pattern->source == source->view()) return pattern;
         }
     }
@@ -62,8 +73,10 @@ struct Engine {
 
     Pattern* remember(std::unique_ptr<Pattern> pattern) {
         if (2 * patterns.size() >= index.size()) {
-            if (patterns.size() >= most_patterns)
+            if (patterns.size() >= most_patterns) {
+                forget_recent_patterns();
                 std::erase_if(patterns, [](const auto& kept) { return kept->users == 0; });
+            }
             index.assign(std::bit_ceil(2 * patterns.size() + 64), nullptr);
             for (const auto& kept : patterns) enter(kept.get());
         }
@@ -71,6 +84,7 @@ struct Engine {
             pcre2_match_data_free(match_data);
             match_capacity = std::max(pattern->group_count, 32u);
             match_data = pcre2_match_data_create(match_capacity, nullptr);
+            offsets = pcre2_get_ovector_pointer(match_data);
         }
         enter(pattern.get());
         return patterns.emplace_back(std::move(pattern)).get();
@@ -154,6 +168,44 @@ void compile_to_machine_code(Pattern& pattern) {
         pcre2_jit_compile(pattern.code, PCRE2_JIT_COMPLETE) == 0 && info<size_t>(pattern, PCRE2_INFO_JITSIZE) > 0;
 }
 
+/// Null if any byte might start a match, as far as the library tells.
+std::unique_ptr<ByteSet> first_bytes_of(const Pattern& pattern) {
+    auto set = std::make_unique<ByteSet>();
+    if (const auto* bits = info<const uint8_t*>(pattern, PCRE2_INFO_FIRSTBITMAP)) {
+        for (int byte = 0; byte < 256; ++byte)
+            if (bits[byte / 8] >> byte % 8 & 1) set->add(byte);
+        return set;
+    }
+    const uint32_t unit = info(pattern, PCRE2_INFO_FIRSTCODEUNIT);
+    if (info(pattern, PCRE2_INFO_FIRSTCODETYPE) != 1 || unit >= 0x80) return nullptr;
+    // It does not tell whether case is ignored.
+    set->add(to_lower(static_cast<char>(unit)));
+    set->add(to_upper(static_cast<char>(unit)));
+    return set;
+}
+
+/// Whether the expression is one escape such as `\s`, or one list in brackets that is plain to see.
+bool is_one_class(std::string_view expression) {
+    if (expression.size() == 2) return expression[0] == '\\' && ByteSet("dDsSwWhH").has(expression[1]);
+    if (!expression.starts_with('[')) return false;
+    for (size_t at = 1; at < expression.size(); ++at) {
+        if (expression[at] == '[' || expression[at] == ']') return at + 1 == expression.size();
+        if (expression[at] == '\\' && ++at < expression.size() && ByteSet("QEc").has(expression[at])) break;
+    }
+    return false;
+}
+
+/// A set of bytes finds runs of white space, of digits and the like sooner than the library has started a match.
+void look_for_only_class(Pattern& pattern, std::string_view expression, uint32_t options) {
+    constexpr uint32_t harmless = PCRE2_CASELESS | PCRE2_MULTILINE | PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY;
+    pattern.repeats_class = expression.ends_with('+');
+    expression.remove_suffix(pattern.repeats_class);
+    // The bits of such a pattern are its members.
+    if (!(options & ~harmless) && is_one_class(expression) && pattern.trials &&
+        info<const uint8_t*>(pattern, PCRE2_INFO_FIRSTBITMAP))
+        pattern.only_class = first_bytes_of(pattern);
+}
+
 std::unique_ptr<Pattern> compile(std::string_view source) {
     std::string_view modifiers = source;
     const std::optional<std::string_view> expression = take_expression(modifiers);
@@ -175,10 +227,14 @@ std::unique_ptr<Pattern> compile(std::string_view source) {
     }
     if (setting_flag("pcre.jit")) pattern->trials = trials_of_new_pattern;
     // Backtracking verbs do not act quite the same in the interpreter.
-    if (pattern->trials && expression->find("(*") != not_found) compile_to_machine_code(*pattern);
+    pattern->has_verbs = expression->find("(*") != not_found;
+    if (pattern->trials && pattern->has_verbs) compile_to_machine_code(*pattern);
     pattern->group_count = info(*pattern, PCRE2_INFO_CAPTURECOUNT) + 1;
     pattern->is_utf8 = info(*pattern, PCRE2_INFO_ALLOPTIONS) & PCRE2_UTF;
     pattern->is_anchored = info(*pattern, PCRE2_INFO_ALLOPTIONS) & PCRE2_ANCHORED;
+    pattern->least_size = info(*pattern, PCRE2_INFO_MINLENGTH);
+    if (pattern->is_anchored) pattern->first_bytes = first_bytes_of(*pattern);
+    look_for_only_class(*pattern, *expression, *options);
     read_group_names(*pattern);
     return pattern;
 }
@@ -193,29 +249,32 @@ RegexError error_for(int status) {
 
 Pattern::~Pattern() { pcre2_code_free(code); }
 
-Pattern* compile_pattern(String* source) {
+Pattern* find_or_compile_pattern(String* source) {
     if (!engine) engine = new Engine;
-    if (Pattern* known = engine->find(source)) return known;
-    std::unique_ptr<Pattern> pattern = compile(source->view());
-    if (!pattern) return nullptr;
-    if (source->is_permanent()) pattern->permanent_source = source;
-    pattern->hash = source->hash();
-    return engine->remember(std::move(pattern));
+    Pattern* pattern = engine->find(source);
+    if (!pattern) {
+        std::unique_ptr<Pattern> compiled = compile(source->view());
+        if (!compiled) return nullptr;
+        compiled->hash = source->hash();
+        pattern = engine->remember(std::move(compiled));
+    }
+    *RequestLocal<HoldsSources>();
+    retain(source);
+    const RecentPattern former = std::exchange(RecentPattern::line_for(source), {source, pattern});
+    if (former.source) release(former.source);
+    return pattern;
 }
 
-Search::Search(Pattern& pattern, String* subject, size_t offset)
-    : pattern_(pattern), subject_(subject), start_(not_found), end_(offset) {
-    ++pattern.users;
-    last_regex_error = RegexError::None;
-    if (engine->settings_generation != settings.generation) engine->read_settings();
-    if (offset > subject->size()) {
+void Search::check_subject() {
+    const size_t offset = end_;
+    if (offset > subject_->size()) {
         fail(RegexError::Internal);
-    } else if (pattern.is_utf8 && offset > 0 && is_continuation_byte(subject->data()[offset])) {
+    } else if (pattern_.is_utf8 && offset > 0 && is_continuation_byte(subject_->data()[offset])) {
         fail(RegexError::BadUtf8Offset);
-    } else if (pattern.is_utf8 && !is_valid_utf8(subject)) {
+    } else if (pattern_.is_utf8 && !is_valid_utf8(subject_)) {
         // What precedes the offset may be malformed, unless the pattern looks back at it.
-        const bool looks_back = info(pattern, PCRE2_INFO_MAXLOOKBEHIND) > 0;
-        if (looks_back || !is_valid_utf8(subject->view().substr(offset))) fail(RegexError::BadUtf8);
+        const bool looks_back = info(pattern_, PCRE2_INFO_MAXLOOKBEHIND) > 0;
+        if (looks_back || !is_valid_utf8(subject_->view().substr(offset))) fail(RegexError::BadUtf8);
     }
 }
 
@@ -225,7 +284,13 @@ bool Search::fail(RegexError error) {
     return false;
 }
 
-int Search::match_at(size_t offset, uint32_t options) {
+ZOU_INLINE int Search::match_at(size_t offset, uint32_t options) {
+    // A lexer tries many patterns at each place, and most fail at the first byte.
+    if (subject_->size() - offset < pattern_.least_size ||
+        (pattern_.first_bytes && !pattern_.first_bytes->has(subject_->data()[offset])))
+        return PCRE2_ERROR_NOMATCH;
+    if (engine->settings_generation != settings.generation) [[unlikely]]
+        engine->read_settings();
     const auto run = [&](auto match, pcre2_match_context* context) {
         return match(pattern_.code, reinterpret_cast<PCRE2_SPTR>(subject_->data()), subject_->size(), offset,
                      options | PCRE2_NO_UTF_CHECK, engine->match_data, context);
@@ -239,9 +304,22 @@ int Search::match_at(size_t offset, uint32_t options) {
     return run(pattern_.is_compiled_to_machine_code ? pcre2_jit_match : pcre2_match, engine->context);
 }
 
+ZOU_INLINE bool Search::next_by_class() {
+    const std::string_view text = subject_->view();
+    const size_t start = end_ + pattern_.only_class->span({text.data() + end_, text.end()}, false);
+    if (start == text.size()) return false;
+    const std::string_view rest(text.data() + start + 1, text.end());
+    engine->offsets[0] = start_ = start;
+    engine->offsets[1] = end_ = start + 1 + (pattern_.repeats_class ? pattern_.only_class->span(rest) : 0);
+    offsets_ = engine->offsets;
+    matched_count_ = 1;
+    return true;
+}
+
 bool Search::next() {
     if (has_failed_) return false;
     check_memory_at(attempts_++);
+    if (pattern_.only_class) return next_by_class();
     const bool was_empty = start_ == end_;
     int status = match_at(end_, was_empty ? PCRE2_NOTEMPTY_ATSTART : 0);
     if (status == PCRE2_ERROR_NOMATCH && was_empty && pattern_.is_anchored && end_ < subject_->size()) {
@@ -250,7 +328,7 @@ bool Search::next() {
         status = match_at(further, 0);
     }
     if (status < 0) return status != PCRE2_ERROR_NOMATCH && fail(error_for(status));
-    offsets_ = pcre2_get_ovector_pointer(engine->match_data);
+    offsets_ = engine->offsets;
     matched_count_ = status;
     start_ = offsets_[0];
     end_ = offsets_[1];
@@ -261,10 +339,10 @@ Owned Search::group_value(uint32_t number, int64_t flags) const {
     const std::string_view text = group(number);
     Owned value = text.data() || !(flags & UnmatchedAsNull) ? Owned(slice(subject_, text)) : Owned();
     if (!(flags & OffsetCapture)) return value;
-    ArrayRc pair = ArrayRc::list(2);
+    ListWriter pair(2);
     pair.append(std::move(value));
     pair.append(text.data() ? text.data() - subject_->data() : -1);
-    return pair;
+    return pair.finish();
 }
 
 ArrayRc Search::groups(int64_t flags) const {
@@ -282,12 +360,12 @@ ArrayRc Search::groups(int64_t flags) const {
         String* name = pattern_.group_names.empty() ? nullptr : pattern_.group_names[i];
         // Of groups that share a name, one that matched wins.
         if (name && (group(i).data() || !map->contains(Key::verbatim(name)))) map.set(Key::verbatim(name), value);
-        map.set(i, std::move(value));
+        map.add(i) = value.leak();
     }
     if (mark_name) map.set("MARK"_s, String::make(mark_name));
     return map;
 }
 
-const char* Search::mark() const { return reinterpret_cast<const char*>(pcre2_get_mark(engine->match_data)); }
+const char* Search::last_mark() { return reinterpret_cast<const char*>(pcre2_get_mark(engine->match_data)); }
 
 } // namespace zou

@@ -52,13 +52,17 @@ struct Replacer {
         Search search(*pattern, subject);
         if (limit == 0 || !search.next()) return search.has_failed() ? nullptr : subject;
         StringBuilder out(subject->size() + 16);
+        static constexpr ByteSet references("\\$");
+        const bool is_literal = !callback && references.span(replacement->view(), false) == replacement->size();
         size_t done = 0;
         uint64_t left = limit;
         do {
-            out += subject->view().substr(done, std::max(search.start(), done) - done);
+            out += {subject->data() + done, std::max(search.start(), done) - done};
             done = search.end();
             ++count;
-            if (callback) {
+            if (is_literal) {
+                out += replacement->view();
+            } else if (callback) {
                 out += to_string(call(*callback, search.groups(flags)))->view();
             } else {
                 expand(out, replacement, search);
@@ -86,6 +90,10 @@ struct Replacer {
             Rc<String> result = replace_all(to_string(subject));
             return result && (!filters || count > count_before) ? Owned(std::move(result)) : Owned();
         };
+        if (subjects.is_string() && patterns.is_string() && !filters) {
+            Rc<String> result = replace_one(patterns.as_string(), replacements.as_string(), subjects.as_string());
+            return result ? Owned(std::move(result)) : Owned();
+        }
         if (subjects.is_string()) return replaced(subjects);
         ArrayRc results;
         for (const auto [key, subject] : *subjects.as_array()) {

@@ -1,5 +1,6 @@
 #include "ext/standard/format.h"
 
+#include "ext/standard/byte_blocks.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
@@ -30,12 +31,13 @@ struct Specification {
 
 class Formatter {
 public:
-    Formatter(std::string_view format, Arguments values) : rest_(format), values_(values), out_(format.size() + 48) {}
+    Formatter(std::string_view format, Arguments values)
+        : rest_(format), values_(values), out_(expected_size(format, values)) {}
 
     /// The number of values that the format needs, if it lacks some, else 0.
     size_t run() {
         while (!rest_.empty()) {
-            const size_t plain = rest_[0] == '%' ? 0 : std::min(rest_.find('%'), rest_.size());
+            const size_t plain = plain_size();
             out_ += {rest_.data(), plain};
             rest_.remove_prefix(plain);
             if (take('%')) convert();
@@ -45,6 +47,22 @@ public:
     Rc<String> finish() { return out_.finish(); }
 
 private:
+    /// Room for the result as a rule, and not so much more that it must be copied.
+    static size_t expected_size(std::string_view format, Arguments values) {
+        size_t size = format.size() + 16;
+        for (const Value value : values)
+            size += value.is_string() ? std::min<size_t>(value.as_string()->size(), 4096) : 4;
+        return size;
+    }
+
+    size_t plain_size() const {
+        for (size_t start = 0; start < rest_.size(); start += block_size) {
+            const __m128i bytes = first_block({rest_.data() + start, rest_.end()});
+            if (const unsigned places = equal_bytes(bytes, _mm_set1_epi8('%'))) return start + std::countr_zero(places);
+        }
+        return rest_.size();
+    }
+
     char peek() const { return rest_.empty() ? '\0' : rest_[0]; }
     bool take(char c) {
         if (rest_.empty() || rest_[0] != c) return false;
@@ -177,6 +195,11 @@ private:
 
     void convert() {
         if (take('%')) return static_cast<void>(out_ += '%');
+        if (next_ < values_.size()) {
+            const Value plain = values_[next_];
+            if (plain.is_string() && take('s')) return ++next_, static_cast<void>(out_ += plain.as_string()->view());
+            if (plain.is_int() && (take('d') || take('s'))) return ++next_, out_.append_int(plain.as_int());
+        }
         Specification spec;
         std::optional<size_t> position;
         if (!is_alpha(peek())) {

@@ -1,5 +1,6 @@
 // Escaping text for HTML and XML, and reading their entities.
 #include "ext/iconv/converter.h"
+#include "ext/standard/byte_blocks.h"
 #include "ext/standard/multibyte_charsets.h"
 #include "ext/standard/text.h"
 #include "ext/standard/utf8.h"
@@ -47,6 +48,17 @@ const EntityNames& entity_names(bool of_html5) {
 
 constexpr bool is_special(char32_t c) { return c == '&' || c == '<' || c == '>' || c == '"' || c == '\''; }
 
+/// The length of the start of `text` that is ASCII, and has no special character and no NUL.
+ZOU_INLINE size_t plain_size(std::string_view text) {
+    for (size_t start = 0;; start += block_size) {
+        const __m128i bytes = first_block({text.data() + start, text.size() - start});
+        __m128i special = _mm_cmplt_epi8(bytes, _mm_set1_epi8(1));
+#pragma unroll
+        for (const char byte : {'&', '<', '>', '"', '\''}) special |= _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte));
+        if (const unsigned places = _mm_movemask_epi8(special)) return start + std::countr_zero(places);
+    }
+}
+
 /// Where Apple's own table for Mac OS Roman differs from iconv's.
 constexpr std::pair<char, char32_t> apple_characters[] = {{'\xc6', 0x2206}, {'\xf0', 0xf8ff}};
 
@@ -72,23 +84,16 @@ public:
     }
 
     Rc<String> escape(String* string, bool double_encode) const {
-        static constexpr auto needs_look = [] {
-            ByteSet table;
-            for (char32_t c = 0; c < 256; ++c) {
-                if (c == 0 || c >= 0x80 || is_special(c)) table.add(c);
-            }
-            return table;
-        }();
         const std::string_view text = string->view();
         const bool looks_at_all = (flags_ & Disallowed) || (has_all_names_ && doctype_ == Html5);
         StringBuilder out;
         size_t done = 0;
         for (size_t at = 0; at < text.size();) {
-            while (!looks_at_all && !needs_look.has(text.data()[at])) ++at;
+            if (!looks_at_all) at += plain_size(text.substr(at));
             if (at == text.size()) break;
             const size_t start = at;
-            const char32_t c = read_character(text, at);
-            const auto put = [&](std::string_view replacement) -> StringBuilder& {
+            const char32_t c = text[at] & 0x80 ? read_character(text, at) : text[at++];
+            const auto put = [&](std::string_view replacement) __attribute__((always_inline)) -> StringBuilder& {
                 if (done == 0) out.extend(text.size() + text.size() / 4 + 16), out.truncate(0);
                 out += text.substr(done, start - done);
                 done = at;
@@ -102,6 +107,8 @@ public:
                 at = end;
             } else if (c >= 0x80 && !has_all_names_ && !looks_at_all) {
                 continue;
+            } else if (!has_all_names_ && (c == '<' || c == '>' || c == '&')) {
+                c == '&' ? put("&amp;") : put(c == '<' ? "&lt;" : "&gt;");
             } else if (const char* name = name_at(c, text, at)) {
                 (put("&") += name) += ';';
             } else if ((flags_ & Disallowed) && !allows(c) && (c != 0x7f || knows_characters())) {

@@ -2,6 +2,7 @@
 #include "runtime/builtin.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/conversions.h"
+#include "runtime/setting_strings.h"
 #include "runtime/settings.h"
 
 namespace zou {
@@ -10,19 +11,9 @@ namespace {
 
 Owned text_or_null(std::optional<std::string_view> text) { return text ? Owned(String::make(*text)) : Owned(); }
 
-Rc<String> ini_get(std::string_view name) {
-    const std::optional<SettingState> setting = find_setting(name);
-    return setting ? String::make(setting->value.value_or("")) : nullptr;
-}
-
-Rc<String> exchange_setting(std::string_view name, std::string_view value) {
-    Rc<String> old = ini_get(name);
-    return change_setting(name, value) ? old : nullptr;
-}
-
-Rc<String> ini_set(std::string_view name, Value value) {
+Rc<String> ini_set(String* name, Value value) {
     if (value.tag > Tag::String) throw_argument_as("TypeError", 2, "must be of type string|int|float|bool|null");
-    return exchange_setting(name, to_string(value)->view());
+    return exchange_setting(name, value.is_string() ? Rc(value.as_string()) : to_string(value));
 }
 
 Owned ini_get_all(String* extension, bool with_details) {
@@ -57,8 +48,8 @@ Rc<String> get_cfg_var(std::string_view name) {
     return value ? String::make(*value) : nullptr;
 }
 
-Rc<String> get_include_path() { return ini_get("include_path"); }
-Rc<String> set_include_path(Path path) { return exchange_setting("include_path", path); }
+String* get_include_path() { return setting_string("include_path"_s); }
+Rc<String> set_include_path(Path path) { return exchange_setting("include_path"_s, String::make(path)); }
 
 int64_t ignore_user_abort(std::optional<bool> enable) {
     const bool old = setting_flag("ignore_user_abort");
@@ -67,7 +58,7 @@ int64_t ignore_user_abort(std::optional<bool> enable) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<ini_get>("ini_get(string $option): string|false"),
+    function<setting_string>("ini_get(string $option): string|false"),
     function<ini_set>("ini_set(string $option, #[Unchecked] string|int|float|bool|null $value): string|false"),
     alias("ini_alter", "ini_set"),
     function<restore_setting>("ini_restore(string $option): void"),

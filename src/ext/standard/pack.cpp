@@ -30,7 +30,8 @@ struct NumberCode {
     /// Each number is written as a whole word, of which the next one overwrites what was too much.
     void write_all(StringBuilder& out, Arguments values) const {
         char* place = out.extend(values.size() * size + sizeof(uint64_t));
-        for (const Value& value : values) write(std::exchange(place, place + size), value);
+        const NumberCode code = *this; // What is written cannot change a copy.
+        for (const Value& value : values) code.write(std::exchange(place, place + code.size), value);
         out.truncate(out.size() - sizeof(uint64_t));
     }
 
@@ -53,9 +54,12 @@ const NumberCode* number_code(char letter) {
         {'f', 4, Float},    {'g', 4, Float},          {'G', 4, Float, true},    {'d', 8, Float},
         {'e', 8, Float},    {'E', 8, Float, true},
     };
-    const auto* found =
-        std::find_if(std::begin(codes), std::end(codes), [&](const NumberCode& code) { return code.letter == letter; });
-    return found == std::end(codes) ? nullptr : found;
+    static constexpr auto by_letter = [] {
+        std::array<const NumberCode*, 128> table{};
+        for (const NumberCode& code : codes) table[code.letter] = &code;
+        return table;
+    }();
+    return letter < 0 ? nullptr : by_letter[letter];
 }
 
 bool is_one_of(char letter, std::string_view letters) { return letters.find(letter) != not_found; }
@@ -140,31 +144,42 @@ struct Unpacker {
         return size <= left;
     }
 
-    bool read_numbers(const NumberCode& code, std::optional<size_t> count, std::string_view name) {
+    bool read_numbers(NumberCode code, std::optional<size_t> count, std::string_view name) {
         const size_t available = (data.size() - at) / code.size, last = count.value_or(available);
         if (const size_t room = std::min(last, available); result->is_empty() && room > 8) {
             reserve_memory(2 * room * sizeof(Value));
             result = ArrayRc::map(room);
         }
-        for (size_t i = 1; i <= last; ++i, at += code.size) {
-            if (!has(code.letter, code.size)) return false;
-            if (name.empty()) result.set(i, code.read(data.data() + at));
-            if (!name.empty())
-                result.set(String::concat(name, count == 1u ? "" : std::to_string(i)), code.read(data.data() + at));
+        const bool has_new_keys = result->is_empty();
+        const size_t present = std::min(last, available);
+        const char* bytes = data.data() + std::exchange(at, at + present * code.size);
+        for (size_t i = 1; i <= present; ++i, bytes += code.size) {
+            const Value number = code.read(bytes);
+            if (!name.empty()) {
+                result.set(count == 1u ? String::make(name)
+                                       : String::concat(name, String::from_int(static_cast<int64_t>(i))->view()),
+                           number);
+            } else if (has_new_keys) {
+                result.add(i) = number;
+            } else {
+                result.set(i, number);
+            }
         }
-        return true;
+        return present == last || has(code.letter, code.size);
     }
 
     bool read_text(char letter, std::optional<size_t> count, std::string_view name) {
         const bool is_hex = to_lower(letter) == 'h';
         const size_t size = !count ? data.size() - at : is_hex ? (*count + 1) / 2 : *count;
         if (!has(letter, size)) return false;
-        std::string text(data.substr(std::exchange(at, at + size), size));
-        if (letter == 'A') text.erase(text.find_last_not_of({" \t\r\n\0", 5}) + 1);
-        if (letter == 'Z') text.resize(std::strlen(text.c_str()));
-        for (size_t i = 0; letter == 'h' && i < size; ++i) text[i] = static_cast<char>(std::rotl<uint8_t>(text[i], 4));
-        if (is_hex) text = to_hex(text)->view().substr(0, count.value_or(not_found));
-        result.set(String::make(name.empty() ? "1" : name), String::make(text));
+        std::string_view text = data.substr(std::exchange(at, at + size), size);
+        if (letter == 'A') text = text.substr(0, text.find_last_not_of({" \t\r\n\0", 5}) + 1);
+        if (letter == 'Z') text = text.substr(0, text.find('\0'));
+        Rc<String> value = is_hex ? to_hex(text) : String::make(text);
+        for (size_t i = 0; letter == 'h' && i < size; ++i)
+            std::swap(value->mutable_data()[2 * i], value->mutable_data()[2 * i + 1]);
+        if (is_hex && count) value->truncate(*count);
+        result.set(String::make(name.empty() ? "1" : name), std::move(value));
         return true;
     }
 

@@ -1,6 +1,7 @@
 // Taking paths apart, without asking the file system.
 #include "ext/standard/paths.h"
 
+#include "ext/standard/byte_blocks.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 
@@ -14,10 +15,20 @@ namespace {
 
 std::string_view without_final_slashes(std::string_view path) { return path.substr(0, path.find_last_not_of('/') + 1); }
 
-std::string_view directory_name(std::string_view path) {
+ZOU_INLINE size_t last_slash(std::string_view path) {
+    for (size_t end = path.size(); end > 0;) {
+        const size_t start = end - std::min(end, block_size);
+        const unsigned places = equal_bytes(first_block(path.substr(start, end - start)), _mm_set1_epi8('/'));
+        if (places) return start + std::bit_width(places) - 1;
+        end = start;
+    }
+    return not_found;
+}
+
+ZOU_INLINE std::string_view directory_name(std::string_view path) {
     if (path.empty()) return path;
     const std::string_view trimmed = without_final_slashes(path);
-    const size_t slash = trimmed.rfind('/');
+    const size_t slash = last_slash(trimmed);
     if (slash == not_found) return trimmed.empty() ? "/" : ".";
     const std::string_view parent = without_final_slashes(trimmed.substr(0, slash));
     return parent.empty() ? "/" : parent;
@@ -31,20 +42,27 @@ Rc<String> basename_of(std::string_view path, std::string_view suffix) {
 
 Rc<String> dirname(std::string_view path, int64_t levels) {
     if (levels < 1) throw_argument_error(2, "must be greater than or equal to 1");
-    for (; levels > 0 && directory_name(path) != path; --levels) path = directory_name(path);
+    for (size_t before = not_found; levels > 0 && path.size() < before; --levels) {
+        before = path.size();
+        path = directory_name(path);
+    }
     return String::make(path);
 }
 
 Owned pathinfo(std::string_view path, int64_t parts) {
     const std::string_view name = base_name(path);
     const size_t dot = name.rfind('.');
-    ArrayRc info;
-    if ((parts & 1) && !path.empty()) info.set("dirname"_s, String::make(directory_name(path)));
-    if (parts & 2) info.set("basename"_s, String::make(name));
-    if ((parts & 4) && dot != not_found) info.set("extension"_s, String::make(name.substr(dot + 1)));
-    if (parts & 8) info.set("filename"_s, String::make(name.substr(0, dot)));
-    if (parts == 15) return info;
-    return info->is_empty() ? Value(String::empty()) : (*info->begin()).value;
+    ArrayRc info = parts == 15 ? ArrayRc::map(4) : ArrayRc();
+    Rc<String> first;
+    const auto add = [&](String* key, std::string_view text) {
+        if (parts == 15) info.add(Key::verbatim(key)) = String::make(text).leak();
+        if (parts != 15 && !first) first = String::make(text);
+    };
+    if ((parts & 1) && !path.empty()) add("dirname"_s, directory_name(path));
+    if (parts & 2) add("basename"_s, name);
+    if ((parts & 4) && dot != not_found) add("extension"_s, name.substr(dot + 1));
+    if (parts & 8) add("filename"_s, name.substr(0, dot));
+    return parts == 15 ? Owned(std::move(info)) : first ? Owned(std::move(first)) : Owned(String::empty());
 }
 
 bool matches_pattern(Path pattern, Path filename, int64_t flags) {
@@ -74,7 +92,7 @@ ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
 
 std::string_view base_name(std::string_view path) {
     path = without_final_slashes(path);
-    return path.substr(path.rfind('/') + 1);
+    return path.substr(last_slash(path) + 1);
 }
 
 } // namespace zou

@@ -48,7 +48,7 @@ double round_to(double number, int64_t wanted_places, Mode mode) {
     if (units >= 1e16) return number;
 
     const double tie = unscaled(units + 0.5);
-    const bool is_inexact = magnitude > unscaled(units), is_odd = static_cast<int64_t>(units) % 2;
+    const bool is_inexact = mode >= Ceiling && magnitude > unscaled(units), is_odd = static_cast<int64_t>(units) % 2;
     switch (mode) {
     case HalfUp: units += magnitude >= tie; break;
     case HalfDown: units += magnitude > tie; break;
@@ -67,7 +67,8 @@ double round_to(double number, int64_t wanted_places, Mode mode) {
 
 double round(Value number, int64_t precision, Value mode) {
     const Mode how = mode_argument(mode);
-    return number.is_int() && precision >= 0 ? to_float(number) : round_to(to_float(number), precision, how);
+    if (number.is_float()) return round_to(number.as_float(), precision, how);
+    return precision >= 0 ? to_float(number) : round_to(to_float(number), precision, how);
 }
 
 double floor(Value number) { return std::floor(number.is_float() ? number.as_float() : to_float(number)); }

@@ -34,7 +34,7 @@ class Serializer {
 public:
     explicit Serializer(Numbering& numbering) : numbering_(numbering) {}
 
-    StringBuilder out;
+    StringBuilder out{200};
 
     void put(Value value) {
         value = decay(value);
@@ -54,11 +54,12 @@ public:
     }
 
 private:
-    void put_number(std::string_view before, int64_t number, std::string_view after) {
-        (out += before).append_int(number);
+    ZOU_INLINE void put_number(std::string_view before, int64_t number, std::string_view after) {
+        out += before;
+        number >= 0 && number < 10 ? void(out += static_cast<char>('0' + number)) : out.append_int(number);
         out += after;
     }
-    void put_text(std::string_view before, std::string_view text, std::string_view after) {
+    ZOU_INLINE void put_text(std::string_view before, std::string_view text, std::string_view after) {
         put_number(before, static_cast<int64_t>(text.size()), ":\"");
         (out += text) += after;
     }

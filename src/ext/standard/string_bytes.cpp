@@ -17,11 +17,14 @@ Rc<String> copy_of(std::string_view text) {
 
 template <char (*convert)(char)> Rc<String> convert_first(String* string) {
     const char first = convert(string->data()[0]);
-    return first == string->data()[0] ? Rc<String>(string) : String::concat({&first, 1}, string->view().substr(1));
+    if (first == string->data()[0]) return string;
+    Rc<String> copy = copy_of(string->view());
+    copy->mutable_data()[0] = first;
+    return copy;
 }
 
-Rc<String> ucwords(std::string_view string, std::string_view separators) {
-    const ByteSet set = ByteSet::with_ranges(separators);
+Rc<String> ucwords(std::string_view string, String* separators) {
+    const ByteSet& set = ByteSet::listed_by(separators, true);
     Rc<String> result = copy_of(string);
     char* bytes = result->mutable_data();
     for (size_t i = 0; i < string.size(); ++i) {
@@ -87,9 +90,9 @@ Rc<String> quotemeta(String* string) { return escape_bytes(string, special_in_pa
 
 constexpr std::string_view control_letters = "abtnvfr"; // From '\a' on.
 
-Rc<String> addcslashes(String* string, std::string_view characters) {
+Rc<String> addcslashes(String* string, String* characters) {
     if (string->size() == 0) return string;
-    return escape_bytes(string, ByteSet::with_ranges(characters), [](StringBuilder& out, unsigned char byte) {
+    return escape_bytes(string, ByteSet::listed_by(characters, true), [](StringBuilder& out, unsigned char byte) {
         out += '\\';
         if (byte >= ' ' && byte <= '~') {
             out += static_cast<char>(byte);

@@ -14,18 +14,15 @@ Rc<String> substr(String* string, int64_t offset, std::optional<int64_t> length)
     return slice(string, Window(string->size(), offset, length).of(string->view()));
 }
 
-template <bool left, bool right> Rc<String> trim(String* string, std::string_view characters) {
+template <bool left, bool right> Rc<String> trim(String* string, String* characters) {
     const auto without = [string](const auto& is_trimmed) {
         std::string_view text = string->view();
         while (left && !text.empty() && is_trimmed(text.front())) text.remove_prefix(1);
         while (right && !text.empty() && is_trimmed(text.back())) text.remove_suffix(1);
         return slice(string, text);
     };
-    constexpr std::string_view usual{" \n\r\t\v\0", 6};
-    static constexpr ByteSet usual_set(usual);
-    if (characters == usual) return without([](char c) { return usual_set.has(c); });
-    if (characters.size() == 1) return without([&](char c) { return c == characters[0]; });
-    return without([set = ByteSet::with_ranges(characters)](char c) { return set.has(c); });
+    if (characters->size() == 1) return without([only = characters->data()[0]](char c) { return c == only; });
+    return without([&set = ByteSet::listed_by(characters, true)](char c) { return set.has(c); });
 }
 
 ArrayRc split_at_byte(String* string, char byte) {
@@ -129,7 +126,7 @@ Rc<String> strtok(String* string, String* token) {
     if (token) *tokenizer = {string};
     if (!tokenizer->string)
         return function_warning("Both arguments must be provided when starting tokenization"), nullptr;
-    const ByteSet separators((token ? token : string)->view());
+    const ByteSet& separators = ByteSet::listed_by(token ? token : string, false);
     std::string_view rest = tokenizer->string->view().substr(tokenizer->position);
     if (rest.empty()) return nullptr;
     rest.remove_prefix(separators.span(rest));
@@ -144,8 +141,13 @@ Rc<String> strtok(String* string, String* token) {
 
 /// Fills `size` bytes with copies of `pattern`, doubling what is there.
 void fill(char* out, size_t size, std::string_view pattern) {
+    if (size == 0) return;
     if (pattern.size() == 1) return static_cast<void>(std::memset(out, pattern[0], size));
-    size_t filled = copy_bytes(out, pattern.substr(0, size)) - out;
+    size_t filled = 0;
+    // Reading what was written a moment ago, in other pieces, would stall.
+    do {
+        filled = copy_bytes(out + filled, pattern.substr(0, size - filled)) - out;
+    } while (filled < std::min<size_t>(size, 48));
     while (filled < size) filled = copy_bytes(out + filled, {out, std::min(filled, size - filled)}) - out;
 }
 

@@ -17,13 +17,9 @@ Rc<String> replace_byte(String* subject, char byte, std::string_view replacement
     const size_t found = count_byte(text, byte);
     if (found == 0) return subject;
     count += static_cast<int64_t>(found);
+    if (replacement.size() == 1) return exchange_byte(subject, byte, replacement[0]);
     Rc<String> result = allocate_checked(found, replacement.size(), text.size() - found);
     char* out = result->mutable_data();
-    if (replacement.size() == 1) {
-        copy_bytes(out, text);
-        for_each_place(text, byte, [out, other = replacement[0]](size_t at) { out[at] = other; });
-        return result;
-    }
     size_t done = 0;
     for_each_place(text, byte, [&](size_t at) {
         out = copy_bytes(copy_bytes(out, {text.data() + done, at - done}), replacement);
@@ -88,7 +84,7 @@ template <bool ignores_case> Owned str_replace(Value search, Value replace, Valu
     return result;
 }
 
-Rc<String> splice(std::string_view text, const String* middle, int64_t offset, std::optional<int64_t> length) {
+Rc<String> splice(std::string_view text, const String* middle, int64_t offset, int64_t length) {
     const Window cut(text.size(), offset, length);
     Rc<String> result = allocate_checked(text.size() - cut.size + middle->size());
     char* out = copy_bytes(result->mutable_data(), text.substr(0, cut.start));
@@ -96,17 +92,13 @@ Rc<String> splice(std::string_view text, const String* middle, int64_t offset, s
     return result;
 }
 
-Owned substr_replace(Value string, Value replace, Value offset, Value length) {
-    if (string.is_string() && replace.is_string() && offset.is_int() && !length.is_array()) {
-        return splice(string.as_string()->view(), replace.as_string(), offset.as_int(),
-                      length.is_int() ? std::optional(length.as_int()) : std::nullopt);
-    }
+[[gnu::noinline]] Owned splice_by_arrays(Value string, Value replace, Value offset, Value length) {
     OneOrMany replacements(replace), offsets(offset), lengths(length);
     const auto splice_next = [&](std::string_view text) {
         const int64_t start = to_int(offsets.next());
         const Value size = lengths.next();
         const bool is_open = size.is_undef() || length.is_null();
-        const std::optional<int64_t> count = is_open ? std::nullopt : std::optional(to_int(size));
+        const int64_t count = is_open ? INT64_MAX : to_int(size);
         return splice(text, to_string(replacements.next()), start, count);
     };
     if (string.is_string()) {
@@ -124,13 +116,24 @@ Owned substr_replace(Value string, Value replace, Value offset, Value length) {
     return results;
 }
 
+Owned substr_replace(Value string, Value replace, Value offset, Value length) {
+    if (!string.is_string() || !replace.is_string() || !offset.is_int() || length.is_array())
+        return splice_by_arrays(string, replace, offset, length);
+    return splice(string.as_string()->view(), replace.as_string(), offset.as_int(),
+                  length.is_int() ? length.as_int() : INT64_MAX);
+}
+
 Rc<String> translate_bytes(String* string, std::string_view from, std::string_view to) {
     from = from.substr(0, to.size());
-    if (int64_t count = 0; from.size() == 1) return replace_byte(string, from[0], to.substr(0, 1), count);
+    if (from.size() == 1) return exchange_byte(string, from[0], to[0]);
     const std::string_view text = string->view();
     if (ByteSet(from).span(text, false) == text.size()) return string;
-    char table[256];
-    for (int i = 0; i < 256; ++i) table[i] = static_cast<char>(i);
+    static constexpr auto unchanged = [] {
+        std::array<char, 256> bytes{};
+        for (int i = 0; i < 256; ++i) bytes[i] = static_cast<char>(i);
+        return bytes;
+    }();
+    std::array<char, 256> table = unchanged;
     for (size_t i = 0; i < from.size(); ++i) table[static_cast<unsigned char>(from[i])] = to[i];
     Rc<String> result = String::allocate(text.size());
     char* out = result->mutable_data();

@@ -3,8 +3,6 @@
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 
-#include <nmmintrin.h>
-
 #include <algorithm>
 #include <vector>
 
@@ -57,31 +55,26 @@ Rc<String> strrchr(String* haystack, String* needle, bool before) {
     return side_of(haystack, haystack->view().rfind(needle->data()[0]), before);
 }
 
-Rc<String> strpbrk(String* string, std::string_view characters) {
-    if (characters.empty()) throw_argument_error(2, "must be a non-empty string");
-    const size_t at = ByteSet(characters).span(string->view(), false);
+Rc<String> strpbrk(String* string, String* characters) {
+    if (characters->size() == 0) throw_argument_error(2, "must be a non-empty string");
+    const size_t at = ByteSet::listed_by(characters, false).span(string->view(), false);
     return side_of(string, at < string->size() ? at : not_found, false);
 }
 
 bool str_contains(std::string_view haystack, std::string_view needle) {
     return find_bytes(haystack, needle) != not_found;
 }
-bool str_starts_with(std::string_view haystack, std::string_view needle) { return haystack.starts_with(needle); }
-bool str_ends_with(std::string_view haystack, std::string_view needle) { return haystack.ends_with(needle); }
+bool str_starts_with(std::string_view haystack, std::string_view needle) {
+    return needle.size() <= haystack.size() && has_bytes_at(haystack.data(), needle);
+}
+bool str_ends_with(std::string_view haystack, std::string_view needle) {
+    return needle.size() <= haystack.size() && has_bytes_at(haystack.end() - needle.size(), needle);
+}
 
 template <bool inside>
-int64_t span_of(std::string_view string, std::string_view characters, int64_t offset, std::optional<int64_t> length) {
+int64_t span_of(std::string_view string, String* characters, int64_t offset, std::optional<int64_t> length) {
     const std::string_view text = Window(string.size(), offset, length).of(string);
-    if (characters.size() > block_size) return ByteSet(characters).span(text, inside);
-    const __m128i set = first_block(characters);
-    for (size_t start = 0; start < text.size(); start += block_size) {
-        const size_t size = std::min(text.size() - start, block_size);
-        const size_t at =
-            _mm_cmpestri(set, static_cast<int>(characters.size()), first_block({text.data() + start, size}),
-                         static_cast<int>(size), inside ? _SIDD_MASKED_NEGATIVE_POLARITY : 0);
-        if (at < size) return start + at;
-    }
-    return text.size();
+    return ByteSet::listed_by(characters, false).span(text, inside);
 }
 
 int64_t substr_count(std::string_view haystack, std::string_view needle, int64_t offset,
@@ -108,9 +101,7 @@ int64_t substr_compare(std::string_view haystack, std::string_view needle, int64
     }
     const std::string_view a = Window(haystack.size(), offset, length).of(haystack);
     const std::string_view b = Window(needle.size(), 0, length).of(needle);
-    if (ignores_case) return compare_ignoring_case(a, b);
-    const int order = std::memcmp(a.data(), b.data(), std::min(a.size(), b.size()));
-    return order ? order : (a.size() > b.size()) - (a.size() < b.size());
+    return ignores_case ? compare_ignoring_case(a, b) : compare_by_bytes(a, b);
 }
 
 int64_t strnatcmp(std::string_view a, std::string_view b) { return compare_naturally(a, b, false); }

@@ -10,15 +10,41 @@ namespace zou {
 
 namespace {
 
-template <bool (*changes)(char), char (*convert)(char)> Rc<String> convert_case(String* string) {
+/// Changes the case of the letters from `first` on.
+template <char first> Rc<String> convert_case(String* string) {
     const std::string_view text = string->view();
-    size_t same = 0;
-    while (same < text.size() && !changes(text[same])) ++same;
-    if (same == text.size()) return string;
+    const auto changes_in = [](__m128i bytes) { return is_between(bytes, first, first + 25) & _mm_set1_epi8(' '); };
+    if (!any_selected(text, changes_in)) return string;
+    if (text.size() < least_wide_size)
+        return map_blocks(text, [&](__m128i bytes) { return bytes ^ changes_in(bytes); });
     Rc<String> result = String::allocate(text.size());
-    char* out = result->mutable_data();
-    for (size_t i = 0; i < text.size(); ++i) out[i] = convert(text[i]);
+    run_wide(text.size(), [text, out = result->mutable_data()] {
+        for (size_t i = 0; i < text.size(); ++i)
+            out[i] = static_cast<char>(text[i] ^ (static_cast<uint8_t>(text[i] - first) < 26 ? ' ' : 0));
+    });
     return result;
+}
+
+template <bool ignores_case> ZOU_INLINE int compare_blocks(std::string_view a, std::string_view b) {
+    const size_t common = std::min(a.size(), b.size());
+    const auto differences = [](__m128i x, __m128i y) {
+        return (ignores_case ? equal_bytes(lowered(x), lowered(y)) : equal_bytes(x, y)) ^ first_places(block_size);
+    };
+    size_t start = 0;
+    unsigned places = 0;
+    if (common < block_size) {
+        places = differences(first_block({a.data(), common}), first_block({b.data(), common}));
+    } else {
+        for (size_t next = 0; !places && next < common; next += block_size) {
+            start = std::min(next, common - block_size);
+            places = differences(whole_block(a.data() + start), whole_block(b.data() + start));
+        }
+    }
+    if (!places) return (a.size() > b.size()) - (a.size() < b.size());
+    const auto byte_in = [at = start + std::countr_zero(places)](std::string_view text) -> unsigned char {
+        return ignores_case ? to_lower(text[at]) : text[at];
+    };
+    return byte_in(a) - byte_in(b);
 }
 
 /// Compares the runs of digits that start both texts, and moves past them if they are equal.
@@ -55,7 +81,8 @@ public:
     ZOU_INLINE bool matches_at(size_t at) {
         --patience_;
         const std::string_view found(haystack_.data() + at, needle_.size());
-        return gap() <= 1 || (ignores_case ? compare_ignoring_case(found, needle_) == 0 : found == needle_);
+        return gap() <= 1 ||
+               (ignores_case ? compare_ignoring_case(found, needle_) == 0 : has_bytes_at(found.data(), needle_));
     }
 
     /// The first match; or none, with `from` at the end or where the sieve clogged.
@@ -79,9 +106,7 @@ private:
     int patience_ = 64;
 };
 
-} // namespace
-
-ByteSet ByteSet::with_ranges(std::string_view list) {
+ByteSet read_ranges(std::string_view list, bool& has_warned) {
     ByteSet set;
     const auto at = [&](size_t i) { return static_cast<unsigned char>(list[i]); };
     const auto has_dots_at = [&](size_t i) { return i + 1 < list.size() && list[i] == '.' && list[i + 1] == '.'; };
@@ -91,7 +116,7 @@ ByteSet ByteSet::with_ranges(std::string_view list) {
             i += 3;
         } else if (!has_dots_at(i)) {
             set.add(at(i));
-        } else if (i == 0) {
+        } else if (has_warned = true; i == 0) {
             function_warning("Invalid '..'-range, no character to the left of '..'");
         } else if (i + 2 >= list.size()) {
             function_warning("Invalid '..'-range, no character to the right of '..'");
@@ -101,6 +126,51 @@ ByteSet ByteSet::with_ranges(std::string_view list) {
         }
     }
     return set;
+}
+
+} // namespace
+
+ByteSet ByteSet::with_ranges(std::string_view list) {
+    bool has_warned = false;
+    return read_ranges(list, has_warned);
+}
+
+const ByteSet& ByteSet::listed_by(const String* list, bool has_ranges) {
+    struct Line {
+        const String* literal;
+        bool has_ranges;
+        ByteSet set;
+    };
+    static constinit Line lines[32]{}, scratch{};
+    Line& line = list->is_permanent() ? lines[list->hash() % std::size(lines)] : scratch;
+    if (line.literal == list && line.has_ranges == has_ranges) return line.set;
+    return [&]() __attribute__((noinline)) -> const ByteSet& {
+        // A malformed range warns each time.
+        bool has_warned = false;
+        const ByteSet set = has_ranges ? read_ranges(list->view(), has_warned) : ByteSet(list->view());
+        line = {list->is_permanent() && !has_warned ? list : nullptr, has_ranges, set};
+        return line.set;
+    }();
+}
+
+/// Each low half of a byte selects eight bits, one for each high half: in one table below 128, and in another above.
+size_t ByteSet::span_by_blocks(std::string_view text, size_t from, bool inside) const {
+    __m128i tables[2] = {};
+    for (int row = 15; row >= 0; --row) {
+        __m128i& table = tables[row / 8];
+        table = _mm_add_epi8(table, table) | whole_block(reinterpret_cast<const char*>(&members_[row * block_size]));
+    }
+    const __m128i bits = _mm_set1_epi64x(static_cast<int64_t>(0x8040'2010'0804'0201));
+    for (; from < text.size(); from += block_size) {
+        const size_t start = std::min(from, text.size() - block_size);
+        const __m128i bytes = whole_block(text.data() + start);
+        const __m128i column =
+            _mm_shuffle_epi8(tables[0], bytes) | _mm_shuffle_epi8(tables[1], bytes ^ _mm_set1_epi8('\x80'));
+        const __m128i bit = _mm_shuffle_epi8(bits, _mm_srli_epi16(bytes, 4) & _mm_set1_epi8(7));
+        const unsigned ends = equal_bytes(column & bit, bit) ^ (inside ? first_places(block_size) : 0);
+        if (ends) return start + std::countr_zero(ends);
+    }
+    return text.size();
 }
 
 size_t find_bytes(std::string_view haystack, std::string_view needle, size_t from) {
@@ -148,10 +218,16 @@ size_t find_last_bytes(std::string_view haystack, std::string_view needle) {
     return not_found;
 }
 
-Rc<String> lowercase(String* string) { return convert_case<is_upper, to_lower>(string); }
-Rc<String> uppercase(String* string) { return convert_case<is_lower, to_upper>(string); }
+Rc<String> lowercase(String* string) { return convert_case<'A'>(string); }
+Rc<String> uppercase(String* string) { return convert_case<'a'>(string); }
 
-Rc<String> allocate_checked(size_t count, size_t size, size_t extra) {
+Rc<String> exchange_byte(String* string, char byte, char other) {
+    if (!any_selected(string->view(), [byte](__m128i bytes) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte)); }))
+        return string;
+    return map_blocks(string->view(), [=](__m128i bytes) { return exchanged(bytes, byte, other); });
+}
+
+Rc<String> allocate_long(size_t count, size_t size, size_t extra) {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || __builtin_add_overflow(total, extra + 32, &total)) {
         fatal_error("Possible integer overflow in memory allocation ({} * {} + {})", size, count, extra + 32);
@@ -181,18 +257,14 @@ int hex_pair_at(std::string_view text, size_t at) {
     return high < 16 && low < 16 ? high * 16 + low : -1;
 }
 
-int compare_ignoring_case(std::string_view a, std::string_view b) {
+int compare_by_bytes(std::string_view a, std::string_view b) {
     const size_t common = std::min(a.size(), b.size());
-    for (size_t start = 0; start < common; start += block_size) {
-        const auto block_of = [&](std::string_view text) {
-            return lowered(first_block({text.data() + start, common - start}));
-        };
-        const size_t same = std::countr_one(equal_bytes(block_of(a), block_of(b))), at = start + same;
-        if (same < block_size)
-            return static_cast<unsigned char>(to_lower(a[at])) - static_cast<unsigned char>(to_lower(b[at]));
-    }
-    return (a.size() > b.size()) - (a.size() < b.size());
+    if (common <= 4 * block_size) return compare_blocks<false>(a, b);
+    const int difference = std::memcmp(a.data(), b.data(), common);
+    return difference ? difference : (a.size() > b.size()) - (a.size() < b.size());
 }
+
+int compare_ignoring_case(std::string_view a, std::string_view b) { return compare_blocks<true>(a, b); }
 
 int compare_naturally(std::string_view a, std::string_view b, bool ignores_case) {
     for (std::string_view* text : {&a, &b}) {

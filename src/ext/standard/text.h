@@ -21,14 +21,18 @@ public:
     }
     /// As `trim` reads its list, in which "a..z" is a range. Warns of malformed ranges.
     static ByteSet with_ranges(std::string_view list);
+    /// The set that an argument lists. That of a literal is made only once. It is valid until the next call.
+    static const ByteSet& listed_by(const String* list, bool has_ranges);
 
     constexpr void add(unsigned char byte) { members_[byte] = true; }
     constexpr bool has(unsigned char byte) const { return members_[byte]; }
     /// The length of the start of `text` whose bytes are all in the set, or all outside it.
     size_t span(std::string_view text, bool inside = true) const {
+        constexpr size_t by_bytes = 16;
         size_t size = 0;
         const auto ends_at = [&](size_t ahead) { return has(text[size + ahead]) != inside; };
         for (; size + 4 <= text.size(); size += 4) {
+            if (size == by_bytes && text.size() >= 2 * by_bytes) return span_by_blocks(text, size, inside);
             if (ends_at(0)) return size;
             if (ends_at(1)) return size + 1;
             if (ends_at(2)) return size + 2;
@@ -39,8 +43,17 @@ public:
     }
 
 private:
+    size_t span_by_blocks(std::string_view text, size_t from, bool inside) const;
+
     std::array<bool, 256> members_{};
 };
+
+/// `memcmp` for equality that makes no call for short text.
+ZOU_INLINE bool has_bytes_at(const char* place, std::string_view text) {
+    if (text.size() > ShortText::longest) return std::memcmp(place, text.data(), text.size()) == 0;
+    const ShortText found = ShortText::of({place, text.size()}), wanted = ShortText::of(text);
+    return ((found.words[0] ^ wanted.words[0]) | (found.words[1] ^ wanted.words[1])) == 0;
+}
 
 /// Takes linear time whatever the input.
 size_t find_bytes(std::string_view haystack, std::string_view needle, size_t from = 0);
@@ -70,9 +83,14 @@ inline void check_memory_at(size_t piece_number) {
 /// These give the same string if nothing changes.
 Rc<String> lowercase(String* string);
 Rc<String> uppercase(String* string);
+Rc<String> exchange_byte(String* string, char byte, char other);
 
+Rc<String> allocate_long(size_t count, size_t size, size_t extra);
 /// `String::allocate` for `count` pieces of `size` bytes and `extra` more, where the program chose those numbers.
-Rc<String> allocate_checked(size_t count, size_t size = 1, size_t extra = 0);
+ZOU_INLINE Rc<String> allocate_checked(size_t count, size_t size = 1, size_t extra = 0) {
+    const bool is_short = (count | size | extra) < heap::largest_small_size && count * size < heap::largest_small_size;
+    return is_short ? String::allocate(count * size + extra) : allocate_long(count, size, extra);
+}
 
 Rc<String> to_hex(std::string_view bytes);
 /// Appends "%2F" and its kin: `prefix` and two upper-case hexadecimal digits.
@@ -80,6 +98,8 @@ void append_hex_escape(StringBuilder& out, std::string_view prefix, unsigned cha
 /// The byte that the two hexadecimal digits at `at` spell, or -1.
 int hex_pair_at(std::string_view text, size_t at);
 
+/// The difference of the first bytes that differ; else -1, 0 or 1 by the lengths.
+int compare_by_bytes(std::string_view a, std::string_view b);
 int compare_ignoring_case(std::string_view a, std::string_view b);
 /// The order of `strnatcmp`.
 int compare_naturally(std::string_view a, std::string_view b, bool ignores_case);

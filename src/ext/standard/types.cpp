@@ -4,9 +4,9 @@
 #include "value/numbers.h"
 #include "value/short_text.h"
 
-#include <cstdlib>
-
+#include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 namespace zou {
 
@@ -40,6 +40,12 @@ Rc<String> get_debug_type(Value value) {
 
 int64_t intval(Value value, int64_t base) {
     if (base == 10 || !value.is_string()) return to_int(value);
+    // Short runs of plain digits are the usual case.
+    if (const std::string_view digits = value.as_string()->view(); base >= 2 && base <= 36 && digits.size() <= 12) {
+        int64_t number = 0;
+        const auto take = [&](char c) { return number = number * base + digit_value(c), digit_value(c) < base; };
+        if (std::all_of(digits.begin(), digits.end(), take)) return number;
+    }
     std::string text(value.as_string()->view());
     const size_t sign = text.find_first_not_of(" \t\n\r\v\f");
     const size_t start = sign == text.npos ? 0 : sign + (text[sign] == '-' || text[sign] == '+');

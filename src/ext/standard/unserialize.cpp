@@ -27,7 +27,9 @@ struct Session {
         Owned data; ///< Null for `__wakeup`.
     };
 
-    std::vector<Owned> values;    ///< By number less one. Only objects and references are kept; others are null.
+    size_t count = 0; ///< Of the values so far.
+    /// By number less one, as far as the last object or reference. Only those are kept; others are null.
+    std::vector<Owned> values;
     std::set<int64_t> referenced; ///< The numbers that some "R:" may name. Those values are read into references.
     std::vector<Wakeup> wakeups;
     size_t woken = 0;
@@ -76,7 +78,6 @@ const Property* declared_property(Class* klass, const PropertyName& name) {
 class Parser {
 public:
     Parser(std::string_view text, Session& session) : text_(text), session_(session) {
-        if (session.values.empty()) session.values.reserve(std::min<size_t>(text.size() / 12 + 1, 1024));
         for (size_t found = 0; (found = find_bytes(text, "R:", found)) != not_found;) {
             found += 2;
             session.referenced.insert(std::strtoll(text.data() + found, nullptr, 10));
@@ -86,14 +87,13 @@ public:
     size_t at = 0;
 
     /// A reference if a later "R:" may name it.
-    Owned read() {
+    ZOU_INLINE Owned read() {
         if (peek() == 'R') return read_back_reference();
-        const size_t index = session_.values.size();
-        session_.values.emplace_back(!session_.referenced.empty() && session_.referenced.contains(index + 1)
-                                         ? Owned(Reference::make(ArrayRc()))
-                                         : Owned());
-        Owned value = read_plain(index);
-        if (value.is_undef() || (!value.is_object() && !session_.values[index].is_reference())) return value;
+        const size_t index = session_.count++;
+        const bool is_referenced = !session_.referenced.empty() && session_.referenced.contains(index + 1);
+        if (is_referenced) remember(index, Reference::make(ArrayRc()));
+        Owned value = peek() == 's' ? read_string() : read_plain(index);
+        if (value.is_undef() || (!value.is_object() && !is_referenced)) return value;
         remember(index, value);
         return session_.values[index];
     }
@@ -102,7 +102,11 @@ private:
     static Owned failure() { return Value::undef(); }
     char peek(size_t ahead = 0) const { return at + ahead < text_.size() ? text_[at + ahead] : '\0'; }
     bool take(char c) { return peek() == c && (++at, true); }
-    void remember(size_t index, Value value) { assign(session_.values[index], value); }
+    void remember(size_t index, Value value) {
+        if (index >= session_.values.size()) session_.values.resize(index + 1);
+        Owned& kept = session_.values[index];
+        value.is_reference() ? void(kept = value) : void(assign(kept, value));
+    }
 
     /// Takes "x:" and the text up to `end`, if that has only the given characters.
     std::optional<std::string_view> take_token(const ByteSet& characters, char end) {
@@ -132,6 +136,11 @@ private:
         const std::string_view text = text_.substr(at, *size);
         at += *size;
         return take('"') && take(end) ? std::optional(text) : std::nullopt;
+    }
+
+    ZOU_INLINE Owned read_string() {
+        const auto text = take_quoted(';');
+        return text ? Owned(String::make(*text)) : failure();
     }
 
     [[gnu::noinline]] Owned read_escaped_string() {
@@ -185,10 +194,7 @@ private:
             return peek(3) == ';' && take_token(bits, ';') ? Owned(text_[at - 2] == '1') : failure();
         case 'i':
         case 'd': return read_number();
-        case 's': {
-            const auto text = take_quoted(';');
-            return text ? Owned(String::make(*text)) : failure();
-        }
+        case 's': return read_string();
         case 'S': return read_escaped_string();
         case 'r': return read_back_reference();
         case 'a': return read_array();
@@ -201,13 +207,14 @@ private:
     }
 
     /// A string key. Records repeat theirs, and a shared one is neither allocated nor hashed again.
-    Owned read_name() {
+    ZOU_INLINE Owned read_name() {
         const auto text = take_quoted(';');
         if (!text) return failure();
-        if (text->empty()) return String::empty();
-        Rc<String>& recent =
-            recent_names_[(text->size() * 5 + text->front() + size_t{3} * text->back()) % recent_names_.size()];
-        if (!recent || recent->view() != *text) recent = String::make(*text);
+        if (text->size() <= 1 || text_.size() < least_with_records) return String::make(*text);
+        if (recent_names_.empty()) recent_names_.resize(64);
+        Rc<String>& recent = recent_names_[(text->size() * 5 + text->front() + size_t{3} * text->back()) % 64];
+        if (!recent || recent->size() != text->size() || !has_bytes_at(recent->data(), *text))
+            recent = String::make(*text);
         return recent;
     }
 
@@ -240,6 +247,8 @@ private:
                         : text_.substr(at).starts_with("i:0;") ? ArrayRc::list(room)
                                                                : ArrayRc::map(room);
         const auto store = [&](Value key, Owned value) {
+            if (key.is_int() && key.as_int() == array->size() && array->has_list_layout())
+                return void(array.append(std::move(value)));
             array.set(key.is_int() ? Key(key.as_int()) : Key(key.as_string()), std::move(value));
         };
         return read_entries(count, [](Value) { return true; }, store) ? Owned(std::move(array)) : failure();
@@ -390,7 +399,8 @@ private:
 
     std::string_view text_;
     Session& session_;
-    std::array<Rc<String>, 32> recent_names_;
+    static constexpr size_t least_with_records = 256;
+    std::vector<Rc<String>> recent_names_;
 };
 
 void read_options(Session& session, const Array* options) {
@@ -448,13 +458,13 @@ Owned unserialize_value(std::string_view text, Array* options) {
     Session& session = shared->session ? *shared->session : own.emplace();
     const Temporarily classes(session.allowed_classes, session.allowed_classes);
     const Temporarily limit(session.depth_limit, session.depth_limit), depth(session.depth, session.depth);
-    read_options(session, options);
+    if (!options->is_empty()) read_options(session, options);
     Parser parser(text, session);
-    const size_t first = session.values.size();
+    const size_t first = session.count;
     const Owned value = parser.read();
     if (value.is_undef()) {
         // No back reference may reach what is half made.
-        for (Owned& made : std::span(session.values).subspan(first)) made = Owned();
+        for (Owned& made : std::span(session.values).subspan(std::min(first, session.values.size()))) made = Owned();
         function_warning("Error at offset {} of {} bytes", parser.at, text.size());
     } else if (parser.at < text.size()) {
         function_warning("Extra data starting at offset {} of {} bytes", parser.at, text.size());

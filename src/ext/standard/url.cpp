@@ -1,4 +1,5 @@
 // URLs and query strings.
+#include "ext/standard/byte_blocks.h"
 #include "ext/standard/encodings.h"
 #include "ext/standard/object_views.h"
 #include "ext/standard/text.h"
@@ -31,15 +32,31 @@ template <bool is_raw> Rc<String> url_encode(String* string) {
         if (!is_raw) table[' '] = {{'+'}, 1};
         return table;
     }();
-    size_t size = 0;
-    for (const unsigned char byte : string->view()) size += spellings[byte].size;
-    if (size == string->size() && (is_raw || string->view().find(' ') == not_found)) return string;
+    const std::string_view text = string->view();
+    const auto escapes_in = [text](size_t start) {
+        const __m128i bytes = first_block(text.substr(start));
+        const auto is = [bytes](char c) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)); };
+        const __m128i is_short = is_between(bytes | _mm_set1_epi8(' '), 'a', 'z') | is_between(bytes, '0', '9') |
+                                 is_between(bytes, '-', '.') | is('_') | is(is_raw ? '~' : ' ');
+        return ~_mm_movemask_epi8(is_short) & first_places(text.size() - start);
+    };
+    size_t size = text.size();
+    for (size_t start = 0; start < text.size(); start += block_size)
+        size += 2 * size_t(std::popcount(escapes_in(start)));
+    if (size == text.size()) return is_raw ? Rc(string) : exchange_byte(string, ' ', '+');
     // Each spelling is written whole, and the next one overwrites what was too much.
     Rc<String> result = allocate_checked(size + sizeof(Spelling));
     char* out = result->mutable_data();
-    for (const unsigned char byte : string->view()) {
-        std::memcpy(out, &spellings[byte], sizeof(Spelling));
-        out += spellings[byte].size;
+    for (size_t start = 0; start < text.size(); start += block_size) {
+        if (start + block_size <= text.size() && !escapes_in(start)) {
+            const __m128i bytes = whole_block(text.data() + start);
+            store_block(std::exchange(out, out + block_size), is_raw ? bytes : exchanged(bytes, ' ', '+'));
+            continue;
+        }
+        for (const unsigned char byte : text.substr(start, block_size)) {
+            std::memcpy(out, &spellings[byte], sizeof(Spelling));
+            out += spellings[byte].size;
+        }
     }
     result->truncate(size);
     return result;
@@ -72,7 +89,8 @@ public:
         if (colon == not_found) return without_scheme();
 
         const std::string_view before = url.substr(0, colon), after = url.substr(colon + 1);
-        const size_t digits = ByteSet("0123456789").span(after);
+        static constexpr ByteSet decimal("0123456789");
+        const size_t digits = decimal.span(after);
         const bool is_like_port = digits > 0 && digits < 6 && (digits == after.size() || after[digits] == '/');
         const bool is_scheme = colon > 0 && std::all_of(before.begin(), before.end(), [](char c) {
                                    return is_alnum(c) || c == '+' || c == '.' || c == '-';
@@ -99,7 +117,8 @@ private:
     }
 
     bool read_authority(std::string_view rest) {
-        std::string_view host = rest.substr(0, rest.find_first_of("/?#"));
+        static constexpr ByteSet ends("/?#");
+        std::string_view host = rest.substr(0, ends.span(rest, false));
         rest.remove_prefix(host.size());
         if (const size_t at = host.rfind('@'); at != not_found) {
             const size_t colon = std::min(host.find(':'), at);
@@ -126,22 +145,27 @@ private:
     }
 };
 
+Rc<String> without_controls(std::string_view text) {
+    const auto cleaned = [](__m128i bytes) {
+        return exchanged(_mm_blendv_epi8(bytes, _mm_set1_epi8('_'), is_between(bytes, 0, ' ' - 1)), '\x7f', '_');
+    };
+    return map_blocks(text, cleaned);
+}
+
 Owned parse_url(std::string_view url, int64_t wanted) {
     UrlParts parsed;
     if (!parsed.read(url)) return false;
     const auto value_of = [&](int64_t component) -> Owned {
         if (!parsed.parts[component]) return {};
         if (component == Port) return parsed.port;
-        std::string text(*parsed.parts[component]);
-        std::replace_if(text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, '_');
-        return String::make(text);
+        return without_controls(*parsed.parts[component]);
     };
     if (wanted >= ComponentCount) throw_argument_error(2, "must be a valid URL component identifier, {} given", wanted);
     if (wanted >= 0) return value_of(wanted);
     String* const names[] = {"scheme"_s, "host"_s, "port"_s, "user"_s, "pass"_s, "path"_s, "query"_s, "fragment"_s};
-    ArrayRc all;
+    ArrayRc all = ArrayRc::map(std::ranges::count_if(parsed.parts, [](const auto& part) { return part.has_value(); }));
     for (int component = 0; component < ComponentCount; ++component) {
-        if (parsed.parts[component]) all.set(names[component], value_of(component));
+        if (parsed.parts[component]) all.add(Key::verbatim(names[component])) = value_of(component).leak();
     }
     return all;
 }

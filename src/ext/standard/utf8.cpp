@@ -1,14 +1,10 @@
 #include "ext/standard/utf8.h"
 
-#include <nmmintrin.h>
+#include "ext/standard/byte_blocks.h"
 
 namespace zou {
 
 namespace {
-
-constexpr size_t block_size = sizeof(__m128i);
-
-__m128i load_block(const void* bytes) { return _mm_loadu_si128(static_cast<const __m128i*>(bytes)); }
 
 /// Not zero where `block` is malformed, by the method of Keiser and Lemire, "Validating UTF-8 In Less Than One
 /// Instruction Per Byte": three half-bytes of each pair of bytes give the faults that it could have.
@@ -64,7 +60,7 @@ __m128i faults_in(__m128i block, __m128i previous) {
                                                  cut,
                                                  cut};
     const auto look_up = [](const uint8_t* table, __m128i halves) {
-        return _mm_shuffle_epi8(load_block(table), halves & _mm_set1_epi8(15));
+        return _mm_shuffle_epi8(whole_block(reinterpret_cast<const char*>(table)), halves & _mm_set1_epi8(15));
     };
     const __m128i first = _mm_alignr_epi8(block, previous, 15);
     const __m128i faults = look_up(by_first_high, _mm_srli_epi16(first, 4)) & look_up(by_first_low, first) &
@@ -114,14 +110,11 @@ void append_utf8(StringBuilder& out, char32_t codepoint) {
 size_t ascii_prefix_size(std::string_view text) {
     size_t size = 0;
     for (; size + block_size <= text.size(); size += block_size) {
-        if (const unsigned high = _mm_movemask_epi8(load_block(&text[size]))) return size + std::countr_zero(high);
+        if (const unsigned high = _mm_movemask_epi8(whole_block(&text[size]))) return size + std::countr_zero(high);
     }
-    for (uint64_t word; size + 8 <= text.size(); size += 8) {
-        std::memcpy(&word, text.data() + size, 8);
-        if (word & 0x8080808080808080) break;
-    }
-    while (size < text.size() && !(text[size] & 0x80)) ++size;
-    return size;
+    const size_t last = text.size() - std::min(text.size(), block_size);
+    const unsigned high = _mm_movemask_epi8(first_block(text.substr(last)));
+    return high ? last + std::countr_zero(high) : text.size();
 }
 
 bool is_valid_utf8(std::string_view text) {
@@ -129,14 +122,12 @@ bool is_valid_utf8(std::string_view text) {
     if (text.empty()) return true;
     __m128i previous = _mm_setzero_si128(), faults = previous;
     for (; text.size() >= block_size; text.remove_prefix(block_size)) {
-        const __m128i block = load_block(text.data());
+        const __m128i block = whole_block(text.data());
         if (_mm_movemask_epi8(block | previous)) faults |= faults_in(block, previous);
         previous = block;
     }
     // The zeros after the end show a character that is cut off.
-    char last[block_size] = {};
-    copy_bytes(last, text);
-    faults |= faults_in(load_block(last), previous);
+    faults |= faults_in(first_block(text), previous);
     return _mm_testz_si128(faults, faults);
 }
 

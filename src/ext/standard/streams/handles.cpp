@@ -19,7 +19,7 @@ Rc<Resource> fopen(Path filename, std::string_view mode, bool uses_include_path,
 }
 
 bool fclose(Resource* resource) {
-    return dynamic_cast<DirectoryStream*>(&stream_argument(resource)) ? refuse_to_close() : close_stream(resource);
+    return stream_argument(resource).lists_names() ? refuse_to_close() : close_stream(resource);
 }
 
 Rc<String> fread(Resource* resource, int64_t length) {

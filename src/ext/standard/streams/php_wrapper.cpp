@@ -18,11 +18,15 @@ namespace {
 
 class MemoryStream final : public Stream {
 public:
-    MemoryStream(const char* stream_kind, std::string_view open_mode, std::string_view content = {})
-        : content_(content), size_(content.size()) {
-        kind = stream_kind;
-        mode = open_mode.find('a') != not_found ? "a+b" : open_mode.find_first_of("wxc+") != not_found ? "w+b" : "rb";
-        is_writable_ = mode != "rb";
+    enum Origin { Memory, Temporary, Input, Data };
+
+    MemoryStream(Origin origin, std::string_view open_mode, std::string_view content = {})
+        : origin_(origin), content_(content), size_(content.size()) {
+        static constexpr const char* kinds[] = {"MEMORY", "TEMP", "Input", "RFC2397"};
+        static constexpr ByteSet for_writing("awxc+");
+        kind = kinds[origin];
+        is_writable_ = for_writing.span(open_mode, false) < open_mode.size();
+        mode = std::string_view(!is_writable_ ? "rb" : open_mode.find('a') != not_found ? "a+b" : "w+b");
     }
     ~MemoryStream() override {
         finish_unreferenced();
@@ -46,7 +50,7 @@ public:
         return true;
     }
     void describe(ArrayRc& meta) override {
-        if (kind == std::string_view("MEMORY")) Stream::describe(meta);
+        if (origin_ == Memory) Stream::describe(meta);
         for (const auto [key, value] : *details) meta.set(key, value);
     }
 
@@ -86,12 +90,12 @@ private:
                                            : pread(file_, bytes, size, static_cast<off_t>(at_));
         if (count < 0) return {};
         at_ += count;
-        has_ended_ = kind == std::string_view("MEMORY") ? count == 0 : static_cast<size_t>(count) < size;
+        has_ended_ = origin_ == Memory ? count == 0 : static_cast<size_t>(count) < size;
         return count;
     }
 
     Size write_raw(std::string_view bytes) override {
-        if (kind == std::string_view("RFC2397")) return refuse_to_write();
+        if (origin_ == Data) return refuse_to_write();
         if (mode[0] == 'a') at_ = size_;
         if (!is_writable_ || (at_ + bytes.size() > size_ && !resize(at_ + bytes.size()))) return {};
         if (file_ < 0) bytes.copy(content_.data() + at_, bytes.size());
@@ -106,6 +110,7 @@ private:
         return at_ = offset;
     }
 
+    Origin origin_;
     std::string content_;
     size_t size_, at_ = 0;
     int file_ = -1;
@@ -170,16 +175,18 @@ public:
     constexpr PhpWrapper() : StreamWrapper("PHP") {}
 
     std::unique_ptr<Stream> open(const OpenRequest& request, std::string& error) override {
-        const std::string path = to_lower(request.url.substr(6));
+        const std::string_view written = std::string_view(request.url).substr(6);
+        if (compare_ignoring_case(written, "memory") == 0)
+            return std::make_unique<MemoryStream>(MemoryStream::Memory, request.mode);
+        const std::string path = to_lower(written);
         if (path.starts_with("temp")) {
             const int64_t most = path.starts_with("temp/maxmemory:") ? std::atoll(&path[15]) : 2 << 20;
             if (most < 0) throw_argument_error(2, "must be greater than or equal to 0");
-            auto stream = std::make_unique<MemoryStream>("TEMP", request.mode);
+            auto stream = std::make_unique<MemoryStream>(MemoryStream::Temporary, request.mode);
             stream->most_in_memory = most;
             return stream;
         }
-        if (path == "memory") return std::make_unique<MemoryStream>("MEMORY", request.mode);
-        if (path == "input") return std::make_unique<MemoryStream>("Input", "r");
+        if (path == "input") return std::make_unique<MemoryStream>(MemoryStream::Input, "r");
         if (path == "output") return std::make_unique<OutputStream>();
         if (path.starts_with("filter/")) return open_filtered(request, std::string_view(request.url).substr(12), error);
 
@@ -234,7 +241,7 @@ public:
         const Rc<String> content =
             is_base64 ? base64_decode(rest.substr(comma + 1), true) : decode_url(rest.substr(comma + 1));
         if (!content) return refuse("unable to decode");
-        auto stream = std::make_unique<MemoryStream>("RFC2397", "r", content->view());
+        auto stream = std::make_unique<MemoryStream>(MemoryStream::Data, "r", content->view());
         stream->mode = request.mode;
         stream->details = std::move(details);
         return stream;

@@ -10,6 +10,7 @@
 #include <grp.h>
 #include <pwd.h>
 #include <sys/file.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace zou {
@@ -22,8 +23,9 @@ public:
         : descriptor_(descriptor), is_temporary_(is_temporary) {
         mode = open_mode;
         struct stat about{};
-        fstat(descriptor, &about);
+        syscall(SYS_fstat, descriptor, &about); // The C library takes a slower way, through an empty path.
         is_regular_ = S_ISREG(about.st_mode);
+        size_when_opened_ = is_regular_ ? about.st_size : 0;
         reads_fully_ = is_seekable = is_regular_ || lseek(descriptor, 0, SEEK_CUR) >= 0;
     }
     ~FileStream() override {
@@ -59,7 +61,7 @@ private:
         forget_file_status();
         const ssize_t count = ::read(descriptor_, bytes, size);
         has_ended_ = count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR && errno != EBADF);
-        return count >= 0 ? count : failure("Read", std::min(size, chunk_size));
+        return count >= 0 ? count : failure("Read", chunk_size);
     }
 
     Size write_raw(std::string_view bytes) override {
@@ -75,7 +77,10 @@ private:
         return reached < 0 ? std::nullopt : std::optional(reached);
     }
 
+    size_t expected_rest() const override { return std::max<int64_t>(size_when_opened_ - position_, 0); }
+
     int descriptor_;
+    int64_t size_when_opened_;
     bool is_temporary_, is_regular_;
     bool is_closed_by_script_ = false;
 };

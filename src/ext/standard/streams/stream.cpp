@@ -24,28 +24,52 @@ bool run_filters(Stream& stream, const FilterChain& chain, size_t first, std::st
 } // namespace
 
 Stream::Size Stream::fill() {
-    buffer_.erase(0, std::exchange(consumed_, 0));
-    std::string chunk;
-    while (chunk.empty() && !has_filters_ended_) {
-        chunk.resize(std::min<size_t>(chunk_size, 1 << 20));
-        const Size count = read_raw(chunk.data(), chunk.size());
+    // PHP code that runs meanwhile may use the stream, so the bytes go elsewhere first.
+    std::string chunk = std::move(spare_);
+    size_t size = 0;
+    while (size == 0 && !has_filters_ended_) {
+        const size_t room = std::min<size_t>(chunk_size, 1 << 20);
+        if (chunk.size() < room) chunk.resize(room);
+        const Size count = read_raw(chunk.data(), room);
         if (!count) return {};
-        chunk.resize(*count);
+        size = *count;
         if (read_filters.empty()) break;
         has_filters_ended_ = has_ended_;
+        chunk.resize(size);
         if (!run_filters(*this, read_filters, 0, chunk, has_ended_))
             return has_ended_ = has_filter_failed_ = true, Size();
+        size = chunk.size();
         if (*count == 0) break;
     }
-    buffer_ += chunk;
-    return chunk.size();
+    if (unread_size() == 0) {
+        buffer_.swap(chunk);
+        consumed_ = filled_ = 0;
+    } else {
+        keep_only_unread().append(chunk, 0, size);
+    }
+    filled_ += size;
+    spare_ = std::move(chunk);
+    return size;
+}
+
+std::string& Stream::keep_only_unread() {
+    buffer_.resize(filled_);
+    filled_ -= consumed_;
+    return buffer_.erase(0, std::exchange(consumed_, 0));
 }
 
 std::string_view Stream::take(size_t size) {
-    const std::string_view bytes = std::string_view(buffer_).substr(consumed_, size);
+    const std::string_view bytes = unread().substr(0, size);
     consumed_ += bytes.size();
     position_ += static_cast<int64_t>(bytes.size());
     return bytes;
+}
+
+Stream::Size Stream::read_past_buffer(StringBuilder& out, size_t room) {
+    const Size count = read_raw(out.extend(room), room);
+    out.truncate(out.size() - room + count.value_or(0));
+    position_ += static_cast<int64_t>(count.value_or(0));
+    return count;
 }
 
 Stream::Size Stream::read(StringBuilder& out, size_t size) {
@@ -54,10 +78,7 @@ Stream::Size Stream::read(StringBuilder& out, size_t size) {
     for (size_t left; (left = size - (out.size() - before)) > 0 && (reads_fully_ || left == size);) {
         Size count;
         if (reads_fully_ && left >= chunk_size && read_filters.empty()) {
-            const size_t room = std::min(left, std::max<size_t>(out.size(), 64 * 1024));
-            count = read_raw(out.extend(room), room);
-            out.truncate(out.size() - room + count.value_or(0));
-            position_ += static_cast<int64_t>(count.value_or(0));
+            count = read_past_buffer(out, std::min(left, std::max<size_t>(out.size(), 64 * 1024)));
         } else {
             count = fill();
             out += take(left);
@@ -75,6 +96,13 @@ Rc<String> Stream::read_rest(size_t most) {
 }
 
 bool Stream::read_rest(StringBuilder& out, size_t most) {
+    // A file that gives just what it was known to hold, when asked for more, has ended.
+    if (const size_t expected = expected_rest();
+        expected > 0 && out.size() + expected < most && read_filters.empty() && !unread_size()) {
+        const Size count = read_past_buffer(out, expected + 1);
+        has_ended_ |= count == expected;
+        if (!count || has_ended_) return count.has_value();
+    }
     while (out.size() < most) {
         const Size count = read(out, most - out.size());
         if (!count) return false;
@@ -84,14 +112,18 @@ bool Stream::read_rest(StringBuilder& out, size_t most) {
 }
 
 Stream::LineEnd Stream::initial_line_end() {
-    return setting_flag("auto_detect_line_endings") ? LineEnd::Unknown : LineEnd::Feed;
+    static constinit uint32_t generation_without = ~0u;
+    if (generation_without != settings.generation && !setting_flag("auto_detect_line_endings"))
+        generation_without = settings.generation;
+    return generation_without != settings.generation ? LineEnd::Unknown : LineEnd::Feed;
 }
 
 std::string_view Stream::detect_line_end() {
     while (line_end_ == LineEnd::Unknown) {
-        const size_t at = buffer_.find_first_of("\r\n", consumed_);
+        const size_t at = unread().find_first_of("\r\n");
         if (at != not_found)
-            line_end_ = buffer_[at] == '\r' && buffer_[at + 1] != '\n' ? LineEnd::Return : LineEnd::Feed;
+            line_end_ =
+                unread()[at] == '\r' && !unread().substr(at).starts_with("\r\n") ? LineEnd::Return : LineEnd::Feed;
         if (at == not_found && fill().value_or(0) == 0) break;
     }
     return line_end_ == LineEnd::Return ? "\r" : "\n";
@@ -100,7 +132,7 @@ std::string_view Stream::detect_line_end() {
 Rc<String> Stream::read_line(size_t most, std::string_view ending, bool keeps_ending) {
     if (keeps_ending && line_end_ != LineEnd::Feed) ending = detect_line_end();
     for (size_t searched = 0;;) {
-        const std::string_view unread = std::string_view(buffer_).substr(consumed_, most);
+        const std::string_view unread = this->unread().substr(0, most);
         if (const size_t at = ending.empty() ? not_found : find_bytes(unread, ending, searched); at != not_found) {
             return String::make(take(at + ending.size()).substr(0, keeps_ending ? not_found : at));
         }
@@ -115,8 +147,8 @@ Rc<String> Stream::read_line(size_t most, std::string_view ending, bool keeps_en
 }
 
 Stream::Size Stream::write_unfiltered(std::string_view bytes) {
-    if (is_seekable && unread_size() > 0) {
-        consumed_ = buffer_.size();
+    if (is_seekable && unread_size() > 0 && !bytes.empty()) {
+        consumed_ = filled_;
         seek_raw(position_, SEEK_SET);
     }
     size_t done = 0;
@@ -174,14 +206,19 @@ bool Stream::seek(int64_t offset, int whence) {
     const std::optional<int64_t> reached = seek_raw(offset, whence);
     if (!reached) return false;
     position_ = *reached;
-    consumed_ = buffer_.size();
+    consumed_ = filled_;
     has_ended_ = has_filters_ended_ = has_filter_failed_ = false;
     return true;
 }
 
 bool Stream::refilter(StreamFilter& filter) {
-    buffer_.erase(0, std::exchange(consumed_, 0));
-    return buffer_.empty() || filter.transform(*this, buffer_, false);
+    std::string bytes(unread());
+    if (bytes.empty()) return true;
+    if (!filter.transform(*this, bytes, false)) return false;
+    buffer_ = std::move(bytes);
+    consumed_ = 0;
+    filled_ = buffer_.size();
+    return true;
 }
 
 bool Stream::drain_filter(size_t index) {
@@ -192,9 +229,11 @@ bool Stream::drain_filter(size_t index) {
 
 void Stream::finish() {
     if (std::exchange(is_finished_, true)) return;
-    if (std::string rest; run_filters(*this, write_filters, 0, rest, true)) write_unfiltered(rest);
+    if (std::string rest; !write_filters.empty() && run_filters(*this, write_filters, 0, rest, true))
+        write_unfiltered(rest);
     const CallingOut guard(*this);
     for (FilterChain* chain : {&read_filters, &write_filters}) {
+        if (chain->empty()) continue;
         for (const auto& filter : std::exchange(*chain, {})) filter->close();
     }
     finish_raw();
@@ -202,6 +241,7 @@ void Stream::finish() {
 
 void Stream::finish_unreferenced() noexcept {
     resource = nullptr;
+    if (is_finished_) return;
     Object* pending = std::exchange(request.exception, nullptr);
     try {
         if (!request.has_failed) finish();

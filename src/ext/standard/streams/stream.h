@@ -46,7 +46,7 @@ public:
     bool seek(int64_t offset, int whence);
     int64_t position() const { return position_; }
     bool is_at_end() { return unread_size() == 0 && (has_ended_ || probe_end()); }
-    size_t unread_size() const { return buffer_.size() - consumed_; }
+    size_t unread_size() const { return filled_ - consumed_; }
     /// Passes what is already buffered through a filter that is about to be appended.
     bool refilter(StreamFilter& filter);
     /// Lets a write filter that is about to be removed give what it holds back.
@@ -54,6 +54,7 @@ public:
     /// The last step before closing that may run PHP code.
     void finish();
 
+    virtual bool lists_names() const { return false; }
     virtual bool flush() { return true; }
     virtual bool can_truncate() { return false; }
     virtual bool truncate(size_t) { return false; }
@@ -86,6 +87,8 @@ protected:
     virtual Size write_raw(std::string_view bytes) = 0;
     /// The new position.
     virtual std::optional<int64_t> seek_raw(int64_t, int) { return {}; }
+    /// How much of a regular file was left when it was opened, or else zero.
+    virtual size_t expected_rest() const { return 0; }
     virtual bool probe_end() { return false; }
     virtual void finish_raw() {}
     /// For the destructor of the last subclass. What is thrown stays pending.
@@ -102,11 +105,14 @@ private:
     static LineEnd initial_line_end();
     std::string_view detect_line_end();
     Size fill();
+    Size read_past_buffer(StringBuilder& out, size_t room);
+    std::string_view unread() const { return {buffer_.data() + consumed_, unread_size()}; }
+    std::string& keep_only_unread();
     std::string_view take(size_t size);
     Size write_unfiltered(std::string_view bytes);
 
-    std::string buffer_;
-    size_t consumed_ = 0;
+    std::string buffer_, spare_;
+    size_t consumed_ = 0, filled_ = 0; ///< Places in the buffer.
     bool has_filters_ended_ = false, has_filter_failed_ = false;
     bool is_finished_ = false;
 };
@@ -136,6 +142,7 @@ public:
         mode = "r";
     }
 
+    bool lists_names() const override { return true; }
     /// Null at the end.
     virtual Rc<String> next_name() = 0;
     virtual void rewind() = 0;

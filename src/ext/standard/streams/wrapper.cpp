@@ -27,7 +27,7 @@ std::string_view scheme_of(std::string_view url) {
 
 StreamWrapper* find_wrapper(std::string_view scheme) {
     for (const auto& [name, wrapper] : wrappers->table) {
-        if (equals_ignoring_case(name, scheme)) return wrapper;
+        if (name.size() == scheme.size() && equals_ignoring_case(name, scheme)) return wrapper;
     }
     return nullptr;
 }
@@ -99,6 +99,7 @@ WrapperTable& active_wrappers() {
 
 StreamWrapper& wrapper_for(std::string& url, bool is_quiet) {
     if (!needs_wrapper(url)) return plain_files();
+    if (!wrappers->may_have_changed && url.starts_with("php://")) return php_wrapper();
     return locate_wrapper(url, [&](const std::string& message) {
         if (!is_quiet) function_warning("{}", message);
     });
