@@ -21,7 +21,9 @@ struct Compilation {
     const Instruction* start; ///< Null for the function's own entry.
     Entry entry = nullptr;
     std::span<const Assumption> assumptions;
-    uint32_t generation; ///< The function's count of discards when this was made.
+    uint32_t generation;    ///< The function's count of discards when this was made.
+    uint32_t surprises = 0; ///< Likewise.
+    bool has_guessed_wrong = false;
     /// In a generator: the first slot that is not in its frame but on the stack, where inlined calls are.
     uint32_t first_stack_slot = UINT32_MAX;
     uint32_t frame_bytes = 0; ///< Of the machine's stack.

@@ -66,10 +66,12 @@ Ref Emitter::append_guard(const Node& node, const Expectation& expectation) {
 }
 
 Ref Emitter::append_pure(const Node& node) {
-    Ref& cached =
-        pure_nodes_[(node.inputs[0] * 7 + node.inputs[1] * 3 + static_cast<uint32_t>(node.op)) % pure_nodes_.size()];
+    Ref& cached = pure_nodes_[(node.inputs[0] * 7 + node.inputs[1] * 3 + static_cast<uint32_t>(node.op) +
+                               static_cast<uint32_t>(node.imm / 4)) %
+                              pure_nodes_.size()];
     const Node& known = graph_[cached];
-    if (cached < first_available_ || known.op != node.op || known.inputs != node.inputs) cached = append(node);
+    if (cached < first_available_ || known.op != node.op || known.inputs != node.inputs || known.imm != node.imm)
+        cached = append(node);
     return cached;
 }
 
@@ -123,7 +125,7 @@ Ref Emitter::checked(Ir op, Ref a, Ref b, SnapshotId on_overflow) {
     return append_guard({.op = op, .rep = Rep::Word, .inputs = {a, b}, .snapshot = on_overflow}, fitting_int);
 }
 
-Ref Emitter::divide(Ref a, Ref b) {
+Ref Emitter::divide(Ref a, Ref b, bool may_be_negative) {
     const int64_t divisor = constant_of(b).value_or(0);
     if (divisor <= 0) return binary(Ir::Divide, a, b);
     if (divisor == 1) return a;
@@ -131,7 +133,7 @@ Ref Emitter::divide(Ref a, Ref b) {
 
     // Granlund and Montgomery's division by an invariant integer: multiply by a scaled reciprocal.
     const int bits = static_cast<int>(std::bit_width(static_cast<uint64_t>(divisor - 1)));
-    const Ref sign = binary_imm(Ir::ShiftRight, a, 63);
+    const Ref sign = may_be_negative ? binary_imm(Ir::ShiftRight, a, 63) : constant(0);
     if (std::has_single_bit(static_cast<uint64_t>(divisor)))
         return binary_imm(Ir::ShiftRight, binary(Ir::Add, a, binary_imm(Ir::And, sign, divisor - 1)), bits);
     const auto reciprocal = static_cast<int64_t>((__uint128_t{1} << (63 + bits)) / static_cast<uint64_t>(divisor) + 1);
@@ -139,9 +141,12 @@ Ref Emitter::divide(Ref a, Ref b) {
     return binary(Ir::Subtract, binary_imm(Ir::ShiftRight, scaled, bits - 1), sign);
 }
 
-Ref Emitter::remainder(Ref a, Ref b) {
-    if (constant_of(b).value_or(0) <= 0) return binary(Ir::Remainder, a, b);
-    return binary(Ir::Subtract, a, binary(Ir::Multiply, divide(a, b), b));
+Ref Emitter::remainder(Ref a, Ref b, bool may_be_negative) {
+    const int64_t divisor = constant_of(b).value_or(0);
+    if (divisor <= 0) return binary(Ir::Remainder, a, b);
+    if (!may_be_negative && std::has_single_bit(static_cast<uint64_t>(divisor)))
+        return binary_imm(Ir::And, a, divisor - 1);
+    return binary(Ir::Subtract, a, binary(Ir::Multiply, divide(a, b, may_be_negative), b));
 }
 
 Node Emitter::addressed(Ir op, Rep rep, Address address) {
@@ -176,6 +181,12 @@ Ref Emitter::load(uint8_t width, Address address, Rep rep) {
     Node node = addressed(Ir::Load, rep, address);
     node.width = width;
     return append(node);
+}
+
+Ref Emitter::load_steady(uint8_t width, Address address) {
+    Node node = addressed(Ir::Load, Rep::Word, address);
+    node.width = width;
+    return append_pure(node);
 }
 
 void Emitter::store(uint8_t width, Address address, Ref value) {

@@ -45,14 +45,16 @@ public:
     Ref binary_imm(Ir op, Ref a, int64_t b) { return binary(op, a, constant(b)); }
     Ref unary(Ir op, Ref a);
     Ref checked(Ir op, Ref a, Ref b, SnapshotId on_overflow);
-    /// Truncating division and its remainder, by a positive number.
-    Ref divide(Ref a, Ref b);
-    Ref remainder(Ref a, Ref b);
+    /// Truncating division and its remainder, by a positive number. Both are shorter if `a` is not negative.
+    Ref divide(Ref a, Ref b, bool may_be_negative);
+    Ref remainder(Ref a, Ref b, bool may_be_negative);
 
     Ref address_of(Address address);
     /// The address that a node holds, in parts if it was made of some.
     Address address_in(Ref pointer) const;
     Ref load(uint8_t width, Address address, Rep rep = Rep::Word);
+    /// Of memory that only a call can change.
+    Ref load_steady(uint8_t width, Address address);
     void store(uint8_t width, Address address, Ref value);
     void store_imm(uint8_t width, Address address, int64_t value) { store(width, address, constant(value)); }
 

@@ -95,9 +95,11 @@ void learn_from(Exit& exit, Frame* innermost) {
         if (is_logging()) log_event(innermost->function, innermost->at, "exit: " + reason_for(exit.kind, guard));
     }
     Compilation& compilation = *exit.compilation;
+    compilation.has_guessed_wrong |= exit.kind != ExitKind::Unprofiled;
     if (++compilation.failures >= first_failure_limit << std::min(compilation.generation, 6u) &&
         compilation.generation == compilation.function->code->profile->discards) {
         if (probes.on_discarded) probes.on_discarded(compilation);
+        compilation.function->code->profile->surprises += compilation.has_guessed_wrong;
         discard_machine_code(compilation.function);
     }
 }

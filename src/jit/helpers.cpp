@@ -3,6 +3,7 @@
 #include "jit/layout.h"
 #include "runtime/conversions.h"
 #include "runtime/operators.h"
+#include "runtime/property_lookup.h"
 #include "value/numbers.h"
 #include "vm/calls.h"
 #include "vm/member_cache.h"
@@ -95,6 +96,14 @@ int64_t spread_arguments(Frame* callee) noexcept {
     return place_collected_arguments(callee, collected.as_array());
 }
 
+Array* unite(Array* left, Array* right) noexcept {
+    return binary_operation(Opcode::ADD, left, right).leak().as_array();
+}
+
+Value peek_at_property(Object* object, String* name, const Class* scope) noexcept {
+    return zou::peek_at_property(object, name, scope).value_or(Value::indirect(nullptr));
+}
+
 Reference* make_reference(Value* cell) noexcept { return Reference::wrap(*cell); }
 Object* new_closure(Function* function, Context context) noexcept { return make_closure(function, context).leak(); }
 int64_t int_in_string(const String* text) noexcept {
@@ -124,7 +133,7 @@ int64_t look_up_case(const Array* table, String* subject) noexcept {
 }
 
 Generator* step_generator(Generator* generator, Frame* frame, int64_t advances) noexcept {
-    return on_behalf_of(frame, [=]() -> Generator& { return advances ? generator->advance() : generator->started(); });
+    return generator->try_step(frame, advances != 0);
 }
 
 Generator* send_to_generator(Generator* generator, Frame* frame) noexcept {

@@ -40,6 +40,10 @@ Array* new_record(const Array* shape) noexcept;
 int64_t is_plain_list(const Array* array) noexcept;
 /// Puts the elements of the list in the first slot in its place, and returns their number.
 int64_t spread_arguments(Frame* callee) noexcept;
+/// `$left + $right`.
+Array* unite(Array* left, Array* right) noexcept;
+/// An indirect value stands for a property that needs the full operation.
+Value peek_at_property(Object* object, String* name, const Class* scope) noexcept;
 Reference* make_reference(Value* cell) noexcept;
 Object* new_closure(Function* function, Context context) noexcept;
 /// The int that a numeric string is, or else the least int.

@@ -83,6 +83,7 @@ Entry compile(Function* function, const Instruction* start) {
     if (code.instructions.size() > most_instructions || code.frame_size / sizeof(Value) > most_slots) return nullptr;
     auto* compilation = make_permanent<Compilation>(function, start);
     compilation->generation = code.profile->discards;
+    compilation->surprises = code.profile->surprises;
 
     [[clang::no_destroy]] static Graph graph; // Kept, so that its memory is too.
     graph.notes.are_kept = probes.on_compiled || explains_failures();

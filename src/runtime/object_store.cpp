@@ -55,14 +55,12 @@ bool may_call_destructor(Object* object) {
         run_destructor(object);
         if (--object->refcount != 0) return;
     }
-    const uint32_t id = object->id;
-    object_store.hide(id);
+    object_store.hide(object->id);
     if (object->has_flag(Object::weakly_referenced)) forget_weak_target(object);
     if (is_lazy(object)) drop_lazy_state(object);
     release_properties(object, klass);
     if (klass->handlers && klass->handlers->destroy_state) klass->handlers->destroy_state(object);
-    heap::free_in_class(reinterpret_cast<std::byte*>(object) - klass->native_size, object->size_class);
-    if (!object_store.retires_ids) object_store.free_id(id);
+    free_object_memory(object);
 }
 
 } // namespace

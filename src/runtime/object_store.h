@@ -53,6 +53,16 @@ ZOU_INLINE Object* allocate_object_in(Class* klass, heap::SizeClass size_class, 
     return object;
 }
 
+/// The last step of freeing an object that is hidden.
+ZOU_INLINE void free_object_memory(Object* object) {
+    const uint32_t id = object->id;
+    heap::free_in_class(reinterpret_cast<std::byte*>(object) - object->klass->native_size, object->size_class);
+    if (!object_store.retires_ids) object_store.free_id(id);
+}
+
+/// `clone`, or null if that may do more than to copy the properties. The caller owns the result.
+Object* clone_if_plain(Object* original) noexcept;
+
 /// Whether the object has a destructor or a finalizer that is still to run.
 bool awaits_destruction(const Object* object);
 /// Runs it, on an object of which the caller holds a count. What it throws is parked.

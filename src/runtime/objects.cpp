@@ -93,6 +93,13 @@ void with_readonly_resets(Object* clone, FunctionRef<void()> set_up) {
     set_up();
 }
 
+Object* clone_if_plain(Object* original) noexcept {
+    const Class* klass = original->klass;
+    if (klass->handlers || klass->magic.clone || klass->is(modifier::not_cloneable) || is_lazy(original))
+        return nullptr;
+    return copy_object(original).leak();
+}
+
 Rc<Object> clone_object(Object* object, Class* scope) {
     Class* klass = object->klass;
     if (klass == builtin_class<"Closure">()) return copy_closure(object);

@@ -13,6 +13,13 @@ namespace zou {
 
 namespace {
 
+/// The keys of the objects that have all their declared properties, and no others.
+struct ClassShape {
+    const Class* klass;
+    const Array* shape;
+};
+constinit std::array<ClassShape, 251> shapes_of_classes{};
+
 /// In the order of their first declarations, virtual ones included.
 std::vector<const Property*> properties_of_hooked_class(const Class* klass) {
     std::vector<const Property*> list;
@@ -136,11 +143,21 @@ ArrayRc properties_as_they_are(Object* object) {
     const std::span<const Property*> declared = object->klass->slot_properties;
     Array* dynamic = object->dynamic_properties;
     if (declared.empty()) return dynamic ? dynamic : Array::empty();
+    const bool is_regular =
+        !dynamic && std::ranges::none_of(std::span(object->slots(), declared.size()), &Value::is_undef);
+    ClassShape& known =
+        shapes_of_classes[reinterpret_cast<uintptr_t>(object->klass.get()) / 8 % shapes_of_classes.size()];
+    if (is_regular && known.klass == object->klass && known.shape) {
+        ArrayRc record = ArrayRc::record(known.shape);
+        for (const Property* property : declared) record.fill(decay(slot_content(object, *property)));
+        return record;
+    }
     ArrayRc all = ArrayRc::map(declared.size() + (dynamic ? dynamic->size() : 0));
     for (const Property* property : declared) {
         const Value value = slot_content(object, *property);
         if (!value.is_undef()) all.add(Key::verbatim(property->mangled_name)) = retained(decay(value));
     }
+    if (is_regular && known.klass != object->klass) known = {object->klass, Array::shape_like(all)};
     if (dynamic) {
         for (const auto [name, value] : *dynamic) all.set(name, decay(value));
     }

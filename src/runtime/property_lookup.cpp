@@ -2,6 +2,7 @@
 
 #include "runtime/exceptions.h"
 #include "runtime/executor.h"
+#include "runtime/incomplete_class.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/slot_marks.h"
 #include "runtime/visibility.h"
@@ -40,7 +41,7 @@ void refuse_write(const Property& property, const Class* scope, std::string_view
 }
 
 PropertyLookup look_up_property(const Class* klass, const String* name, const Class* scope) {
-    const Property* property = klass->properties.find(name);
+    const Property* property = klass->properties.size() ? klass->properties.find(name) : nullptr;
     if (!property) return {name->view().starts_with('\0') ? Kind::Hidden : Kind::Dynamic};
     if (property->shadows_private && scope && scope != property->owner && klass->is_a(scope)) [[unlikely]] {
         const Property* own = scope->properties.find(name);
@@ -76,6 +77,23 @@ const Property* find_direct_property(Class* klass, String* name, Class* scope, b
     return for_writing && (property->set_hook || property->is(modifier::fixed) || !can_write(*property, scope))
                ? nullptr
                : property;
+}
+
+std::optional<Value> peek_at_property(Object* object, String* name, const Class* scope) {
+    const Class* klass = object->klass;
+    const PropertyLookup found = look_up_property(klass, name, scope);
+    if (found.is_declared()) {
+        if (found.property->has_hooks() || !found.property->has_slot()) return std::nullopt;
+        const Value& slot = object->slots()[found.property->slot];
+        if (slot.spare) return std::nullopt;
+        if (!slot.is_undef()) return slot.deref();
+    } else if (found.kind == Kind::Static || is_incomplete(object)) {
+        return std::nullopt;
+    } else if (found.is_dynamic() && object->dynamic_properties) {
+        if (const Value value = object->dynamic_properties->get(Key::verbatim(name)); !value.is_undef()) return value;
+    }
+    if (klass->magic.get || klass->magic.isset || klass->handlers || is_lazy(object)) return std::nullopt;
+    return Value::undef();
 }
 
 bool uses_hooks(Object* object, const Property& property) {

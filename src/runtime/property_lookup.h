@@ -25,6 +25,9 @@ PropertyLookup look_up_property(const Class* klass, const String* name, const Cl
 /// Throws for a hidden property, and raises the notice for a static one.
 void report_lookup(PropertyLookup found, const Class* klass, const String* name);
 
+/// What reading the property gives, borrowed, if that raises nothing and runs no code; undef if it is plainly missing.
+std::optional<Value> peek_at_property(Object* object, String* name, const Class* scope);
+
 /// Whether the property's set visibility lets `scope` change it.
 bool can_write(const Property& property, const Class* scope);
 /// `action` is "modify", "indirectly modify" or "unset".

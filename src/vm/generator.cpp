@@ -1,9 +1,9 @@
 #include "vm/generator.h"
 
 #include "runtime/executor.h"
+#include "runtime/object_store.h"
 #include "runtime/symbols.h"
 #include "vm/handlers.h"
-
 #include "vm/stack.h"
 #include "vm/tiering.h"
 #include "vm/unwind.h"
@@ -20,6 +20,13 @@ ZOU_INLINE bool is_generator(const Value& value) {
 
 ZOU_VM_CALL Value resume_with_exception(Frame* frame, const Instruction*) {
     [[clang::musttail]] return handle_exception(frame, frame->at);
+}
+
+ZOU_INLINE Frame* checked_stack_top() {
+    Frame* top = stack_top_above(request.frame);
+    if (needs_attention(top)) [[unlikely]]
+        check_stack();
+    return top;
 }
 
 class GeneratorIterator final : public ObjectIterator {
@@ -136,12 +143,9 @@ void Generator::end_delegation(Value result) {
     replace(delegate, result);
 }
 
-/// Runs `generator`, which is this one or its leaf.
-ZOU_INLINE void Generator::run(Generator& generator, Entry entry) {
+/// Runs `generator`, which is this one or its leaf, with its calls from `top` on.
+ZOU_INLINE void Generator::run_at(Frame* top, Generator& generator, Entry entry) {
     Frame* caller = request.frame;
-    Frame* top = stack_top_above(caller);
-    if (needs_attention(top)) [[unlikely]]
-        check_stack();
     frame()->caller = caller;
     if (&generator != this) generator.frame()->caller = generator.outer->frame();
     generator.stack_top = top;
@@ -149,6 +153,8 @@ ZOU_INLINE void Generator::run(Generator& generator, Entry entry) {
     entry(generator.frame(), nullptr);
     request.frame = caller;
 }
+
+ZOU_INLINE void Generator::run(Generator& generator, Entry entry) { run_at(checked_stack_top(), generator, entry); }
 
 /// Does something on behalf of `generator`, as backtraces show. What that throws stays pending, for the generator.
 void Generator::as_if_running(Generator& generator, FunctionRef<void()> action) {
@@ -186,6 +192,13 @@ void Generator::step_delegate(Generator& generator) {
     if (!has_value) generator.end_delegation(Value::null());
 }
 
+/// What releasing the last count of a finished generator comes to.
+ZOU_INLINE void Generator::free_finished() {
+    object_store.hide(object()->id);
+    for (const Value* held : {&frame()->holder, &current, &key}) release(Value(held->tag, held->bits));
+    free_object_memory(object());
+}
+
 /// Hands the outcome of the finished leaf to the generator that delegated to it, which becomes the leaf.
 ZOU_INLINE void Generator::take_result_of_leaf() {
     Generator& finished = *leaf;
@@ -197,7 +210,11 @@ ZOU_INLINE void Generator::take_result_of_leaf() {
     }
     finished.root = nullptr;
     leaf->state = State::Suspended;
-    replace(leaf->delegate, finished.sent.is_undef() ? Value::null() : finished.sent);
+    const Value result = finished.sent.is_undef() ? Value::null() : finished.sent;
+    if (finished.object()->is_shared() || finished.object()->has_flag(Object::weakly_referenced))
+        return replace(leaf->delegate, result);
+    leaf->delegate = result;
+    finished.free_finished();
 }
 
 ZOU_INLINE Generator& Generator::find_leaf() {
@@ -264,9 +281,40 @@ Generator& Generator::advance() {
     return generator.state == State::Suspended ? generator : settle();
 }
 
-Generator* Generator::try_advance() noexcept {
+/// `advance` for as long as generators only start, yield and return. Null if the first step is no such one.
+ZOU_INLINE Generator* Generator::advance_plainly(Frame* caller) {
+    Generator* generator = leaf;
+    if (root || generator->state != State::Suspended || request.exception) return nullptr;
+    Frame* const top = stack_top_above(caller);
+    if (needs_attention(top)) return nullptr;
+    has_advanced = generator->has_advanced = true;
+    for (;;) {
+        run_at(top, *generator, generator->resume);
+        if (generator->state == State::Suspended) return generator;
+        if (root || leaf != generator || request.exception) break;
+        if (generator->state == State::Finished) {
+            if (generator == this || generator->sent.is_undef()) break;
+            take_result_of_leaf();
+            if (request.exception) return run(*leaf, resume_with_exception), &settle();
+        } else {
+            if (generator->state != State::Delegating || !is_generator(generator->delegate)) break;
+            Generator& inner = of(generator->delegate.as_object());
+            if (inner.state != State::Fresh || inner.root) break;
+            inner.root = this;
+            inner.outer = generator;
+            leaf = &inner;
+        }
+        generator = leaf;
+    }
+    return &settle();
+}
+
+Generator* Generator::try_step(Frame* caller, bool advances) noexcept {
+    request.frame = caller;
     try {
-        return &advance();
+        if (!advances) return &started();
+        Generator* generator = advance_plainly(caller);
+        return generator ? generator : &advance();
     } catch (Unwind) {
         return nullptr;
     }

@@ -62,8 +62,8 @@ struct Generator {
     Generator& advance();
     Generator& send(Value value);
     Generator& throw_in(Object* exception);
-    /// `advance` with a status: null if an exception is pending.
-    Generator* try_advance() noexcept;
+    /// `advance` or `started` for PHP code in `caller`, with a status: null if an exception is pending.
+    Generator* try_step(Frame* caller, bool advances) noexcept;
 
     void rewind();
     /// Throws unless `foreach` may go over it.
@@ -74,6 +74,9 @@ struct Generator {
 private:
     Generator& find_leaf();
     void run(Generator& generator, Entry entry);
+    void run_at(Frame* top, Generator& generator, Entry entry);
+    Generator* advance_plainly(Frame* caller);
+    void free_finished();
     void as_if_running(Generator& generator, FunctionRef<void()> action);
     void take_result_of_leaf();
     void step_delegate(Generator& generator);

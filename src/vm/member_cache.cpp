@@ -26,6 +26,8 @@ bool resolve_direct_property(MemberCache& cache, Class* klass, String* name, Cla
         (property->type.is_present() ? property->type.mask & type_mask::mixed : type_mask::mixed | may_reference) |
         (klass->magic.set || !property->default_value.is_undef() ? 0 : may_initialize) |
         (property->is(modifier::is_readonly) ? 0 : may_overwrite);
+    // The fetch of an argument may turn out to be a write.
+    if (!for_writing && !find_direct_property(klass, name, scope, true)) cache.accepted = 0;
     cache.property = property;
     return true;
 }
@@ -48,7 +50,7 @@ const MemberCache* find_in_line(uint32_t key, const Instruction* at, Class* klas
     SharedMemberCache::Line& line = SharedMemberCache::lines[SharedMemberCache::index_for(key, address_operand(klass))];
     if (line.site == address_operand(at) && line.cache.klass == klass && line.name == name) [[likely]]
         return &line.cache;
-    if (at->opcode == Opcode::INIT_METHOD_CALL) {
+    if (at->opcode >= Opcode::INIT_FCALL && at->opcode <= Opcode::NEW) {
         Function* method = find_plain_method(klass, name, scope);
         if (!method) return nullptr;
         line.cache.klass = klass;

@@ -132,7 +132,7 @@ private:
             add_frames(request.frame);
             return false;
         }
-        if (is_frame(request.frame) && is_attempting() &&
+        if (is_permanent(request.frame) && is_attempting() &&
             address_of(request.frame->function->builtin->native->attempt) == function) {
             note(Activity::Builtin);
             sample_.add({request.frame->function, nullptr});

@@ -41,6 +41,13 @@ Ref Builder::without_overflow(Ir op, Ref a, Ref b) {
     return result;
 }
 
+/// Division by a constant is shorter without a sign, so that is required until one has been met.
+bool Builder::may_be_negative_dividend(Ref dividend, Ref divisor) {
+    if (step_->is_careful || !graph().is_constant(divisor)) return true;
+    require(compare(Test::GreaterOrEqual, dividend, 0), {"a dividend that is not negative", Witness::Number});
+    return false;
+}
+
 Val Builder::calculate(Opcode opcode, const Val& left, const Val& right) {
     if (left.is(types::floating) || right.is(types::floating)) {
         constexpr Ir operators[] = {Ir::FloatAdd, Ir::FloatSubtract, Ir::FloatMultiply, Ir::FloatDivide};
@@ -66,10 +73,10 @@ Val Builder::calculate(Opcode opcode, const Val& left, const Val& right) {
     default: break;
     }
     require(compare(Test::Greater, b, 0), {"a positive divisor", Witness::Number});
-    if (opcode == MOD) return integer(remainder(a, b));
+    if (opcode == MOD) return integer(remainder(a, b, may_be_negative_dividend(a, b)));
 
     // Dividing ints gives an int only if nothing is left over.
-    const Ref quotient = divide(a, b);
+    const Ref quotient = divide(a, b, true);
     const Condition is_exact{Test::Equal, binary(Ir::Multiply, quotient, b), a};
     const Ref fraction = unary(Ir::FloatToBits, binary(Ir::FloatDivide, as_float(left), as_float(right)));
     Val result = typed(types::number, select(is_exact, quotient, fraction));
@@ -86,6 +93,15 @@ bool Builder::translate_arithmetic() {
     if (opcode == SPACESHIP && expected(op1()) == types::string && expected(op2()) == types::string) {
         const Ref left = read(op1(), types::string).bits;
         return finish(typed(types::integer, call(helpers::order_strings, left, read(op2(), types::string).bits)));
+    }
+    if (opcode == SPACESHIP && expected(op1()) == types::floating && expected(op2()) == types::floating) {
+        const Ref a = read(op1(), types::floating).bits, b = read(op2(), types::floating).bits;
+        const Ref unless_less = boolean({Test::FloatNotEqual, a, b});
+        return finish(typed(types::integer, select({Test::FloatLess, a, b}, constant(-1), unless_less)));
+    }
+    if (opcode == ADD && expected(op1()) == types::array && expected(op2()) == types::array) {
+        const Ref left = read(op1(), types::array).bits;
+        return finish(typed(types::array, call(helpers::unite, left, read(op2(), types::array).bits)));
     }
     for (const Input input : {op1(), op2()})
         if (opcode <= MOD && has_had_both(input, types::string, types::number))

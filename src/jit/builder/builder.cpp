@@ -366,6 +366,8 @@ bool Builder::translate_common_cases() {
     case ASSERT_CHECK: return translate_assert_check();
     case FAST_CALL:
     case FAST_RET: return translate_finally();
+    case BEGIN_SILENCE:
+    case END_SILENCE: return translate_silence();
 
     case CONCAT:
     case FAST_CONCAT: return translate_concat();
@@ -393,9 +395,10 @@ bool Builder::translate_common_cases() {
 
     case FETCH_DIM_R:
     case FETCH_DIM_IS:
-    case FETCH_LIST_R:
-    case FETCH_DIM_FUNC_ARG: return translate_element_read();
-    case ISSET_ISEMPTY_DIM_OBJ: return translate_element_test(op1(), op2(), false);
+    case FETCH_LIST_R: return translate_element_read();
+    case FETCH_DIM_FUNC_ARG:
+        return translate_argument_fetch(&Builder::translate_element_read, &Builder::translate_element_write);
+    case ISSET_ISEMPTY_DIM_OBJ: return translate_isset_element();
     case ARRAY_KEY_EXISTS: return translate_element_test(op2(), op1(), true);
     case ASSIGN_DIM:
     case ASSIGN_DIM_OP:
@@ -408,8 +411,9 @@ bool Builder::translate_common_cases() {
     case FETCH_THIS:
     case FETCH_OBJ_R:
     case FETCH_OBJ_IS:
-    case FETCH_OBJ_FUNC_ARG:
     case ISSET_ISEMPTY_PROP_OBJ: return translate_property_read();
+    case FETCH_OBJ_FUNC_ARG:
+        return translate_argument_fetch(&Builder::translate_property_read, &Builder::translate_property_write);
     case ASSIGN_OBJ:
     case ASSIGN_OBJ_OP:
     case FETCH_OBJ_W:
@@ -430,6 +434,8 @@ bool Builder::translate_common_cases() {
     case POST_INC_STATIC_PROP:
     case POST_DEC_STATIC_PROP: return translate_static_property();
     case FETCH_CLASS_CONSTANT: return translate_class_constant();
+    case FETCH_CLASS_NAME: return translate_class_name();
+    case CLONE: return translate_clone();
 
     case FE_RESET_R: return translate_reset();
     case FE_FETCH_R: return translate_fetch();
@@ -442,7 +448,7 @@ bool Builder::translate_common_cases() {
     case INIT_METHOD_CALL: return translate_init_method();
     case INIT_STATIC_METHOD_CALL: return translate_init_static();
     case INIT_DYNAMIC_CALL:
-    case INIT_USER_CALL: return translate_init_closure();
+    case INIT_USER_CALL: return translate_init_dynamic();
     case NEW: return translate_new();
     case SEND_VAL:
     case SEND_VAL_EX:
@@ -464,6 +470,8 @@ bool Builder::translate_common_cases() {
 
     case RECV:
     case RECV_INIT: return translate_receive();
+    case RECV_VARIADIC: return translate_receive_rest();
+    case FUNC_NUM_ARGS: return translate_argument_count();
     case VERIFY_RETURN_TYPE: return translate_verify_return();
     case RETURN:
     case GENERATOR_RETURN: return translate_return();

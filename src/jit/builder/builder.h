@@ -66,6 +66,8 @@ private:
         bool has_thrown = false; ///< Whether a destructor may have thrown on the way out.
     };
 
+    enum class Passing : uint8_t { Unknown, ByValue, ByReference };
+
     /// The translation of one instruction.
     struct Step {
         bool is_careful = false;
@@ -119,13 +121,15 @@ private:
     Val read(Input input) { return read(input, worth_assuming(input)); }
     bool expects_references()
         const { // References come to data in phases, so in a function that has been surprised they are likely anywhere.
-        return step_->is_careful || feedback().type_failures || compilation_.generation > 1;
+        return step_->is_careful || feedback().type_failures || compilation_.surprises > 1;
     }
     Val dereference(const Val& val);
     Val read_found(const Val& found, TypeMask possible, bool may_be_missing);
     TypeMask expected_result() const;
-    std::optional<Place> place_of(Input input);
-    Place place_behind(const Val& holder, Address home);
+    SeenTypes seen_in_result() const;
+    /// A write that `keeps_type` cannot offend the typed properties that hold a reference.
+    std::optional<Place> place_of(Input input, bool keeps_type = false);
+    Place place_behind(const Val& holder, Address home, bool keeps_type = false);
     Val content(const Place& place, TypeMask wanted);
     void consume(Input input);
     /// Consumes the operand, and returns its value with a count.
@@ -148,6 +152,7 @@ private:
     bool translate_cast();
     std::optional<std::pair<TypeMask, TypeMask>> operand_types(Opcode opcode, TypeMask left, TypeMask right) const;
     Val calculate(Opcode opcode, const Val& left, const Val& right);
+    bool may_be_negative_dividend(Ref dividend, Ref divisor);
     Ref without_overflow(Ir op, Ref a, Ref b);
     Ref as_float(const Val& number) {
         return number.is(types::floating) ? number.bits : unary(Ir::IntToFloat, number.bits);
@@ -168,6 +173,7 @@ private:
     bool translate_table_jump();
     bool translate_assert_check();
     bool translate_finally();
+    bool translate_silence();
     Condition truth_of(const Val& val);
     Val read_for_truth(Input input, TypeMask also = 0);
     Condition presence_of(const Val& found);
@@ -242,6 +248,7 @@ private:
     // elements.cpp
     bool translate_element_read();
     bool translate_element_test(Input container, Input key, bool counts_null);
+    bool translate_isset_element() { return translate_element_test(op1(), op2(), false); }
     bool translate_element_write();
     bool translate_element_unset();
     bool translate_array_literal();
@@ -252,10 +259,16 @@ private:
         Address cell;
         const Property* property; ///< Null if that depends on the class.
         Ref accepted;             ///< As in `MemberCache`.
+        Ref cache = 0;            ///< That cache, if the property depends on the class.
     };
     bool translate_property_read();
+    bool sees_declared_property() const;
+    bool translate_any_property_read();
     bool translate_property_write();
+    bool translate_clone();
+    bool translate_class_name();
     bool translate_static_property();
+    const Value* cell_of_class_constant(const Instruction* fetch);
     bool translate_class_constant();
     Val self();
     bool is_in_method() const;
@@ -267,6 +280,7 @@ private:
     Ref look_up_member(const Val& object);
     std::optional<PropertySlot> find_property(Val object, bool for_writing);
     bool require_type(const Type& type, const Val& val);
+    Condition is_accepted(const PropertySlot& slot, const Val& value);
     bool change_property(const PropertySlot& slot, Opcode opcode, Opcode first_step);
 
     // loops.cpp
@@ -283,12 +297,16 @@ private:
     bool translate_init_function();
     bool translate_init_method();
     Ref look_up_method(Val& object);
-    Ref look_up_named_method(const Val& object);
+    Ref look_up_named_method(const Val& object, Ref name);
     bool translate_init_static();
-    bool translate_init_closure();
+    bool translate_init_dynamic();
+    bool translate_init_pair();
+    bool translate_init_invokable();
     bool translate_new();
+    Ref allocate_object(Class* klass, heap::SizeClass size_class, Join& exhausted);
     Ref new_plain_object(Class* klass);
     bool translate_send();
+    bool translate_argument_fetch(bool (Builder::*by_value)(), bool (Builder::*by_reference)());
     bool translate_unpack();
     bool translate_call();
     bool translate_spread_call();
@@ -301,11 +319,15 @@ private:
     void call_known(Function* function);
     uint32_t frame_on_stack(uint32_t argument_count);
     void call_frame(uint32_t callee, Function* function, uint32_t call_info, bool spreads = false);
+    void drop_needless_holder();
     void keep_holder_at_hand(uint32_t callee);
     void end_call();
 
     // functions.cpp
     bool translate_receive();
+    std::optional<Val> default_argument();
+    bool translate_receive_rest();
+    bool translate_argument_count();
     bool translate_verify_return();
     bool translate_return();
     bool is_worth_inlining(const Function* function) const;
@@ -319,8 +341,10 @@ private:
     bool translate_yield_from();
     bool translate_generator_method(const Function* method);
     Address generator_field(size_t offset);
-    Ref resume_generator(Ref object, Ref caller, Ref top, Ref advances, const std::optional<Val>& sent);
-
+    Ref new_generator(Ref resume);
+    void finish_generator(const Val& result);
+    Ref resume_generator(Ref object, Ref caller, Ref top, Ref advances, const std::optional<Val>& sent,
+                         FunctionRef<void(Ref leaf)> after_detour);
     void suspend(BlockId resumption, const Val& result);
     void suspend_at_yield();
 
@@ -339,7 +363,7 @@ private:
     Ref entry_poll_ = 0;
     bool makes_calls_ = false;
     bool is_complete_ = true;
-    std::map<uint32_t, bool> sends_by_value_; ///< By callee's slot: what the last CHECK_FUNC_ARG found.
+    std::map<uint32_t, Passing> passing_; ///< By callee's slot: what the last CHECK_FUNC_ARG found.
 };
 
 } // namespace zou::jit

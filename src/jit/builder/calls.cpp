@@ -16,9 +16,11 @@ namespace {
 using enum Opcode;
 
 constexpr Modifiers needs_full_call = modifier::deprecated | modifier::no_discard | modifier::by_reference;
-constexpr uint32_t most_known_defaults = 8;
+constexpr uint32_t most_known_defaults = 12;
 
 bool collects_arguments(const Instruction* at) { return at->extended & call_flag::collects_arguments; }
+
+Address closure_field(Ref object, size_t offset) { return field(object, -ptrdiff_t{sizeof(Closure)}) + offset; }
 
 const Instruction* end_of_call(const Instruction* start) {
     const Instruction* end = start + 1;
@@ -61,7 +63,9 @@ bool Builder::translate_init_method() {
     if (!(expected(op2()) & types::string)) return false;
     std::optional<Val> object = read_object(op1());
     if (!object) return false;
-    const Ref function = op2().is_slot() ? look_up_named_method(*object) : look_up_method(*object);
+    if (op2().is_slot() && feedback().slow_runs > feedback().count / 2) return false;
+    const Ref function =
+        op2().is_slot() ? look_up_named_method(*object, read(op2(), types::string).bits) : look_up_method(*object);
     if (!function || constant_of(function) == 0) return false;
 
     set(callee_slot(), op1().is_used() ? *object : uncounted(types::null));
@@ -72,9 +76,7 @@ bool Builder::translate_init_method() {
     return true;
 }
 
-Ref Builder::look_up_named_method(const Val& object) {
-    if (feedback().slow_runs > feedback().count / 2) return 0;
-    const Ref name = read(op2(), types::string).bits;
+Ref Builder::look_up_named_method(const Val& object, Ref name) {
     const Ref found = call(find_named_member, pointer(at()), class_of(object), pointer(scope()), name);
     require(is_set(found), "a method that needs no __call");
     return load(4, field(found, offsetof(MemberCache, method)));
@@ -131,11 +133,44 @@ bool Builder::translate_init_static() {
     return true;
 }
 
-bool Builder::translate_init_closure() {
-    if (!(expected(op2()) & types::object)) return false;
+/// `[$object, 'method']`.
+bool Builder::translate_init_pair() {
+    const Val pair = read(op2(), types::array);
+    require(is_list(pair), "an array that is a list");
+    require(compare(Test::Equal, size_of(pair), 2), "an array of two");
+    const Val object = narrow(load_cell(list_element(pair.bits, constant(0))), types::object);
+    const Ref function =
+        look_up_named_method(object, narrow(load_cell(list_element(pair.bits, constant(1))), types::string).bits);
+    set(callee_slot(), object);
+    start_call(function, object);
+    consume(op2());
+    may_have_thrown_ = false; // The holder keeps the object alive.
+    return true;
+}
+
+/// Any object that can be called.
+bool Builder::translate_init_invokable() {
+    const Val object = read(op2(), types::object);
+    const Ref klass = class_of(object), method = load(8, field(klass, offsetof(Class, magic.invoke)));
+    require(is_set(method), "an object that can be called");
+    Join callee(*this);
+    callee.arrive_if({Test::NotEqual, klass, pointer(builtin_class<"Closure">())}, {method, object.bits});
+    callee.finish({load(8, closure_field(object.bits, offsetof(Closure, function))),
+                   load(8, closure_field(object.bits, offsetof(Closure, context)))});
+    set(callee_slot(), object);
+    start_call(callee[0], typed(types::word, callee[1]));
+    consume(op2());
+    may_have_thrown_ = false;
+    return true;
+}
+
+bool Builder::translate_init_dynamic() {
+    if (has_had_both(op2(), types::array, types::object))
+        return translate_both_ways(op2(), types::array, &Builder::translate_init_dynamic);
+    if (!(expected(op2()) & types::object)) return (expected(op2()) & types::array) && translate_init_pair();
+    if (feedback().slow_runs || feedback().type_failures > 1) return translate_init_invokable();
     const Val closure = require_class(read(op2(), types::object), builtin_class<"Closure">());
-    constexpr ptrdiff_t state = -ptrdiff_t{sizeof(Closure)};
-    Ref function = load(8, field(closure.bits, state + ptrdiff_t{offsetof(Closure, function)}));
+    Ref function = load(8, closure_field(closure.bits, offsetof(Closure, function)));
     if (const Feedback& call = feedback(end_of_call(at()));
         call.target_count == 1 && !feedback().type_failures && !step_->is_careful) {
         require({Test::Equal, function, pointer(call.target<Function>(0))}, call.target<Function>(0),
@@ -143,34 +178,38 @@ bool Builder::translate_init_closure() {
         function = pointer(call.target<Function>(0));
     }
     set(callee_slot(), closure);
-    start_call(function,
-               typed(types::word, load(8, field(closure.bits, state + ptrdiff_t{offsetof(Closure, context)}))));
+    start_call(function, typed(types::word, load(8, closure_field(closure.bits, offsetof(Closure, context)))));
     consume(op2());
     may_have_thrown_ = false;
     return true;
 }
 
-/// Takes the memory and the id from their free lists inline, where the defaults are few and known.
-Ref Builder::new_plain_object(Class* klass) {
-    const size_t slot_count = klass->slot_properties.size();
-    if (!klass->has_literal_defaults || slot_count > most_known_defaults || is_cold())
-        return call(instantiate_plain, pointer(klass));
-    const Address free_list = absolute(&heap::free_lists[klass->object_size_class]),
-                  free_id = absolute(&object_store.first_free);
-    const Ref object = load(8, free_list), id = load(4, free_id);
-    Join made(*this), exhausted(*this, 0);
-    exhausted.arrive_if(!is_set(object));
+/// Takes the memory and the id from their free lists, and writes the header.
+Ref Builder::allocate_object(Class* klass, heap::SizeClass size_class, Join& exhausted) {
+    const Address free_list = absolute(&heap::free_lists[size_class]), free_id = absolute(&object_store.first_free);
+    const Ref block = load(8, free_list), id = load(4, free_id);
+    exhausted.arrive_if(!is_set(block));
     exhausted.arrive_if(!is_set(id));
-    store(8, free_list, load(8, {object}));
+    store(8, free_list, load(8, {block}));
+    const Ref object = address_of(field(block, klass->native_size));
     const Address entry{load(8, absolute(&object_store.entries)), 0, id, 3};
     store(4, free_id, binary_imm(Ir::ShiftRightUnsigned, load(8, entry), 1));
     store(8, entry, object);
 
-    store_imm(8, {object},
-              std::bit_cast<int64_t>(Counted{1, static_cast<uint8_t>(Tag::Object), klass->object_size_class, 0}));
+    store_imm(8, {object}, std::bit_cast<int64_t>(Counted{1, static_cast<uint8_t>(Tag::Object), size_class, 0}));
     store(4, field(object, offsetof(Object, klass)), pointer(klass));
     store(4, field(object, offsetof(Object, id)), id);
     store_imm(8, field(object, offsetof(Object, dynamic_properties)), 0);
+    return object;
+}
+
+/// Inline where the defaults are few and known.
+Ref Builder::new_plain_object(Class* klass) {
+    const size_t slot_count = klass->slot_properties.size();
+    if (!klass->has_literal_defaults || slot_count > most_known_defaults || is_cold())
+        return call(instantiate_plain, pointer(klass));
+    Join made(*this), exhausted(*this, 0);
+    const Ref object = allocate_object(klass, klass->object_size_class, exhausted);
     for (size_t i = 0; i < slot_count; ++i) {
         const Value& initial = klass->slot_defaults[i];
         const Address slot = field(object, sizeof(Object)) + i * sizeof(Value);
@@ -217,29 +256,37 @@ Condition Builder::sends_reference() {
 bool Builder::translate_send() {
     const Opcode opcode = at()->opcode;
     if (at()->op2_kind != OperandKind::Unused || (opcode != CHECK_FUNC_ARG && collects_arguments(at()))) return false;
-    if (opcode == CHECK_FUNC_ARG) sends_by_value_[callee_slot()] = false;
     const Condition by_reference = opcode == SEND_VAL || opcode == SEND_VAR ? always(false)
                                    : opcode == SEND_REF                     ? always(true)
                                                                             : sends_reference();
     const bool is_by_reference = outcome_of(by_reference) == true;
 
     if (opcode == CHECK_FUNC_ARG) {
-        if (is_by_reference || (step_->is_careful && !known_callee()) || (feedback().failures && !known_callee()))
-            return false;
-        require(!by_reference, "a parameter that takes a value, not a reference");
-        store_imm(4, address_of_slot(callee_slot()) + offsetof(Frame, call_info), 0);
-        return sends_by_value_[callee_slot()] = true;
+        if ((step_->is_careful || feedback().failures) && !known_callee()) return false;
+        if (!is_by_reference) require(!by_reference, "a parameter that takes a value, not a reference");
+        store_imm(4, address_of_slot(callee_slot()) + offsetof(Frame, call_info), is_by_reference);
+        passing_[callee_slot()] = is_by_reference ? Passing::ByReference : Passing::ByValue;
+        return true;
     }
     if (!is_by_reference) {
         require(!by_reference, "a parameter that takes a value, not a reference");
         return translate_move(slot_of(at()->result));
     }
     const std::optional<Val> reference =
-        opcode == SEND_REF || opcode == SEND_VAR_EX ? reference_to(op1()) : std::nullopt;
+        opcode == SEND_REF || opcode == SEND_VAR_EX || opcode == SEND_FUNC_ARG ? reference_to(op1()) : std::nullopt;
     if (!reference) return false;
     set(slot_of(at()->result), *reference);
     consume(op1());
     return true;
+}
+
+/// The fetches for an argument read or write, as its parameter wants.
+bool Builder::translate_argument_fetch(bool (Builder::*by_value)(), bool (Builder::*by_reference)()) {
+    const Passing passing = passing_[callee_slot()];
+    if (passing == Passing::ByValue) return (this->*by_value)();
+    const OperandKind written_as = activation_->code.op_of(at()).op1_kind;
+    return passing == Passing::ByReference && written_as != OperandKind::Const && written_as != OperandKind::Tmp &&
+           (this->*by_reference)();
 }
 
 /// A list that is unpacked before any other argument is itself the collection of arguments.
@@ -287,6 +334,14 @@ uint32_t Builder::frame_on_stack(uint32_t argument_count) {
         remove(pending + i);
     }
     return top;
+}
+
+/// A variable that has the callee's object keeps it alive through the call, so it need not be counted again.
+void Builder::drop_needless_holder() {
+    const Val& holder = known(callee_slot());
+    if (holder.hold != Hold::CopyOf || !holder.types || !is_variable_[holder.anchor]) return;
+    remove(callee_slot());
+    set(callee_slot(), uncounted(types::null));
 }
 
 /// A generator's callee lies at the top of the stack, where the frame of the next destructor will.
@@ -361,6 +416,9 @@ void Builder::call_known(Function* function) {
     } else if (is_worth_inlining(function)) {
         inline_call(function);
     } else if (!function->builtin || function->scope != Generator::klass() || !translate_generator_method(function)) {
+        if (function->scope && !function->is(modifier::closure | modifier::trampoline) &&
+            (function->def || function->builtin))
+            drop_needless_holder();
         call_frame(frame_on_stack(count), function, at()->op2);
     }
     if (!step_->has_ended) end_call();

@@ -3,6 +3,7 @@
 #include "jit/helpers.h"
 #include "jit/layout.h"
 #include "runtime/settings.h"
+#include "vm/loops.h"
 
 #include <algorithm>
 
@@ -128,6 +129,10 @@ bool Builder::translate_instanceof() {
 
 /// Reads an operand whose truth can be told without a warning, which NAN gives.
 Val Builder::read_for_truth(Input input, TypeMask also) {
+    // Whether there is an object is often all that is asked.
+    constexpr TypeMask object_or_none = types::object | types::null;
+    if (expected(input) == object_or_none && !step_->is_careful && !feedback().type_failures)
+        return read(input, object_or_none);
     if (expected(input) != types::floating)
         return read(input, worth_assuming(input, (types::mixed & ~types::floating) | also));
     const Val number = read(input, types::floating);
@@ -276,7 +281,6 @@ bool Builder::translate_table_jump() {
     return true;
 }
 
-/// The two slots of a `finally` block stay in memory, where unwinding writes them too.
 bool Builder::translate_assert_check() {
     // It is loaded without its sign.
     const Ref less_one = binary_imm(Ir::Subtract, load(sizeof settings.assertions, absolute(&settings.assertions)), 1);
@@ -284,6 +288,14 @@ bool Builder::translate_assert_check() {
     return true;
 }
 
+bool Builder::translate_silence() {
+    if (at()->opcode == END_SILENCE) return call(end_silence, read(op1(), types::integer).bits), consume(op1()), true;
+    const Ref level = load(8, absolute(&request.error_reporting));
+    store(8, absolute(&request.error_reporting), binary_imm(Ir::And, level, fatal_levels));
+    return finish(typed(types::integer, level));
+}
+
+/// The two slots of a `finally` block stay in memory, where unwinding writes them too.
 bool Builder::translate_finally() {
     const Code& code = activation_->code;
     if (at()->opcode == FAST_CALL) {

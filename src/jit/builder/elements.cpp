@@ -8,16 +8,19 @@ namespace zou::jit {
 
 using enum Opcode;
 
+constexpr TypeMask nothing = types::null | types::undef;
+
 bool Builder::translate_element_read() {
     const Opcode opcode = at()->opcode;
-    if (opcode == FETCH_DIM_FUNC_ARG && !sends_by_value_[callee_slot()]) return false;
     const TypeMask container = expected(op1()), keys = key_type(op2());
     const bool is_quiet = opcode == FETCH_DIM_IS;
     if (!keys || !op2().is_used()) return false;
     if (has_had_both(op1(), types::array, types::string))
         return translate_both_ways(op1(), types::string, &Builder::translate_element_read);
-    if (is_quiet && container == types::null)
-        return read(op1(), types::null), read(op2()), finish(uncounted(types::null));
+    if (is_quiet && has_had_both(op1(), types::array, nothing))
+        return translate_both_ways(op1(), types::array, &Builder::translate_element_read);
+    if (is_quiet && !(container & types::array) && (container & nothing))
+        return read(op1(), nothing), read(op2()), finish(uncounted(types::null));
 
     if (container & types::array) {
         const Val array = read(op1(), types::array), key = read(op2(), keys);
@@ -37,6 +40,10 @@ bool Builder::translate_element_read() {
 bool Builder::translate_element_test(Input container, Input key, bool counts_null) {
     const TypeMask keys = key_type(key);
     if (!keys) return false;
+    if (!counts_null && has_had_both(container, types::array, nothing))
+        return translate_both_ways(container, types::array, &Builder::translate_isset_element);
+    if (!counts_null && !(expected(container) & ~nothing))
+        return read(container, nothing), read(key), finish(always(at()->extended & op_flag::is_empty));
     if (expected(container) == types::string && keys == types::integer && !counts_null &&
         !(at()->extended & op_flag::is_empty)) {
         const Ref string = read(container, types::string).bits, index = read(key, keys).bits;
@@ -59,10 +66,11 @@ bool Builder::translate_in_array() {
 
 bool Builder::translate_element_write() {
     const Opcode opcode = at()->opcode;
-    const bool appends = !op2().is_used(), adds = opcode == ASSIGN_DIM || opcode == FETCH_DIM_W;
+    const bool appends = !op2().is_used(),
+               adds = opcode == ASSIGN_DIM || opcode == FETCH_DIM_W || opcode == FETCH_DIM_FUNC_ARG;
     const TypeMask keys = appends ? types::integer : key_type(op2());
     if (!(expected(op1()) & types::array) || !keys || (appends && !adds)) return false;
-    const std::optional<Place> place = place_of(op1());
+    const std::optional<Place> place = place_of(op1(), true);
     if (!place) return false;
     content(*place, types::array);
     std::optional<Val> key;
@@ -105,7 +113,7 @@ bool Builder::translate_element_write() {
 
 bool Builder::translate_element_unset() {
     const TypeMask keys = key_type(op2());
-    const std::optional<Place> place = keys && (expected(op1()) & types::array) ? place_of(op1()) : std::nullopt;
+    const std::optional<Place> place = keys && (expected(op1()) & types::array) ? place_of(op1(), true) : std::nullopt;
     if (!place) return false;
     const Val array = content(*place, types::array), key = read(op2(), keys);
     // With a count here, the element is freed here, where a destructor can run.

@@ -20,25 +20,58 @@ uint32_t executed_size(const Code& code) {
 
 } // namespace
 
+/// The parameter's default, if it is a literal, or a constant that has been fetched quietly and fits as it is.
+std::optional<Val> Builder::default_argument() {
+    if (at()->opcode != RECV_INIT) return std::nullopt;
+    const Value given = literal_at(at()->op2);
+    if (!given.is_indirect()) return literal(given);
+    const Code* code = Function::shared(*reinterpret_cast<const Literal*>(given.bits)->initializer, scope())->code;
+    if (!code || code->instructions.size() != 2) return std::nullopt;
+    const Instruction& fetch = code->instructions[0];
+    const Value* cell = fetch.opcode == FETCH_CONSTANT         ? fetch.cached<Value>()
+                        : fetch.opcode == FETCH_CLASS_CONSTANT ? cell_of_class_constant(&fetch)
+                                                               : nullptr;
+    const Type& type = activation_->function->parameters[at()->op1 - 1].type;
+    if (!cell || cell->is_undef() || (type.mask & types::callable) || (type.is_present() && !type.accepts(*cell)))
+        return std::nullopt;
+    return constant_in(cell);
+}
+
+bool Builder::translate_receive_rest() {
+    if (activation_->function->parameters.back().type.is_present() &&
+        activation_->function->parameters.back().type.mask != types::mixed)
+        return false;
+    const Val extras = peek(activation_->end_of_variables());
+    const Ref list = select(has_type(tag_of(extras), extras.types, types::array), extras.bits, pointer(Array::empty()));
+    set(slot_of(at()->result), owned(typed(types::array, list, Hold::Borrowed)));
+    return true;
+}
+
+bool Builder::translate_argument_count() {
+    const Ref call_info = activation_->caller ? constant(activation_->call_info)
+                                              : load(4, field(frame_pointer(), offsetof(Frame, call_info)));
+    return finish(typed(types::integer, binary_imm(Ir::And, call_info, Frame::count_mask)));
+}
+
 bool Builder::translate_receive() {
     const uint32_t index = slot_of(at()->result);
     const Type& type = activation_->function->parameters[at()->op1 - 1].type;
     const Input argument{OperandKind::Cv, at()->result, feedback().op1};
-    const bool has_literal_default = at()->opcode == RECV_INIT && !literal_at(at()->op2).is_indirect();
+    const std::optional<Val> absent = expected(argument) & types::undef ? default_argument() : std::nullopt;
     std::vector<Edge> ends;
     const uint32_t hot_weight = weight();
 
-    if (has_literal_default && (expected(argument) & types::undef)) {
+    if (absent) {
         if (expected(argument) == types::undef) {
             narrow_slot(index, types::undef);
-            set(index, literal(literal_at(at()->op2)));
+            set(index, *absent);
             return true;
         }
         if (!(expected(argument) & possible_types(type))) return false;
         const BlockId is_missing = branch_off(has_type(load_tag(index), known(index).types, types::undef), false);
         Edge given = here();
         switch_to(is_missing);
-        set(index, literal(literal_at(at()->op2)));
+        set(index, *absent);
         ends.push_back(leave_here());
         state_ = std::move(given.state);
         switch_to(given.block);
@@ -85,7 +118,13 @@ void Builder::leave_with(const Val& result) {
     const Function* function = activation_->function;
     step_->has_ended = true;
 
-    if (function->is(modifier::generator) || has_variable_table(function)) {
+    if (function->is(modifier::generator) && !has_variable_table(function)) {
+        finish_generator(result);
+        end_block({.op = Ir::Return}, {});
+        activation_->at = instruction;
+        return;
+    }
+    if (has_variable_table(function)) {
         flush_everything();
         if (function->is(modifier::generator)) {
             call(helpers::finish_generator, frame_pointer(), word_of(result), tag_of(result));

@@ -29,12 +29,70 @@ void Builder::suspend(BlockId resumption, const Val& result) {
     after_call();
 }
 
+/// `Generator::create`, inline for a frame with few variables. The frame is in memory.
+Ref Builder::new_generator(Ref resume) {
+    constexpr uint32_t most_copied_variables = 12;
+    const Function* function = activation_->function;
+    const heap::SizeClass size_class =
+        heap::size_class_for(Generator::distance_to_frame() + activation_->code.frame_size);
+    if (activation_->code.variable_count > most_copied_variables || has_variable_table(function) ||
+        size_class == heap::large_class)
+        return call(Generator::create, frame_pointer(), resume);
+    std::vector<Val> variables;
+    for (uint32_t index = activation_->first_variable(); index <= activation_->end_of_variables(); ++index)
+        variables.push_back(peek(index));
+    const Val holder = function->is(modifier::closure) ? peek(Activation::holder_slot)
+                       : is_in_method()                ? self()
+                                                       : uncounted(types::null);
+    const Ref context = scope() || function->is(modifier::closure) ? peek(Activation::context_slot).bits : constant(0);
+
+    Join made(*this), exhausted(*this, 0);
+    const Ref object = allocate_object(Generator::klass(), size_class, exhausted);
+    for (const size_t cell : {offsetof(Generator, current), offsetof(Generator, key), offsetof(Generator, sent),
+                              offsetof(Generator, delegate)})
+        initialize_cell(state_field(object, cell), uncounted(types::null));
+    store(8, state_field(object, offsetof(Generator, resume)), resume);
+    store_imm(8, state_field(object, offsetof(Generator, largest_int_key)), -1);
+    store(8, state_field(object, offsetof(Generator, leaf)), address_of(state_field(object, 0)));
+    store_imm(8, state_field(object, offsetof(Generator, root)), 0);
+    store_imm(8, state_field(object, offsetof(Generator, iterator)), 0);
+    static_assert(offsetof(Generator, state) + 4 == sizeof(Generator));
+    store_imm(4, state_field(object, offsetof(Generator, state)), static_cast<int>(GeneratorState::Fresh));
+
+    const Address frame = field(object, sizeof(Object));
+    initialize_cell(frame + offsetof(Frame, holder), owned(holder));
+    store(8, frame + offsetof(Frame, function), pointer(function));
+    store(8, frame + offsetof(Frame, raw_context), context);
+    store(4, frame + offsetof(Frame, at), pointer(at()));
+    store(4, frame + offsetof(Frame, call_info),
+          binary_imm(Ir::Or, load(4, field(frame_pointer(), offsetof(Frame, call_info))), Generator::frame_flag));
+    for (uint32_t i = 0; i < variables.size(); ++i) initialize_cell(frame + slot_operand(i), variables[i]);
+    made.arrive({object});
+    exhausted.resume();
+    return made.finish({call(Generator::create, frame_pointer(), resume)});
+}
+
+/// `Generator::finish`, with an owned result.
+void Builder::finish_generator(const Val& result) {
+    store_imm(1, generator_field(offsetof(Generator, state)), static_cast<int>(GeneratorState::Finished));
+    const Address flags = generator_field(sizeof(Generator) + offsetof(Counted, flags));
+    store(1, flags, binary_imm(Ir::Or, load(1, flags), Object::destructor_ran));
+    initialize_cell(generator_field(offsetof(Generator, sent)), result);
+    release_variables();
+    if (is_in_method()) {
+        const Val object = self();
+        initialize_cell(field(frame_pointer(), offsetof(Frame, holder)), uncounted(types::null));
+        release(object.held(Hold::Owned));
+    }
+    may_have_thrown_ = false; // Whoever resumed it looks.
+}
+
 bool Builder::translate_generator_create() {
     flush_everything();
     note_position();
     const BlockId resumption = new_block(weight());
     const Ref resume = append({.op = Ir::ResumeAddress, .rep = Rep::Word, .imm = resumption});
-    suspend(resumption, typed(types::object, call(Generator::create, frame_pointer(), resume)));
+    suspend(resumption, typed(types::object, new_generator(resume)));
     return true;
 }
 
@@ -111,18 +169,20 @@ bool Builder::translate_yield_from() {
 }
 
 /// Advances a generator if `advances` is set, and otherwise only starts it. `caller` runs it, and `top` is free.
-/// Gives the generator that has the current value, or zero after an exception.
-Ref Builder::resume_generator(Ref object, Ref caller, Ref top, Ref advances, const std::optional<Val>& sent) {
+/// Gives the generator that has the current value, or zero after an exception. That is the generator itself, waiting
+/// at a `yield`, unless the way has led through `after_detour`.
+Ref Builder::resume_generator(Ref object, Ref caller, Ref top, Ref advances, const std::optional<Val>& sent,
+                              FunctionRef<void(Ref leaf)> after_detour) {
     makes_calls_ = true;
-    const Ref generator = address_of(state_field(object, 0));
-    const auto is_suspended = [&](Ref state) {
-        return compare(Test::Equal, load(1, field(state, offsetof(Generator, state))),
+    const auto generator = [&] { return address_of(state_field(object, 0)); };
+    const auto is_suspended = [&] {
+        return compare(Test::Equal, load(1, state_field(object, offsetof(Generator, state))),
                        static_cast<int>(GeneratorState::Suspended));
     };
     const auto in_frame = [&](size_t offset) { return field(object, sizeof(Object)) + offset; };
-    Join leaf(*this), unusual(*this);
+    Join leaf(*this), unusual(*this, 0), detour(*this, 0);
     unusual.arrive_if(!is_set(advances));
-    unusual.arrive_if(!is_suspended(generator));
+    unusual.arrive_if(!is_suspended());
     if (sent) {
         // Only a `yield` whose value is used takes it.
         const Ref yield = load(4, in_frame(offsetof(Frame, at)));
@@ -137,14 +197,17 @@ Ref Builder::resume_generator(Ref object, Ref caller, Ref top, Ref advances, con
     store(8, state_field(object, offsetof(Generator, stack_top)), top);
     const Ref frame = address_of(in_frame(0));
     append({.op = Ir::CallEntry, .inputs = {frame, load(8, state_field(object, offsetof(Generator, resume)))}});
-    const BlockId has_moved_on = branch_off(!is_suspended(generator), true);
-    leaf.arrive({generator});
+    after_call();
+    const BlockId has_moved_on = branch_off(!is_suspended(), true);
+    leaf.arrive({generator()});
 
     switch_to(has_moved_on);
-    leaf.arrive({call(helpers::settle_generator, generator, caller)});
+    detour.arrive({call(helpers::settle_generator, generator(), load(8, in_frame(offsetof(Frame, caller))))});
     unusual.resume();
-    return leaf.finish({sent ? call(helpers::send_to_generator, generator, caller)
-                             : call(helpers::step_generator, generator, caller, advances)});
+    const Ref reached = detour.finish({sent ? call(helpers::send_to_generator, generator(), caller)
+                                            : call(helpers::step_generator, generator(), caller, advances)});
+    after_detour(reached);
+    return leaf.finish({reached});
 }
 
 bool Builder::translate_generator_method(const Function* method) {
@@ -153,25 +216,26 @@ bool Builder::translate_generator_method(const Function* method) {
     const bool sends = name == "send", resumes = sends || name == "next";
     if (count != sends || (!resumes && name != "valid" && name != "current" && name != "key")) return false;
     const Ref object = peek(callee_slot() + Activation::context_slot).bits;
-    const auto value_in = [this](Ref generator, size_t offset) {
-        return read_element_value(load_cell(field(generator, 0) + offset));
-    };
 
     if (!resumes) {
-        const Ref generator = address_of(state_field(object, 0));
-        const Ref state = load(1, field(generator, offsetof(Generator, state)));
-        const auto is = [&](GeneratorState wanted) { return compare(Test::Equal, state, static_cast<int>(wanted)); };
-        step_->is_careful = true; // Each generator is fresh once, and ends once.
-        require(is(GeneratorState::Suspended), "a generator that waits at a yield");
+        const Ref state = load(1, state_field(object, offsetof(Generator, state)));
+        // Each generator is fresh once, and ends once, which says nothing of its values.
+        const bool was_careful = std::exchange(step_->is_careful, true);
+        require(compare(Test::Equal, state, static_cast<int>(GeneratorState::Suspended)),
+                "a generator that waits at a yield");
+        step_->is_careful = was_careful;
+        const Address cell =
+            state_field(object, name == "key" ? offsetof(Generator, key) : offsetof(Generator, current));
         set_result(name == "valid"
                        ? literal(true)
-                       : value_in(generator, name == "key" ? offsetof(Generator, key) : offsetof(Generator, current)));
+                       : read_found(refine(load_cell(cell), types::mixed | types::reference), types::mixed, false));
         remove(callee_slot() + Activation::function_slot);
         remove(callee_slot() + Activation::context_slot);
         return true;
     }
 
     // The method has a frame of its own, which backtraces show.
+    drop_needless_holder();
     const uint32_t callee = frame_on_stack(count), argument = callee + Activation::header_slots;
     own_borrowed();
     if (sends) surrender(argument);
@@ -183,24 +247,23 @@ bool Builder::translate_generator_method(const Function* method) {
     store(8, header + offsetof(Frame, caller), frame_address(activation_->base));
     store_imm(4, header + offsetof(Frame, call_info), count);
     note_position();
-    const Ref leaf =
-        resume_generator(object, address_of(header), address_of(header + slot_operand(2)), constant(1), sent);
-    after_call();
+    const Ref leaf = resume_generator(object, address_of(header), address_of(header + slot_operand(2)), constant(1),
+                                      sent, [](Ref) {});
     keep_holder_at_hand(callee);
     if (sends) peek(argument);
 
     Val result = uncounted(types::null);
     if (sends && at()->has_result()) {
-        Join current(*this);
-        const Ref null_tag = constant(static_cast<int>(Tag::Null));
-        current.arrive_if(!is_set(leaf), {leaf, null_tag});
-        current.arrive_if(compare(Test::Equal, load(1, field(leaf, offsetof(Generator, state))),
-                                  static_cast<int>(GeneratorState::Finished)),
-                          {leaf, null_tag});
+        Join current(*this), none(*this, 0);
+        none.arrive_if(!is_set(leaf));
+        none.arrive_if(compare(Test::Equal, load(1, field(leaf, offsetof(Generator, state))),
+                               static_cast<int>(GeneratorState::Finished)));
         Val cell = typed(types::mixed | types::reference, load(8, field(leaf, offsetof(Generator, current))));
         cell.tag = load(4, field(leaf, offsetof(Generator, current) + offsetof(Value, tag)));
         const Val value = dereference(cell);
-        result = typed(types::mixed, current.finish({value.bits, value.tag}), Hold::Borrowed);
+        current.arrive({value.bits, value.tag});
+        none.resume();
+        result = typed(types::mixed, current.finish({leaf, constant(static_cast<int>(Tag::Null))}), Hold::Borrowed);
         result.tag = current[1];
     }
     set_result(result);

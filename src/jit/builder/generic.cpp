@@ -108,7 +108,7 @@ void Builder::call_operation() {
         for (uint32_t i = 0; i < arguments && opcode != CHECK_FUNC_ARG; ++i)
             hand_over(callee_slot() + Activation::header_slots + i, ends_call(opcode) ? 0 : types::array);
         for (uint32_t i = 0; i < Activation::header_slots && ends_call(opcode); ++i) hand_over(callee_slot() + i, 0);
-        if (opcode == CHECK_FUNC_ARG) sends_by_value_[callee_slot()] = false;
+        if (opcode == CHECK_FUNC_ARG) passing_[callee_slot()] = Passing::Unknown;
     }
 
     before_call();

@@ -86,7 +86,7 @@ std::optional<Val> Builder::translate_intrinsic(std::string_view name, std::span
         const Ref a = read(arguments[0], types::integer).bits, b = read(arguments[1], types::integer).bits;
         if (name != "intdiv") return integer(select({name == "min" ? Test::Less : Test::Greater, b, a}, b, a));
         require(compare(Test::Greater, b, 0), {"a positive divisor", Witness::Number});
-        return integer(divide(a, b));
+        return integer(divide(a, b, may_be_negative_dividend(a, b)));
     }
     if (arguments.size() != 1) return std::nullopt;
     const Input argument = arguments[0];

@@ -107,15 +107,14 @@ void Builder::fetch_from_generator() {
     set(subject + 1, literal(0));
     before_call();
     note_position();
+    const auto leave_if_ended = [this](Ref leaf) {
+        guard(is_set(leaf), snapshot(ExitKind::Throw));
+        go_to_if(compare(Test::Equal, load(1, field(leaf, offsetof(Generator, state))),
+                         static_cast<int>(Generator::State::Finished)),
+                 at()->jump_target());
+    };
     const Ref leaf = resume_generator(object, frame_address(activation_->base), frame_address(activation_->end()),
-                                      has_begun, std::nullopt);
-    after_call();
-    const SnapshotId thrown = snapshot(ExitKind::Throw);
-    guard(is_set(leaf), thrown);
-
-    go_to_if(compare(Test::Equal, load(1, field(leaf, offsetof(Generator, state))),
-                     static_cast<int>(Generator::State::Finished)),
-             at()->jump_target());
+                                      has_begun, std::nullopt, leave_if_ended);
     const Val value = read_element_value(load_cell(field(leaf, offsetof(Generator, current))));
     const Val key = at()->has_result() ? refine(load_cell(field(leaf, offsetof(Generator, key))), types::mixed) : Val();
     deliver(value, key, constant(1));

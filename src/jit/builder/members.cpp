@@ -1,6 +1,8 @@
 // Properties, static properties and class constants.
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
+#include "runtime/object_store.h"
+#include "runtime/properties.h"
 #include "runtime/slot_marks.h"
 #include "vm/member_cache.h"
 #include "vm/operation.h"
@@ -113,7 +115,8 @@ std::optional<Builder::PropertySlot> Builder::find_property(Val object, bool for
     const auto slot_in_cache = [&](Ref found) {
         return PropertySlot{{object.bits, 0, load(4, field(found, offsetof(MemberCache, offset)))},
                             nullptr,
-                            load(4, field(found, offsetof(MemberCache, accepted)))};
+                            load(4, field(found, offsetof(MemberCache, accepted))),
+                            found};
     };
     const bool is_mostly_indirect = feedback().slow_runs > feedback().count / 2;
     if (!(expected(op2()) & types::string) || is_temporary(at()->op2_kind)) return std::nullopt;
@@ -152,6 +155,38 @@ std::optional<Builder::PropertySlot> Builder::find_property(Val object, bool for
     return is_mostly_indirect ? std::nullopt : std::optional(slot_in_cache(look_up_member(object)));
 }
 
+/// The interpreter has no handler that could tell, so this asks the classes that have been seen.
+bool Builder::sees_declared_property() const {
+    const Feedback& seen = feedback();
+    if (op2().is_slot() || !literal_at(at()->op2).is_string() || seen.failures ||
+        (op1().seen & types::mixed & ~types::object))
+        return false;
+    for (uint8_t i = 0; i < std::min(seen.target_count, Feedback::max_targets); ++i)
+        if (!find_direct_property(seen.target<Class>(i), literal_at(at()->op2).as_string(), scope(), false))
+            return false;
+    return true;
+}
+
+/// Also for a property that is dynamic or missing, or of what is no object.
+bool Builder::translate_any_property_read() {
+    const bool is_test = at()->opcode == ISSET_ISEMPTY_PROP_OBJ, is_quiet = is_test || at()->opcode == FETCH_OBJ_IS;
+    if (!(expected(op2()) & types::string) || (op1().is_slot() && known(slot_of(at()->op1)).may_be(types::indirect)))
+        return false;
+    step_->is_careful = true;
+    const TypeMask containers =
+        is_quiet && expected(op1()) != types::object ? types::mixed | types::undef : types::object;
+    const Val object = op1().is_used() ? read(op1(), containers) : self();
+    const Ref name = read(op2(), types::string).bits;
+    Join found(*this);
+    found.arrive_if(has_type(tag_of(object), object.types, ~types::object), {constant(0), constant(0)});
+    const Ref bits = call(helpers::peek_at_property, word_of(object), name, pointer(scope()));
+    Val value =
+        typed(types::mixed | types::undef | types::indirect, found.finish({bits, second_result()}), Hold::Borrowed);
+    value.tag = found[1];
+    value = narrow(value, types::mixed | (is_quiet ? types::undef : 0));
+    return is_test ? finish(presence_of(value)) : finish(read_found(value, types::mixed, is_quiet));
+}
+
 bool Builder::translate_property_read() {
     const Opcode opcode = at()->opcode;
     if (opcode == FETCH_THIS) {
@@ -163,7 +198,9 @@ bool Builder::translate_property_read() {
         }
         return finish(object);
     }
-    if (opcode == FETCH_OBJ_FUNC_ARG && !sends_by_value_[callee_slot()]) return false;
+    if (feedback().slow_runs > feedback().count / 8 || is_temporary(at()->op2_kind) ||
+        (opcode == ISSET_ISEMPTY_PROP_OBJ && !sees_declared_property()))
+        return translate_any_property_read();
     const std::optional<Val> object = read_object(op1());
     const std::optional<PropertySlot> slot = object ? find_property(*object, false) : std::nullopt;
     if (!slot) return false;
@@ -197,6 +234,18 @@ bool Builder::require_type(const Type& type, const Val& val) {
     return true;
 }
 
+/// For a property that depends on the class.
+Condition Builder::is_accepted(const PropertySlot& slot, const Val& value) {
+    const Condition by_tag{Test::HasBit, slot.accepted, tag_of(value)};
+    if (!value.may_be(types::object)) return by_tag;
+    Join accepted(*this);
+    accepted.arrive_if(by_tag, {constant(1)});
+    accepted.arrive_if(has_type(tag_of(value), value.types, ~types::object), {constant(0)});
+    const Ref property = load(4, field(slot.cache, offsetof(MemberCache, property)));
+    return is_set(accepted.finish(
+        {call(helpers::type_accepts, address_of(field(property, offsetof(Property, type))), value.bits)}));
+}
+
 /// Does to a property what the opcode does. `first_step` is the `++x` of its family.
 bool Builder::change_property(const PropertySlot& slot, Opcode opcode, Opcode first_step) {
     const Place place{.cell = slot.cell};
@@ -210,7 +259,7 @@ bool Builder::change_property(const PropertySlot& slot, Opcode opcode, Opcode fi
     if (opcode == ASSIGN_OBJ || opcode == ASSIGN_STATIC_PROP) {
         const Val value = read(data());
         if (!slot.property) {
-            require({Test::HasBit, slot.accepted, tag_of(value)}, "a value of the property's type");
+            require(is_accepted(slot, value), "a value of the property's type");
             require_permission(may_overwrite);
         } else if (!require_type(slot.property->type, value)) {
             return false;
@@ -239,11 +288,17 @@ bool Builder::change_property(const PropertySlot& slot, Opcode opcode, Opcode fi
         return step(place, possible, number % 2 == 0, number >= 2);
     }
     const bool is_for_reference = at()->extended & op_flag::by_reference;
-    if (is_for_reference && !(accepted & may_reference) && slot.property) return false;
-    if (is_for_reference) require_permission(may_reference);
-    const TypeMask usable = is_for_reference                    ? types::mixed | types::reference
-                            : expected_result() == types::array ? types::array
-                                                                : types::array | types::object;
+    TypeMask usable = expected_result() == types::array ? types::array : types::array | types::object;
+    if (is_for_reference && slot.property && !(accepted & may_reference)) {
+        // A typed property becomes a reference in the full operation, and then stays one.
+        step_->is_careful = true;
+        usable = types::reference;
+    } else if (is_for_reference) {
+        require_permission(may_reference);
+        usable = types::mixed | types::reference;
+    } else if (expects_references() || (seen_in_result() & seen::reference)) {
+        usable |= types::reference;
+    }
     narrow(load_cell(slot.cell), usable, ExitKind::WrongGuess);
     if (slot.cell.base) store(8, absolute(&owner_of_fetched_cell), slot.cell.base);
     set_result(typed(types::indirect, address_of(slot.cell)));
@@ -276,10 +331,35 @@ bool Builder::translate_static_property() {
     return change_property({cell, property, constant(accepted)}, at()->opcode, PRE_INC_STATIC_PROP);
 }
 
+bool Builder::translate_clone() {
+    const std::optional<Val> original = read_object(op1());
+    if (!original) return false;
+    step_->is_careful = true;
+    Val copy = typed(types::object, call(clone_if_plain, original->bits));
+    require(is_set(copy.bits), "an object without __clone or native state");
+    copy.klass = original->klass;
+    return finish(copy);
+}
+
+bool Builder::translate_class_name() {
+    if (op1().is_used()) return expected(op1()) == types::object && translate_as_builtin("get_class");
+    if ((at()->op1 & class_fetch::kind_mask) != class_fetch::late_static || !scope() ||
+        activation_->function->is(modifier::closure | modifier::top_level))
+        return false;
+    return finish(typed(types::string, load(8, field(late_static(), offsetof(Class, name))), Hold::Immortal));
+}
+
+/// Null unless the fetch is sure of its class, and has been made.
+const Value* Builder::cell_of_class_constant(const Instruction* fetch) {
+    const MemberCache& cache = *fetch->cached<MemberCache>();
+    const bool is_known =
+        cache.klass && !cache.cell->is_undef() && cache.klass == known_class(fetch->op1_kind, fetch->op1);
+    return is_known ? cache.cell.get() : nullptr;
+}
+
 bool Builder::translate_class_constant() {
-    const MemberCache& cache = *at()->cached<MemberCache>();
-    if (!cache.klass || cache.cell->is_undef() || cache.klass != known_class(at()->op1_kind, at()->op1)) return false;
-    return finish(constant_in(cache.cell));
+    const Value* cell = cell_of_class_constant(at());
+    return cell && finish(constant_in(cell));
 }
 
 } // namespace zou::jit

@@ -105,7 +105,7 @@ TypeMask Builder::expected(Input input) const {
 /// What to require of an operand that may be of any `allowed` type: knowing the one type makes later code cheaper.
 TypeMask Builder::worth_assuming(Input input, TypeMask allowed) const {
     const TypeMask probable = expected(input) & allowed;
-    const bool has_surprised = step_->is_careful || feedback().type_failures || compilation_.generation > 3;
+    const bool has_surprised = step_->is_careful || feedback().type_failures || compilation_.surprises > 3;
     if (has_surprised || !probable) return allowed;
     return types::is_single(probable)                 ? probable
            : types::within(probable, ~types::counted) ? allowed & ~types::counted
@@ -132,7 +132,9 @@ Val Builder::read(Input input, TypeMask wanted) {
 Val Builder::dereference(const Val& val) {
     if (!val.may_be(types::reference)) return val;
     Join either(*this);
-    either.arrive_if(has_type(tag_of(val), val.types, ~types::reference), {val.bits, tag_of(val)});
+    const BlockId is_reference = branch_off(has_type(tag_of(val), val.types, types::reference), true);
+    either.arrive({val.bits, tag_of(val)});
+    switch_to(is_reference);
     either.finish({load(8, inside(val.bits)), load(4, inside(val.bits) + offsetof(Value, tag))});
     Val inner = typed((val.types & ~types::reference) | types::mixed, either[0], Hold::Borrowed);
     inner.tag = either[1];
@@ -140,20 +142,23 @@ Val Builder::dereference(const Val& val) {
 }
 
 /// What the instruction that consumes this one's result has seen.
-TypeMask Builder::expected_result() const {
-    if (!at()->has_result() || at()->opcode == Opcode::ISSET_ISEMPTY_PROP_OBJ || feedback().type_failures ||
-        step_->is_careful || compilation_.generation > 3)
-        return types::mixed;
+SeenTypes Builder::seen_in_result() const {
     const auto instructions = activation_->code.instructions;
     const Instruction* const end =
         std::min(at() + 24, static_cast<const Instruction*>(instructions.data() + instructions.size()));
-    for (const Instruction* user = at() + 1; user != end; ++user) {
-        const bool is_first = user->op1_kind >= OperandKind::Tmp && user->op1 == at()->result;
-        if (!is_first && !(user->op2_kind >= OperandKind::Tmp && user->op2 == at()->result)) continue;
-        const TypeMask seen = (is_first ? feedback(user).op1 : feedback(user).op2) & types::mixed;
-        return seen ? seen : types::mixed;
+    for (const Instruction* user = at() + 1; at()->has_result() && user != end; ++user) {
+        if (user->op1_kind >= OperandKind::Tmp && user->op1 == at()->result) return feedback(user).op1;
+        if (user->op2_kind >= OperandKind::Tmp && user->op2 == at()->result) return feedback(user).op2;
     }
-    return types::mixed;
+    return 0;
+}
+
+TypeMask Builder::expected_result() const {
+    if (at()->opcode == Opcode::ISSET_ISEMPTY_PROP_OBJ || feedback().type_failures || step_->is_careful ||
+        compilation_.surprises > 3)
+        return types::mixed;
+    const TypeMask seen = seen_in_result() & types::mixed;
+    return seen ? seen : types::mixed;
 }
 
 /// The value of an element or a property, which is borrowed. One that is missing is null if that is allowed.
@@ -171,7 +176,7 @@ Val Builder::read_found(const Val& found, TypeMask possible, bool may_be_missing
     return val;
 }
 
-std::optional<Builder::Place> Builder::place_of(Input input) {
+std::optional<Builder::Place> Builder::place_of(Input input, bool keeps_type) {
     if (input.kind != OperandKind::Cv && input.kind != OperandKind::Var) return std::nullopt;
     const uint32_t index = slot_of(input.operand);
     Val holder;
@@ -201,15 +206,17 @@ std::optional<Builder::Place> Builder::place_of(Input input) {
             state_.cells.clear();
         }
     }
-    return place_behind(holder, home);
+    return place_behind(holder, home, keeps_type);
 }
 
 /// The cell inside `holder` if that is a reference, which must have no type to keep to; else `home`, where it is.
-Builder::Place Builder::place_behind(const Val& holder, Address home) {
+Builder::Place Builder::place_behind(const Val& holder, Address home, bool keeps_type) {
     const Condition is_reference = has_type(tag_of(holder), holder.types, types::reference);
-    const Ref sources = select(is_reference, address_of(field(word_of(holder), offsetof(Reference, type_sources))),
-                               pointer(&zero_word));
-    require(compare(Test::Equal, load(8, address_in(sources)), 0), "no reference to a typed property");
+    if (!keeps_type) {
+        const Ref sources = select(is_reference, address_of(field(word_of(holder), offsetof(Reference, type_sources))),
+                                   pointer(&zero_word));
+        require(compare(Test::Equal, load(8, address_in(sources)), 0), "no reference to a typed property");
+    }
     if (holder.is(types::reference)) return Place{.cell = inside(holder.bits)};
     return Place{.cell = {select(is_reference, address_of(inside(word_of(holder))), address_of(home))}};
 }

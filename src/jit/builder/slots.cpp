@@ -12,8 +12,8 @@ constexpr TypeMask without_payload = types::undef | types::null;
 
 Address Frames::address_of_slot(uint32_t index) {
     if (index < compilation_.first_stack_slot) return field(frame_pointer(), index * sizeof(Value));
-    const Ref top =
-        load(8, field(frame_pointer(), int32_t{offsetof(Generator, stack_top)} - Generator::distance_to_frame()));
+    const Ref top = load_steady(
+        8, field(frame_pointer(), int32_t{offsetof(Generator, stack_top)} - Generator::distance_to_frame()));
     return field(top, (index - compilation_.first_stack_slot) * sizeof(Value));
 }
 

@@ -104,7 +104,12 @@ std::optional<Val> Builder::reference_to(Input input) {
     if (input.kind != OperandKind::Var) return std::nullopt;
     const uint32_t index = slot_of(input.operand);
     if (known(index).is(types::reference) && known(index).types) return peek(index);
-    if (!known(index).is(types::indirect) || !known(index).types) return std::nullopt;
+    if (!known(index).may_be(types::indirect) ||
+        (has_variable_table(activation_->function) && !known(index).is(types::indirect)))
+        return std::nullopt;
+    // The profile does not tell an address from a value, so the full operation stands by.
+    step_->is_careful = true;
+    narrow_slot(index, types::indirect);
 
     const Address cell = address_in(peek(index).bits);
     const Val old = load_cell(cell);

@@ -5,6 +5,8 @@
 #include "jit/code_memory.h"
 #include "value/interrupt.h"
 
+#include <algorithm>
+
 namespace zou::jit {
 
 namespace x64 {
@@ -17,13 +19,17 @@ CodeGenerator::CodeGenerator(const Graph& graph, Compilation& compilation)
 size_t CodeGenerator::run(std::string_view name) {
     if (allocation_.stack_slots > UINT16_MAX) return 0;
     lay_out_frame();
+    std::vector<BlockId> emitted;
     for (BlockId id : graph_.order) {
+        if (destination_of(id) != id) continue;
+        emitted.push_back(id);
         block_labels_[id] = a_.newLabel();
         if (graph_.blocks[id].is_entered_from_outside) entry_labels_[id] = a_.newLabel();
     }
-    for (size_t i = 0; i < graph_.order.size(); ++i) {
-        next_block_ = i + 1 < graph_.order.size() ? graph_.order[i + 1] : UINT32_MAX;
-        emit_block(graph_.order[i]);
+    for (BlockId id : graph_.order) block_labels_[id] = block_labels_[destination_of(id)];
+    for (size_t i = 0; i < emitted.size(); ++i) {
+        next_block_ = i + 1 < emitted.size() ? emitted[i + 1] : UINT32_MAX;
+        emit_block(emitted[i]);
     }
     for (const OutOfLine& code : out_of_line_) emit_out_of_line(code);
     for (SnapshotId id = 1; id < exit_paths_.size(); ++id) {
@@ -40,6 +46,20 @@ size_t CodeGenerator::run(std::string_view name) {
     const std::span<const std::byte> code = buffer_.install(name);
     if (probes.on_compiled && !code.empty()) probes.on_compiled({compilation_, graph_, code, marks_});
     return code.size();
+}
+
+/// Where a jump to the block comes to. One whose moves the allocator has made needless only leads on.
+BlockId CodeGenerator::destination_of(BlockId id) const {
+    const auto only_leads_on = [this](const Block& block) {
+        return graph_[block.first].op == Ir::Jump && !block.is_entered_from_outside &&
+               std::ranges::all_of(block.moves,
+                                   [this](Move move) { return location(move.phi) == location(move.value); });
+    };
+    // A jump back may be part of an empty endless loop.
+    while (only_leads_on(graph_.blocks[id]) &&
+           graph_.blocks[graph_.blocks[id].successors[0]].first > graph_.blocks[id].first)
+        id = graph_.blocks[id].successors[0];
+    return id;
 }
 
 void CodeGenerator::mark(Ref ref, Mark::Part part) {
@@ -191,7 +211,7 @@ void CodeGenerator::emit_call(Ref ref) {
 }
 
 void CodeGenerator::jump_to(BlockId target) {
-    if (target != next_block_) a_.jmp(block_labels_[target]);
+    if (destination_of(target) != next_block_) a_.jmp(block_labels_[target]);
 }
 
 void CodeGenerator::emit_terminator(Ref ref) {
@@ -204,7 +224,7 @@ void CodeGenerator::emit_terminator(Ref ref) {
         move_all(transfers_);
         return jump_to(block.successors[0]);
     case Ir::Branch: {
-        const bool falls_into_first = block.successors[0] == next_block_;
+        const bool falls_into_first = destination_of(block.successors[0]) == next_block_;
         jump_if(node, !falls_into_first, block_labels_[block.successors[falls_into_first]]);
         return jump_to(block.successors[!falls_into_first]);
     }

@@ -75,6 +75,7 @@ private:
 
     // code_generator.cpp
     void lay_out_frame();
+    BlockId destination_of(BlockId id) const;
     void emit_block(BlockId id);
     void emit_node(Ref ref);
     void emit_counting(Ref ref);

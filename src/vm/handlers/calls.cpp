@@ -101,6 +101,7 @@ template <Kind a> ZOU_HANDLER(send_reference) {
 template <Kind a, bool asks_callee> ZOU_HANDLER(send) {
     if (asks_callee && sends_reference(frame, at)) [[unlikely]] {
         if (a == Cv && at->opcode == SEND_VAR_EX) ZOU_PASS_TO(send_reference<Cv>);
+        if (a == Var && at->opcode == SEND_FUNC_ARG) ZOU_PASS_TO(send_reference<Var>);
         ZOU_PASS_TO(run_in_full);
     }
     const Value value = load < a == Var ? Tmp : a > (frame, at->op1);

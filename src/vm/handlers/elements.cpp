@@ -51,7 +51,7 @@ struct ReadArgument {
 
 /// The element's cell, or null for the full operation. A missing element is added if `adds`.
 template <Kind a, Kind b, bool adds> ZOU_INLINE Value* find_cell(Frame* frame, const Instruction* at) {
-    Value* container = writable<a>(frame, at->op1);
+    Value* container = writable<a, true>(frame, at->op1);
     if (!container || !container->is_array()) [[unlikely]]
         return nullptr;
     ArrayRc& array = ArrayRc::in(*container);
@@ -79,7 +79,7 @@ template <bool adds> struct Fetch {
         if (!cell) [[unlikely]]
             ZOU_PASS_TO(run_in_full);
         drop_key<b>(frame, at);
-        owner_of_fetched_cell = writable<a>(frame, at->op1)->as_counted();
+        owner_of_fetched_cell = writable<a, true>(frame, at->op1)->as_counted();
         slot_at(frame, at->result) = Value::indirect(cell);
         ZOU_NEXT();
     }
@@ -87,7 +87,7 @@ template <bool adds> struct Fetch {
 
 /// Whether the container is a list that is packed, or may become so as it grows. Such a write is made by value.
 template <Kind a, Kind b> ZOU_INLINE bool may_keep_packed(Frame* frame, const Instruction* at) {
-    const Value* container = writable<a>(frame, at->op1);
+    const Value* container = writable<a, true>(frame, at->op1);
     if (!container || !container->is_array()) return false;
     const Array* array = container->as_array();
     if (array->is_packed()) return true;
@@ -100,7 +100,7 @@ ZOU_HANDLER(write_to_large_list) {
     const Value key = at->op2_kind == Unused ? Value(0) : load_any(frame, at->op2_kind, at->op2);
     if (value.is_undef() || !key.is_int() || at->has_result()) ZOU_PASS_TO(run_in_full);
     if (at->data().op1_kind != Tmp) retain(value);
-    ArrayRc& list = ArrayRc::in(*(at->op1_kind == Cv ? writable<Cv> : writable<Var>)(frame, at->op1));
+    ArrayRc& list = ArrayRc::in(*(at->op1_kind == Cv ? writable<Cv, true> : writable<Var, true>)(frame, at->op1));
     if (at->op2_kind == Unused) {
         list.append(Owned::adopt(value));
     } else {

@@ -66,7 +66,8 @@ template <Kind kind> ZOU_INLINE void drop(Frame* frame, const Instruction* at, V
 }
 
 /// The cell to write to for a variable or a fetched address, past any reference. Null if that needs more care.
-template <Kind kind> ZOU_INLINE Value* writable(Frame* frame, Operand operand) {
+/// A write that `keeps_type`, as one to an element does, cannot offend the typed properties that hold a reference.
+template <Kind kind, bool keeps_type = false> ZOU_INLINE Value* writable(Frame* frame, Operand operand) {
     Value* cell = &slot_at(frame, operand);
     if constexpr (kind == Var) {
         if (!cell->is_indirect()) [[unlikely]]
@@ -75,7 +76,7 @@ template <Kind kind> ZOU_INLINE Value* writable(Frame* frame, Operand operand) {
     }
     if (!cell->is_reference()) [[likely]]
         return cell;
-    return cell->as_reference()->type_sources ? nullptr : &cell->as_reference()->value;
+    return !keeps_type && cell->as_reference()->type_sources ? nullptr : &cell->as_reference()->value;
 }
 
 /// Stores an owned value in a cell, and in the result if that is used.

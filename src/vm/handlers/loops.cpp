@@ -32,10 +32,9 @@ template <Kind b> ZOU_INLINE void deliver(Frame* frame, const Instruction* at, V
 
 template <Kind b> ZOU_HANDLER(fetch_from_generator) {
     Value* loop = &slot_at(frame, at->op1);
-    if (!loop[0].is_object() || !loop[1].is_int() || loop[1].as_int() == 0) ZOU_PASS_TO(run_in_full);
-    request.frame = frame;
+    if (!loop[0].is_object() || !loop[1].is_int()) ZOU_PASS_TO(run_in_full);
     frame->at = at;
-    const Generator* leaf = Generator::of(loop[0].as_object()).try_advance();
+    const Generator* leaf = Generator::of(loop[0].as_object()).try_step(frame, std::exchange(loop[1].bits, 1) != 0);
     if (!leaf) ZOU_PASS_TO(handle_exception);
     if (leaf->state == Generator::State::Finished) ZOU_GO_TO(instruction_at(at->extended));
     Value* target = target_of<b>(frame, at);

@@ -24,12 +24,6 @@ template <Kind a> ZOU_HANDLER(read) {
     ZOU_NEXT();
 }
 
-template <Kind a> ZOU_HANDLER(read_argument) {
-    if (fetches_for_reference(frame_at(frame, at->callee)) || (a == Var && !slot_at(frame, at->op1).is_object()))
-        ZOU_PASS_TO(run_in_full);
-    ZOU_PASS_TO(read < a == Var ? Tmp : a >);
-}
-
 struct Slot {
     Value* cell = nullptr;
     const MemberCache* cache = nullptr;
@@ -74,13 +68,21 @@ template <Kind a, Kind c> ZOU_HANDLER(write) {
 /// A property that is about to be made a reference, or else an array or an object that is about to be written into.
 template <Kind a, bool for_reference> ZOU_HANDLER(fetch) {
     const auto [cell, cache] = find_slot<a>(frame, at);
-    if (!cell || !(cache->accepted & (for_reference ? may_reference : may_overwrite)) ||
-        (for_reference ? cell->is_undef() : !cell->is_array() && !cell->is_object())) [[unlikely]]
+    if (!cell || !(cache->accepted & (for_reference && !cell->is_reference() ? may_reference : may_overwrite)) ||
+        (for_reference ? cell->is_undef() : !cell->is_array() && !cell->is_object() && !cell->is_reference()))
+        [[unlikely]]
         ZOU_PASS_TO(run_in_full);
     drop_holder<a>(frame, at);
     owner_of_fetched_cell = object_with(cell, *cache);
     slot_at(frame, at->result) = Value::indirect(cell);
     ZOU_NEXT();
+}
+
+template <Kind a> ZOU_HANDLER(read_argument) {
+    if (fetches_for_reference(frame_at(frame, at->callee))) [[unlikely]]
+        ZOU_PASS_TO((a != Var && (at->extended & op_flag::by_reference) ? fetch<a, true> : run_in_full));
+    if (a == Var && !slot_at(frame, at->op1).is_object()) ZOU_PASS_TO(run_in_full);
+    ZOU_PASS_TO(read < a == Var ? Tmp : a >);
 }
 
 template <Kind a> ZOU_HANDLER(update) {
