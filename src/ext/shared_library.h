@@ -1,26 +1,13 @@
 // Libraries that are loaded when they are first used, so that they cost nothing at start-up.
+//
+// Name the library in `zou_load_on_first_use` in CMakeLists.txt, include its header, and call its functions as usual.
+// The first call of each loads the library and binds the function, or throws an `Error` if either is missing. So the
+// first call into a library must come from where C++ may throw. Only a library's variables need this header.
 #pragma once
-
-#include "runtime/errors.h"
-
-#include <dlfcn.h>
 
 namespace zou {
 
-class SharedLibrary {
-public:
-    explicit SharedLibrary(const char* file) : handle_(dlopen(file, RTLD_LAZY)) {
-        if (!handle_) throw_error("Cannot load {}", dlerror());
-    }
-
-    template <class T> T* find(const char* name) const { return reinterpret_cast<T*>(dlsym(handle_, name)); }
-
-private:
-    void* handle_;
-};
-
-#define ZOU_QUOTE(name) #name
-/// In a struct derived from `SharedLibrary`: a member with the name and the type of one of the library's functions.
-#define ZOU_IMPORT(name) decltype(&::name) name = find<decltype(::name)>(ZOU_QUOTE(name))
+/// The address of a symbol of the library with that file name. Throws an `Error` if there is none.
+void* find_in_shared_library(const char* file, const char* name);
 
 } // namespace zou

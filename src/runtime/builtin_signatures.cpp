@@ -338,6 +338,7 @@ BuiltinMembers make_builtin_members(Class* klass) {
         property->type = reader.type(klass);
         reader.take("$");
         property->name = intern(reader.name());
+        if (!property->has_slot()) property->slot = static_cast<uint32_t>(members.properties.size()); // Its accessor.
         for (const BuiltinFunction& getter : declaration.getters) {
             if (getter.name() == property->name->view()) property->get_hook = make_builtin_function(getter, klass);
         }

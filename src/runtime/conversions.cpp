@@ -3,6 +3,7 @@
 #include "runtime/executor.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/objects.h"
+#include "runtime/overloads.h"
 #include "runtime/properties.h"
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
@@ -40,6 +41,11 @@ Rc<String> object_to_string(Object* object) {
     return to_string(call_method(object, method));
 }
 
+bool is_true_after_all(Object* object) {
+    const Overloads* overloads = overloads_of(object->klass);
+    return overloads && overloads->is_true(object);
+}
+
 ArrayRc object_to_array(Object* object) {
     const Class* klass = object->klass;
     if (klass == builtin_class<"Closure">()) return to_array_of_one(object);
@@ -63,7 +69,7 @@ bool to_bool_slowly(Value value) {
         return string->size() > 1 || (string->size() == 1 && string->data()[0] != '0');
     }
     case Tag::Array: return !value.as_array()->is_empty();
-    case Tag::Object: return !value.as_object()->has_flag(Object::is_false);
+    case Tag::Object: return !value.as_object()->has_flag(Object::is_false) || is_true_after_all(value.as_object());
     default: return !value.is_null_or_undef();
     }
 }

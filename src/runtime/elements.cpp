@@ -7,6 +7,7 @@
 #include "runtime/magic_properties.h"
 #include "runtime/objects.h"
 #include "runtime/operators.h"
+#include "runtime/overloads.h"
 #include "runtime/string_offsets.h"
 #include "runtime/symbols.h"
 
@@ -59,18 +60,36 @@ Value* indexed_cell_of(Object* object, Value key) {
     return handlers && handlers->indexed_cell && key.is_int() ? handlers->indexed_cell(object, key.as_int()) : nullptr;
 }
 
+/// One of the class's `Overloads` for elements, or null.
+template <class Hook> Hook overload_of(const Object* object, Hook MemberOverloads::* hook) {
+    const Overloads* overloads = overloads_of(object->klass);
+    return overloads ? overloads->elements.*hook : nullptr;
+}
+
 Owned read_from_object(Rc<Object> object, const Owned& key, bool quiet) {
+    if (const auto read = overload_of(object, &MemberOverloads::read))
+        return read(object, key, quiet ? Access::Quiet : Access::Read);
     if (const Value* cell = indexed_cell_of(object, key)) return cell->deref();
     const ProtocolMethods& methods = array_access_of(object);
     if (quiet && !to_bool(call_method(object, methods.offset_exists, key))) return {};
     return call_method(object, methods.offset_get, key);
 }
 
-Owned fetch_from_object(Rc<Object> object, Value key) {
+void write_to_object(Rc<Object> object, Value key, Value value) {
+    if (const auto write = overload_of(object, &MemberOverloads::write)) return write(object, key, value);
+    call_method(object, array_access_of(object).offset_set, as_offset(key), value);
+}
+
+Owned fetch_from_object(Rc<Object> object, Value key, Access access) {
     const Class* klass = object->klass;
     const auto notice_no_effect = [klass] {
         notice("Indirect modification of overloaded element of {} has no effect", klass->display_name());
     };
+    if (const auto read = overload_of(object, &MemberOverloads::read)) {
+        Owned value = read(object, key, access);
+        if (!value.is_object()) notice_no_effect();
+        return value;
+    }
     if (klass->handlers && klass->handlers->element_cell) {
         if (key.is_undef() && !klass->protocols.offset_get->def) return notice_no_effect(), Owned();
         if (Value* cell = klass->handlers->element_cell(object, key)) return Value::indirect(cell);
@@ -192,7 +211,7 @@ bool array_key_exists(Value key, const Array* array) {
 
 Owned fetch_element_for_write(Value& container, Value key, Access access, DimPurpose purpose) {
     const Value target = container.deref();
-    if (target.is_object()) return fetch_from_object(target.as_object(), key);
+    if (target.is_object()) return fetch_from_object(target.as_object(), key, access);
     if (target.is_string()) refuse_string_offset(key, purpose);
     if (access == Access::Unset) return fetch_for_unset(container, key);
     Value* cell = cell_in_array(container, key, access);
@@ -207,7 +226,7 @@ Owned write_element(Value& container, Value key, Value value, bool strict) {
         if (key.is_undef() && target.as_object()->klass == builtin_class<"WeakMap">())
             throw_error("Cannot append to WeakMap");
         if (Value* cell = indexed_cell_of(target.as_object(), key)) return replace(*cell, stored), stored;
-        call_method(target.as_object(), array_access_of(target.as_object()).offset_set, as_offset(key), stored);
+        write_to_object(target.as_object(), key, stored);
         return stored;
     }
     if (target.is_array() && target.as_array()->is_packed() && (key.is_undef() || key.is_int())) {
@@ -228,7 +247,7 @@ Owned update_element(Value& container, Value key, Opcode binary_operator, Value 
         const Rc<Object> object = target.as_object();
         const Owned offset = as_offset(key);
         Owned result = binary_operation(binary_operator, read_from_object(object, offset, false), operand);
-        call_method(object, object->klass->protocols.offset_set, offset, result);
+        write_to_object(object, offset, result);
         return result;
     }
     Value* cell = cell_in_array(container, key, Access::Update);
@@ -245,6 +264,8 @@ void unset_element(Value& container, Value key) {
         const Key index = to_key(key, Access::Unset);
         if (container.deref().is_array()) ArrayRc::in(container.deref_cell()).remove(index);
     } else if (target.is_object()) {
+        if (const auto unset = overload_of(target.as_object(), &MemberOverloads::unset))
+            return unset(Rc(target.as_object()), key);
         call_method(target.as_object(), array_access_of(target.as_object()).offset_unset, as_offset(key));
     } else if (target.is_string()) {
         throw_error("Cannot unset string offsets");

@@ -1,12 +1,14 @@
 #include "runtime/methods.h"
 
 #include "base/permanent.h"
+#include "runtime/builtin_registry.h"
 #include "runtime/callables.h"
 #include "runtime/closure.h"
-
-#include "runtime/objects.h"
+#include "runtime/overloads.h"
 #include "runtime/symbols.h"
 #include "runtime/visibility.h"
+
+#include <map>
 
 namespace zou {
 
@@ -27,6 +29,19 @@ Function* trampoline_for(Function* magic, bool is_static) {
     trampoline->parameters = {
         make_permanent<Parameter>("arguments"_s, modifier::variadic | modifier::optional, Type{type_mask::mixed}), 1};
     return trampoline;
+}
+
+/// See `Overloads::instance_forms`.
+Function* instance_form_of(Function* method) {
+    const Overloads* overloads = overloads_of(method->scope);
+    if (!overloads) return method;
+    for (const BuiltinFunction& form : overloads->instance_forms) {
+        if (form.name() != method->name->view()) continue;
+        [[clang::no_destroy]] static std::map<const Function*, Function*> made;
+        Function*& function = made[method];
+        return function ? function : function = make_builtin_function(form, method->scope);
+    }
+    return method;
 }
 
 [[noreturn]] ZOU_COLD void refuse_call(const Class* klass, const Function* method, String* name, const Class* scope) {
@@ -62,7 +77,7 @@ Function* static_call_trampoline(Class* klass, Object* self) {
 Function* resolve_method(Class* klass, String* name, Class* scope) {
     Function* method = find_method_from(klass, name, scope);
     if (method && can_call(method, scope)) [[likely]]
-        return method;
+        return method->is(modifier::is_static) && method->builtin ? instance_form_of(method) : method;
     if (Function* trampoline = instance_trampoline(klass)) return trampoline;
     refuse_call(klass, method, name, scope);
 }

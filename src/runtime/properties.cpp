@@ -8,6 +8,7 @@
 #include "runtime/lazy_objects.h"
 #include "runtime/magic_properties.h"
 #include "runtime/objects.h"
+#include "runtime/overloads.h"
 #include "runtime/property_lookup.h"
 #include "runtime/slot_marks.h"
 #include "runtime/type_sources.h"
@@ -100,6 +101,12 @@ Owned read_through_hook(Object* object, const Property& property) {
     return slot_for(object, property).deref();
 }
 
+Owned read_through_accessor(Rc<Object> object, const Property& property) {
+    const Accessor& accessor = *accessor_of(property);
+    if (accessor.is_deprecated) deprecated("Property {} is deprecated", name_of(property));
+    return accessor.get(object);
+}
+
 Owned read_through_magic(Object* object, String* name, PropertyLookup found, Access access) {
     const Class* klass = object->klass;
     Owned result = call_magic(klass->magic.get, object, name);
@@ -135,12 +142,15 @@ void check_indirect_write(const Property& property, Value value, const Class* sc
 /// The value of a property, which may be a reference. For a write, this is the way when it has no place.
 Owned read(Object* object, String* name, Class* scope, Access access) {
     const Class* klass = object->klass;
+    if (const MemberOverloads* overloads = overloaded_properties_of(klass))
+        return overloads->read(object, name, access);
     const PropertyLookup found = look_up_property(klass, name, scope);
     const bool quiet = access == Access::Quiet;
     if (is_element(object, name, found)) return read_element(object, name, quiet);
     bool may_use_magic = true;
     if (found.is_declared()) {
         const Property& property = *found.property;
+        if (accessor_of(property)) return read_through_accessor(object, property);
         if (uses_hooks(object, property)) {
             if (is_write(access) && is_native_view(property))
                 throw_error("Cannot modify readonly property {}", name_of(property));
@@ -194,6 +204,14 @@ Owned write_slot(Object* object, const Property& property, Owned value, const Cl
     }
     slot.spare = 0;
     return assign_and_keep(slot, std::move(value), strict);
+}
+
+Owned write_through_accessor(Rc<Object> object, const Property& property, Owned value, bool strict) {
+    const auto set = accessor_of(property)->set;
+    if (!set) throw_error("Cannot modify readonly property {}", name_in(object->klass, property.name));
+    if (!property.type.accepts(value)) coerce_for_property(property, value, strict);
+    set(object, value);
+    return value;
 }
 
 PropertyPlace find_place_in_instance(Object* lazy, String* name, Class* scope, Access access) {
@@ -251,11 +269,14 @@ Owned read_property(Object* object, String* name, Class* scope, bool quiet) {
 Owned write_property(Object* object, String* name, Value value, Class* scope, bool strict) {
     const Class* klass = object->klass;
     Owned stored = value.deref();
+    if (const MemberOverloads* overloads = overloaded_properties_of(klass))
+        return overloads->write(Rc(object), name, stored), stored;
     const PropertyLookup found = look_up_property(klass, name, scope);
     if (Value container = object; is_element(object, name, found))
         return write_element(container, name, stored, strict);
     if (found.is_declared()) {
         const Property& property = *found.property;
+        if (accessor_of(property)) return write_through_accessor(object, property, std::move(stored), strict);
         if (uses_hooks(object, property)) {
             if (property.set_hook) {
                 if (!can_write(property, scope)) refuse_write(property, scope, "modify");
@@ -295,11 +316,14 @@ bool has_property(Object* object, String* name, Class* scope, bool non_empty) {
     const auto passes = [non_empty](Value value) {
         return non_empty ? to_bool(value) : !value.deref().is_null_or_undef();
     };
+    if (const MemberOverloads* overloads = overloaded_properties_of(object->klass))
+        return overloads->has(object, name, non_empty);
     const MagicMethods& magic = object->klass->magic;
     const PropertyLookup found = look_up_property(object->klass, name, scope);
     if (is_element(object, name, found)) return has_element(object, name, non_empty);
     if (found.is_declared()) {
         const Property& property = *found.property;
+        if (accessor_of(property)) return passes(read_through_accessor(object, property));
         if (uses_hooks(object, property) && (property.get_hook || !property.has_slot()))
             return passes(read_through_hook(object, property));
         check_has_slot(object, property, "read from");
@@ -319,11 +343,12 @@ bool has_property(Object* object, String* name, Class* scope, bool non_empty) {
 
 void unset_property(Object* object, String* name, Class* scope) {
     const Class* klass = object->klass;
+    if (const MemberOverloads* overloads = overloaded_properties_of(klass)) return overloads->unset(object, name);
     const PropertyLookup found = look_up_property(klass, name, scope);
     if (Value container = object; is_element(object, name, found)) return unset_element(container, name);
     if (found.is_declared()) {
         const Property& property = *found.property;
-        if (is_native_view(property)) throw_error("Cannot unset {}", name_in(klass, name));
+        if (is_native_view(property) || accessor_of(property)) throw_error("Cannot unset {}", name_in(klass, name));
         if (property.has_hooks()) {
             throw_error("Cannot unset {} property {}", property.is(modifier::is_readonly) ? "readonly" : "hooked",
                         name_in(klass, name));
@@ -348,6 +373,7 @@ void unset_property(Object* object, String* name, Class* scope) {
 
 PropertyPlace find_property_place(Object* object, String* name, Class* scope, Access access) {
     const Class* klass = object->klass;
+    if (overloaded_properties_of(klass)) return {};
     const PropertyLookup found = look_up_property(klass, name, scope);
     if (found.is_declared()) return find_declared_place(object, found, scope, access);
     if (is_element(object, name, found)) return {klass->handlers->element_cell(object, name)};

@@ -4,6 +4,7 @@
 #include "runtime/lazy_objects.h"
 #include "runtime/magic_properties.h"
 #include "runtime/objects.h"
+#include "runtime/overloads.h"
 #include "runtime/property_lookup.h"
 
 #include <algorithm>
@@ -185,6 +186,7 @@ std::unique_ptr<ObjectIterator> iterate_properties(Object* object, Class* scope,
 }
 
 ArrayRc visible_properties(Object* object, Class* scope) {
+    if (overloaded_properties_of(object->klass)) return to_array(object);
     if (const Class* klass = object->klass; !is_lazy(object) && !klass->has_hooks) {
         if (!object->dynamic_properties) return visible_slots(object, scope);
         if (klass->slot_properties.empty() && klass->properties.size() == 0)

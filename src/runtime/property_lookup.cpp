@@ -4,6 +4,7 @@
 #include "runtime/executor.h"
 #include "runtime/incomplete_class.h"
 #include "runtime/lazy_objects.h"
+#include "runtime/overloads.h"
 #include "runtime/slot_marks.h"
 #include "runtime/visibility.h"
 
@@ -74,6 +75,7 @@ const Property* find_visible_property(Class* klass, String* name, Class* scope) 
 const Property* find_direct_property(Class* klass, String* name, Class* scope, bool for_writing) {
     const Property* property = find_visible_property(klass, name, scope);
     if (!property || !property->has_slot() || property->get_hook || is_exception_trace(*property)) return nullptr;
+    if (overloaded_properties_of(klass)) return nullptr;
     return for_writing && (property->set_hook || property->is(modifier::fixed) || !can_write(*property, scope))
                ? nullptr
                : property;

@@ -6,6 +6,7 @@
 #include "runtime/incomplete_class.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/name_lookup.h"
+#include "runtime/overloads.h"
 
 namespace zou {
 
@@ -107,6 +108,7 @@ bool property_exists(Value object_or_class, String* name) {
     if (!object_or_class.is_object()) return false;
     Object* object = realized(object_or_class.as_object());
     if (is_incomplete(object)) return warn_of_incomplete_read(object), false;
+    if (const MemberOverloads* overloads = overloaded_properties_of(klass)) return overloads->has(object, name, false);
     if (const Property* visible = find_visible_property(object->klass, name, current_scope())) {
         return !visible->has_slot() || !object->slots()[visible->slot].is_undef();
     }

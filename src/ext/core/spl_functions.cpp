@@ -1,4 +1,5 @@
 // The SPL's functions for autoloading, and about classes and objects.
+#include "ext/core/callable_values.h"
 #include "runtime/autoload.h"
 #include "runtime/builtin.h"
 #include "runtime/callables.h"
@@ -73,19 +74,9 @@ bool spl_autoload_unregister(const Callable& callback) {
     return true;
 }
 
-Owned as_value(const Callable& callable) {
-    if (instance_of(callable.holder, builtin_class<"Closure">())) return callable.holder;
-    if (!callable.function->scope) return callable.function->name;
-    Object* object = callable.context.object();
-    if (object && callable.function == object->klass->magic.invoke) return object;
-    const Value pair[] = {object ? Value(object) : Value(callable.context.late_static()->name),
-                          called_name(callable.function, callable.holder)};
-    return ArrayRc::list_of(pair);
-}
-
 ArrayRc spl_autoload_functions() {
     ArrayRc list;
-    for (const Callable& loader : autoloaders()) list.append(as_value(loader));
+    for (const Callable& loader : autoloaders()) list.append(callable_to_value(loader));
     return list;
 }
 

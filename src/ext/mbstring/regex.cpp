@@ -13,25 +13,15 @@ namespace zou::mbstring {
 
 namespace {
 
-struct Oniguruma : SharedLibrary {
-    Oniguruma() : SharedLibrary("libonig.so.5") { onig_initialize(nullptr, 0); }
-
-    ZOU_IMPORT(onig_initialize);
-    ZOU_IMPORT(onig_version);
-    ZOU_IMPORT(onig_new);
-    ZOU_IMPORT(onig_free);
-    ZOU_IMPORT(onig_error_code_to_str);
-    ZOU_IMPORT(onig_search_with_param);
-    ZOU_IMPORT(onig_match_with_param);
-    ZOU_IMPORT(onig_foreach_name);
-    ZOU_IMPORT(onig_name_to_backref_number);
-    ZOU_IMPORT(onig_noname_group_capture_is_active);
-    ZOU_IMPORT(onig_region_new);
-    ZOU_IMPORT(onig_new_match_param);
-    ZOU_IMPORT(onig_set_match_stack_limit_size_of_match_param);
-    ZOU_IMPORT(onig_set_retry_limit_in_match_of_match_param);
+/// What every match uses. It lasts for the process.
+struct Oniguruma {
+    int status = onig_initialize(nullptr, 0);
     OnigRegion* region = onig_region_new();
     OnigMatchParam* limits = onig_new_match_param();
+
+    template <class T> T* find(const std::string& name) const {
+        return static_cast<T*>(find_in_shared_library("libonig.so.5", name.c_str()));
+    }
 };
 
 const Oniguruma& library() {
@@ -134,8 +124,8 @@ OnigMatchParam* current_limits() {
         const auto limit = [](std::string_view name) {
             return static_cast<unsigned>(std::max<int64_t>(setting_number(name), 0));
         };
-        onig.onig_set_match_stack_limit_size_of_match_param(onig.limits, limit("mbstring.regex_stack_limit"));
-        onig.onig_set_retry_limit_in_match_of_match_param(onig.limits, limit("mbstring.regex_retry_limit"));
+        onig_set_match_stack_limit_size_of_match_param(onig.limits, limit("mbstring.regex_stack_limit"));
+        onig_set_retry_limit_in_match_of_match_param(onig.limits, limit("mbstring.regex_retry_limit"));
     }
     return onig.limits;
 }
@@ -144,12 +134,11 @@ const OnigUChar* as_bytes(const char* text) { return reinterpret_cast<const Onig
 
 std::string error_text(int code, OnigErrorInfo* details) {
     OnigUChar message[ONIG_MAX_ERROR_MESSAGE_LEN];
-    return {reinterpret_cast<char*>(message),
-            static_cast<size_t>(library().onig_error_code_to_str(message, code, details))};
+    return {reinterpret_cast<char*>(message), static_cast<size_t>(onig_error_code_to_str(message, code, details))};
 }
 
 constexpr BuiltinConstant constants[] = {
-    computed_constant("MB_ONIGURUMA_VERSION", []() -> Owned { return intern(library().onig_version()); }),
+    computed_constant("MB_ONIGURUMA_VERSION", []() -> Owned { return intern(onig_version()); }),
 };
 ZOU_BUILTINS("mbstring", .constants = constants);
 
@@ -191,46 +180,45 @@ std::shared_ptr<Regex> Regex::compile(String* pattern, RegexOptions options) {
         return nullptr;
     }
     const Oniguruma& onig = library();
-    auto* encoding = onig.find<OnigEncodingType>(fmt::format("OnigEncoding{}", state->encoding->symbol).c_str());
-    auto* syntax = onig.find<OnigSyntaxType>(
-        fmt::format("OnigSyntax{}", syntax_symbols[syntax_letters.find(options.syntax)]).c_str());
+    auto* encoding = onig.find<OnigEncodingType>(fmt::format("OnigEncoding{}", state->encoding->symbol));
+    auto* syntax =
+        onig.find<OnigSyntaxType>(fmt::format("OnigSyntax{}", syntax_symbols[syntax_letters.find(options.syntax)]));
     auto regex = std::make_shared<Regex>();
     OnigErrorInfo details{};
-    const int code = onig.onig_new(&regex->compiled_, as_bytes(pattern->data()), as_bytes(pattern->view().end()),
-                                   options.flags, encoding, syntax, &details);
+    const int code = onig_new(&regex->compiled_, as_bytes(pattern->data()), as_bytes(pattern->view().end()),
+                              options.flags, encoding, syntax, &details);
     if (code != ONIG_NORMAL) return function_warning("mbregex compile err: {}", error_text(code, &details)), nullptr;
     if (compiled.size() >= 4096) compiled.clear();
     return compiled[{std::string(pattern->view()), options.flags, options.syntax}] = regex;
 }
 
-Regex::~Regex() { library().onig_free(compiled_); }
+Regex::~Regex() { onig_free(compiled_); }
 
 int Regex::search(std::string_view subject, size_t from, Groups& groups) const {
     const Oniguruma& onig = library();
     const OnigUChar *start = as_bytes(subject.data()), *end = start + subject.size();
     const int position =
-        onig.onig_search_with_param(compiled_, start, end, start + from, end, onig.region, 0, current_limits());
+        onig_search_with_param(compiled_, start, end, start + from, end, onig.region, 0, current_limits());
     if (position < 0) return position;
     groups.spans.resize(onig.region->num_regs);
     for (size_t i = 0; i < groups.spans.size(); ++i) groups.spans[i] = {onig.region->beg[i], onig.region->end[i]};
     groups.names.clear();
     const auto add_name = [](const OnigUChar* name, const OnigUChar* name_end, int, int*, OnigRegex regex,
                              void* names) {
-        const int group = library().onig_name_to_backref_number(regex, name, name_end, library().region);
+        const int group = onig_name_to_backref_number(regex, name, name_end, library().region);
         static_cast<Groups*>(names)->names.emplace_back(std::string(name, name_end), group);
         return 0;
     };
-    onig.onig_foreach_name(compiled_, add_name, &groups);
+    onig_foreach_name(compiled_, add_name, &groups);
     return position;
 }
 
 bool Regex::matches_at_start(std::string_view subject) const {
     const OnigUChar* start = as_bytes(subject.data());
-    return library().onig_match_with_param(compiled_, start, start + subject.size(), start, nullptr, 0,
-                                           current_limits()) >= 0;
+    return onig_match_with_param(compiled_, start, start + subject.size(), start, nullptr, 0, current_limits()) >= 0;
 }
 
-bool Regex::has_numbered_groups() const { return library().onig_noname_group_capture_is_active(compiled_); }
+bool Regex::has_numbered_groups() const { return onig_noname_group_capture_is_active(compiled_); }
 
 std::string regex_error_text(int code) { return error_text(code, nullptr); }
 std::string_view regex_encoding_name() { return state->encoding->name(); }

@@ -37,7 +37,9 @@ constexpr std::pair<std::string_view, std::string_view> support_labels[] = {
     {"bcmath", "BCMath support"},
     {"ctype", "ctype functions"},
     {"date", "date/time support"},
+    {"dom", "DOM/XML"},
     {"filter", "Input Validation and Filtering"},
+    {"libxml", "libXML support"},
     {"mbstring", "Multibyte Support"},
     {"pcre", "PCRE (Perl Compatible Regular Expressions) Support"},
     {"posix", "POSIX support"},
@@ -45,6 +47,9 @@ constexpr std::pair<std::string_view, std::string_view> support_labels[] = {
     {"Reflection", "Reflection"},
     {"tokenizer", "Tokenizer Support"},
     {"uri", "URI support"},
+    {"xml", "XML Support"},
+    {"xmlreader", "XMLReader"},
+    {"xmlwriter", "XMLWriter"},
     {"zlib", "ZLib Support"},
 };
 

@@ -1,6 +1,5 @@
 // The hosts of the URL Standard: domains, IP addresses and opaque hosts.
 #include "base/ascii.h"
-#include "ext/shared_library.h"
 #include "ext/standard/text.h"
 #include "ext/standard/utf8.h"
 #include "ext/uri/whatwg.h"
@@ -16,29 +15,24 @@ using enum FaultType;
 
 constexpr ByteSet forbidden_in_host({"\0\t\n\r #/:<>?@[\\]^|", 17});
 
-struct Icu : SharedLibrary {
-    Icu() : SharedLibrary("libicuuc.so." U_ICU_VERSION_SHORT) {}
-
-    ZOU_IMPORT(uidna_openUTS46);
-    ZOU_IMPORT(uidna_nameToASCII_UTF8);
-    ZOU_IMPORT(uidna_nameToUnicodeUTF8);
+const UIDNA* open_idna() {
     UErrorCode status = U_ZERO_ERROR;
-    UIDNA* idna = uidna_openUTS46(UIDNA_CHECK_BIDI | UIDNA_CHECK_CONTEXTJ | UIDNA_NONTRANSITIONAL_TO_ASCII |
-                                      UIDNA_NONTRANSITIONAL_TO_UNICODE,
-                                  &status);
-};
+    return uidna_openUTS46(UIDNA_CHECK_BIDI | UIDNA_CHECK_CONTEXTJ | UIDNA_NONTRANSITIONAL_TO_ASCII |
+                               UIDNA_NONTRANSITIONAL_TO_UNICODE,
+                           &status);
+}
 
 /// By UTS 46. Empty on an error.
 Part convert_domain(std::string_view domain, bool to_ascii) {
     std::string lower = to_lower(domain);
     if (ascii_prefix_size(domain) == domain.size() && lower.find("xn--") == not_found) return lower;
-    static const Icu icu;
+    static const UIDNA* const idna = open_idna();
     std::string result(20 * domain.size(), '\0');
     UIDNAInfo info = UIDNA_INFO_INITIALIZER;
     UErrorCode status = U_ZERO_ERROR;
-    const int32_t size = (to_ascii ? icu.uidna_nameToASCII_UTF8 : icu.uidna_nameToUnicodeUTF8)(
-        icu.idna, domain.data(), static_cast<int32_t>(domain.size()), result.data(),
-        static_cast<int32_t>(result.size()), &info, &status);
+    const int32_t size = (to_ascii ? uidna_nameToASCII_UTF8 : uidna_nameToUnicodeUTF8)(
+        idna, domain.data(), static_cast<int32_t>(domain.size()), result.data(), static_cast<int32_t>(result.size()),
+        &info, &status);
     constexpr uint32_t tolerated = UIDNA_ERROR_EMPTY_LABEL | UIDNA_ERROR_LABEL_TOO_LONG |
                                    UIDNA_ERROR_DOMAIN_NAME_TOO_LONG | UIDNA_ERROR_LEADING_HYPHEN |
                                    UIDNA_ERROR_TRAILING_HYPHEN | UIDNA_ERROR_HYPHEN_3_4;

@@ -145,7 +145,8 @@ Condition Builder::truth_of(const Val& val) {
     const auto falsity_of_object = [&] {
         return binary_imm(Ir::And, load(1, field(val.bits, offsetof(Counted, flags))), Object::is_false);
     };
-    if (val.is(types::object)) return !is_set(falsity_of_object());
+    constexpr const char* plain_object = "an object that is always true";
+    if (val.is(types::object)) return require(!is_set(falsity_of_object()), plain_object), always(true);
     if (val.is(nothing | types::resource)) return has_type(tag_of(val), val.types, ~nothing);
     if (val.is(types::boolean | types::integer)) return is_set(val.bits);
     if (val.is(types::floating)) return {Test::FloatNotEqual, val.bits, float_constant(0)};
@@ -157,8 +158,9 @@ Condition Builder::truth_of(const Val& val) {
         return is_set(outcome.finish({binary_imm(Ir::Xor, load(1, field(val.bits, Layout::string_bytes)), '0')}));
     }
     if (val.is(nothing | types::object)) {
-        outcome.arrive_if(has_type(val.tag, val.types, nothing), {constant(1)});
-        return !is_set(outcome.finish({falsity_of_object()}));
+        outcome.arrive_if(has_type(val.tag, val.types, nothing), {constant(0)});
+        require(!is_set(outcome.finish({falsity_of_object()})), plain_object);
+        return has_type(val.tag, val.types, types::object);
     }
     outcome.arrive_if(has_type(val.tag, val.types, types::boolean | types::integer), {val.bits});
     outcome.arrive_if(has_type(val.tag, val.types, nothing), {constant(0)});

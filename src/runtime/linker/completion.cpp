@@ -3,6 +3,7 @@
 #include "runtime/builtin_registry.h"
 #include "runtime/linker/linking.h"
 #include "runtime/objects.h"
+#include "runtime/overloads.h"
 
 #include <algorithm>
 
@@ -164,7 +165,7 @@ void prepare_for_objects(Class* klass) {
     klass->object_size_class = heap::size_class_for(klass->native_size + sizeof(Object) + slots.size() * sizeof(Value));
     klass->is_instantiable = klass->kind == ClassKind::Class && !klass->is(modifier::is_abstract);
     const ObjectHandlers* handlers = klass->handlers;
-    klass->intercepts_properties = klass->magic.set || klass->has_hooks;
+    klass->intercepts_properties = klass->magic.set || klass->has_hooks || overloads_of(klass);
     klass->has_plain_objects = !klass->magic.destructor && klass->native_size == 0 &&
                                !(handlers && (handlers->destroy_state || handlers->finalize));
 }
