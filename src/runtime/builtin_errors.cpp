@@ -3,6 +3,8 @@
 #include "runtime/conversions.h"
 #include "runtime/frame.h"
 #include "runtime/include_path.h"
+#include "runtime/symbols.h"
+#include "runtime/unwinding.h"
 #include "value/string.h"
 
 namespace zou {
@@ -18,7 +20,10 @@ std::string describe_argument(uint32_t number) {
 
 void detail::throw_for_argument(const char* class_name, uint32_t number, fmt::string_view format,
                                 fmt::format_args args) {
-    throw_new(class_name, describe_argument(number) + ' ' + fmt::vformat(format, args));
+    throw_after([&] {
+        set_pending_exception(
+            make_exception(builtin_class(class_name), describe_argument(number) + ' ' + fmt::vformat(format, args)));
+    });
 }
 
 void detail::raise_for_function(ErrorLevel level, fmt::string_view format, fmt::format_args args) {

@@ -7,6 +7,7 @@
 #include "runtime/output_buffers.h"
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
+#include "runtime/unwinding.h"
 #include "value/upcalls.h"
 
 #include <algorithm>
@@ -112,7 +113,7 @@ void detail::fatal_formatted(fmt::string_view format, fmt::format_args args) {
 }
 
 void detail::throw_formatted(const char* class_name, fmt::string_view format, fmt::format_args args) {
-    throw_new(class_name, fmt::vformat(format, args));
+    throw_after([&] { set_pending_exception(make_exception(builtin_class(class_name), fmt::vformat(format, args))); });
 }
 
 } // namespace zou

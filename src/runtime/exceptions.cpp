@@ -5,6 +5,7 @@
 #include "runtime/settings.h"
 #include "runtime/slot_marks.h"
 #include "runtime/symbols.h"
+#include "runtime/unwinding.h"
 
 namespace zou {
 
@@ -86,7 +87,7 @@ void throw_object(Rc<Object> exception) {
 }
 
 void throw_new(std::string_view builtin_class_name, std::string_view message, int64_t code) {
-    throw_object(make_exception(builtin_class(builtin_class_name), message, code));
+    throw_after([&] { set_pending_exception(make_exception(builtin_class(builtin_class_name), message, code)); });
 }
 
 } // namespace zou

@@ -15,26 +15,54 @@ namespace {
 
 constexpr uint32_t largest_constant_record = 8;
 
-[[gnu::noinline]] Value& cell_slowly(ArrayRc& array, Key key) {
-    if (!array->is_empty())
-        if (Value* existing = array.existing_cell(key)) return *existing;
-    return array.add(key);
-}
+/// Zero until the string's hash has been computed.
+ZOU_INLINE uint32_t known_hash(const String* text) { return reinterpret_cast<const ShortString*>(text)->hash; }
 
-/// One probe finds the key or the place for it, in a map that has room.
-ZOU_INLINE Value& find_or_add(ArrayRc& array, Key key) {
+[[gnu::noinline]] Value& cell_slowly(ArrayRc& array, Key key) {
     Array* map = array.get();
-    if (!ArrayStorage::is_open_map(map)) return cell_slowly(array, key);
+    if (!ArrayStorage::is_open_map(map)) {
+        Value* existing = array->is_empty() ? nullptr : array.existing_cell(key);
+        return existing ? *existing : array.add(key);
+    }
+    // One probe finds the key or the place for it.
     const uint32_t hash = ArrayStorage::hash_of(key);
-    const std::span<ArrayStorage::Bucket> buckets = ArrayStorage::map_buckets(map);
     for (uint32_t probe = hash;; ++probe) {
         uint32_t& entry = ArrayStorage::index_entry(map, probe);
         if (entry == ArrayStorage::no_bucket) return ArrayStorage::add_bucket(map, entry, key, hash);
-        ArrayStorage::Bucket& bucket = buckets[entry - 1];
+        ArrayStorage::Bucket& bucket = ArrayStorage::map_buckets(map)[entry - 1];
         if (bucket.value.spare != hash) continue;
-        if (key.is_int() ? bucket.index == key.as_int()
-                         : bucket.string == key.as_string() || have_same_text(key.as_string(), bucket.string))
+        if (key.is_int() ? bucket.index == key.as_int() : have_same_text(key.as_string(), bucket.string))
             return bucket.value;
+    }
+}
+
+/// The common case of that, which makes no call and so saves no register. Null for any other.
+ZOU_INLINE Value* cell_quickly(Array* map, Key key) {
+    if (!map->is_map() || map->is_shared()) return nullptr;
+    const uint32_t hash = key.is_int() ? ArrayStorage::hash_of(key.as_int()) : known_hash(key.as_string());
+    if (hash == 0) return nullptr;
+    for (uint32_t probe = hash;; ++probe) {
+        uint32_t& entry = ArrayStorage::index_entry(map, probe);
+        if (entry == ArrayStorage::no_bucket)
+            return ArrayStorage::has_room(map) ? &ArrayStorage::add_bucket(map, entry, key, hash) : nullptr;
+        ArrayStorage::Bucket& bucket = ArrayStorage::map_buckets(map)[entry - 1];
+        if (bucket.value.spare != hash) continue;
+        const bool is_same = key.is_int() ? bucket.index == key.as_int() : bucket.string == key.as_string();
+        return is_same && !bucket.value.is_undef() ? &bucket.value : nullptr;
+    }
+}
+
+[[gnu::noinline]] void set_slowly(ArrayRc& array, Key key, Value owned) { array.exchange(key, Owned::adopt(owned)); }
+
+/// The cell of `array` for a name that is in `table`, its own or its shape, under a string with the same text.
+[[gnu::noinline]] Value* find_text(const Array* array, const Array* table, const String* name) {
+    const uint32_t hash = name->hash();
+    for (uint32_t probe = hash;; ++probe) {
+        const uint32_t entry = ArrayStorage::index_entry(table, probe);
+        if (entry == ArrayStorage::no_bucket) return nullptr;
+        const ArrayStorage::Bucket& bucket = ArrayStorage::map_buckets(table)[entry - 1];
+        if (bucket.value.spare == hash && have_same_text(name, bucket.string))
+            return &ArrayStorage::cell_at(array, entry - 1);
     }
 }
 
@@ -112,15 +140,16 @@ Value* Array::find_in_map(int64_t index) const {
 
 Value* Array::find_name(const String* name) const {
     const Array* table = is_map() ? this : keys_of_record();
-    const uint32_t hash = name->hash();
-    const uint32_t* entries = ArrayStorage::index_of(table);
-    for (uint32_t probe = hash;; ++probe) {
-        const uint32_t entry = entries[probe & table->map().index_mask];
+    const uint32_t hash = known_hash(name);
+    for (uint32_t probe = hash; hash; ++probe) {
+        const uint32_t entry = ArrayStorage::index_entry(table, probe);
         if (entry == ArrayStorage::no_bucket) return nullptr;
-        Bucket& bucket = table->buckets()[entry - 1];
-        if (bucket.value.spare == hash && (bucket.string == name || have_same_text(name, bucket.string)))
-            return table == this ? &bucket.value : elements() + (entry - 1);
+        const Bucket& bucket = table->buckets()[entry - 1];
+        if (bucket.value.spare != hash) continue;
+        if (bucket.string != name) break;
+        return &ArrayStorage::cell_at(this, entry - 1);
     }
+    return find_text(this, table, name);
 }
 
 ArrayRc ArrayRc::list(size_t capacity) { return adopt(ArrayStorage::make_list(capacity)); }
@@ -165,14 +194,19 @@ Value* ArrayRc::append_cell_slowly() {
 
 Value& ArrayRc::add(Key key) {
     if (!ArrayStorage::is_open_map(pointer_)) return ArrayStorage::add_slowly(*this, key);
-    const uint32_t hash = ArrayStorage::hash_of(key);
+    const uint32_t hash = key.is_int() ? ArrayStorage::hash_of(key.as_int()) : known_hash(key.as_string());
+    if (hash == 0) return ArrayStorage::add_slowly(*this, key);
     uint32_t probe = hash;
     while (ArrayStorage::index_entry(pointer_, probe) != ArrayStorage::no_bucket) ++probe;
     return ArrayStorage::add_bucket(pointer_, ArrayStorage::index_entry(pointer_, probe), key, hash);
 }
 
-Value& ArrayRc::cell(Key key) { return find_or_add(*this, key); }
-ZOU_INLINE Owned ArrayRc::exchange_inline(Key key, Owned value) {
+Value& ArrayRc::cell(Key key) {
+    Value* found = cell_quickly(pointer_, key);
+    return found ? *found : cell_slowly(*this, key);
+}
+
+[[gnu::noinline]] Owned ArrayRc::exchange(Key key, Owned value) {
     if (!pointer_->has_keys() && key.is_int()) {
         if (key.as_int() == pointer_->size_) {
             separate();
@@ -185,18 +219,20 @@ ZOU_INLINE Owned ArrayRc::exchange_inline(Key key, Owned value) {
             return Owned::adopt({tag, std::exchange(pointer_->payloads()[key.as_int()], value.leak().bits)});
         }
     }
-    Value& cell = find_or_add(*this, key);
+    Value& cell = cell_slowly(*this, key);
     const Value old(cell.tag, cell.bits);
     cell = value.leak();
     return Owned::adopt(old);
 }
 
-Owned ArrayRc::exchange(Key key, Owned value) { return exchange_inline(key, std::move(value)); }
-void ArrayRc::set(Key key, Owned value) { exchange_inline(key, std::move(value)); }
+void ArrayRc::set(Key key, Owned value) {
+    Value* found = cell_quickly(pointer_, key);
+    found ? replace(*found, std::move(value)) : set_slowly(*this, key, value.leak());
+}
 
 Value& ArrayRc::cell_at(Array::Position position) {
     expose_cells();
-    return pointer_->is_map() ? pointer_->buckets()[position].value : pointer_->elements()[position];
+    return ArrayStorage::cell_at(pointer_, position);
 }
 
 bool ArrayRc::remove(Key key) {

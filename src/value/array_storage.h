@@ -21,11 +21,16 @@ struct ArrayStorage {
     static uint32_t hash_of(Key key) { return key.is_int() ? hash_of(key.as_int()) : key.as_string()->hash(); }
     static uint32_t* index_of(const Array* map) { return reinterpret_cast<uint32_t*>(map->buckets() + map->capacity_); }
 
-    static uint32_t& index_entry(Array* map, uint32_t probe) { return index_of(map)[probe & map->map().index_mask]; }
-    /// Whether it is a map that can take a key as it is: not shared, not full, and with no removed buckets.
-    static bool is_open_map(const Array* array) {
-        return array->is_map() && !array->is_shared() && array->map().used == array->size_ &&
-               array->size_ < array->capacity_;
+    static uint32_t& index_entry(const Array* map, uint32_t probe) {
+        return index_of(map)[probe & map->map().index_mask];
+    }
+    /// Whether the map is not full, and has no removed buckets.
+    static bool has_room(const Array* map) { return map->map().used == map->size_ && map->size_ < map->capacity_; }
+    /// Whether it is a map that can take a key as it is.
+    static bool is_open_map(const Array* array) { return array->is_map() && !array->is_shared() && has_room(array); }
+    /// Of any layout but a packed list.
+    static Value& cell_at(const Array* array, Array::Position position) {
+        return array->is_map() ? array->buckets()[position].value : array->elements()[position];
     }
 
     // Each is empty for the other layouts.

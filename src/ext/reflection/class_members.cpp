@@ -43,7 +43,7 @@ bool has_method(Self& self, std::string_view name) { return self.klass->find_met
 
 Rc<Object> get_method(Self& self, std::string_view name) {
     Function* method = self.klass->find_method(name);
-    if (!method) fail("Method {}::{}() does not exist", self.klass->display_name(), name);
+    if (!method) return report_missing_method(self.klass, name), nullptr;
     return reflect_own_method(self, method);
 }
 
@@ -75,7 +75,7 @@ Rc<Object> get_property(Self& self, String* written) {
         if (const Property* property = find_member_property(klass = base, name))
             return reflect_property(base, property, property->name);
     }
-    fail("Property {}::${} does not exist", klass->display_name(), name);
+    return report_missing_property(klass, name), nullptr;
 }
 
 ArrayRc get_properties(Self& self, std::optional<int64_t> filter) {

@@ -26,7 +26,7 @@ void look_up(Object* reflector, Value owner, std::string_view name) {
     Class* klass = class_argument(owner);
     Object* instance = owner.is_object() ? owner.as_object() : nullptr;
     Function* method = find_reflected_method(klass, name, instance);
-    if (!method) fail("Method {}::{}() does not exist", klass->display_name(), name);
+    if (!method) return report_missing_method(klass, name);
     bind(reflector, method, klass, is_invoke_of_closure(method) ? instance : nullptr);
 }
 

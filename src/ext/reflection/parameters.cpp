@@ -22,7 +22,8 @@ struct Self {
 FunctionReflector method_of(Value owner, std::string_view name) {
     Class* klass = class_argument(owner);
     Function* method = find_reflected_method(klass, name, owner.is_object() ? owner.as_object() : nullptr);
-    if (!method) fail("Method {}::{}() does not exist", klass->display_name(), name);
+    if (!method) report_missing_method(klass, name);
+    check_pending_exception();
     return {method, klass};
 }
 

@@ -31,7 +31,7 @@ void construct(Object* self, Value owner, String* name) {
     const Property* property = klass->properties.find(name);
     const Array* dynamic = owner.is_object() && !property ? realized(owner.as_object())->dynamic_properties : nullptr;
     if (property ? !is_member(*property, klass) : !dynamic || !dynamic->contains(Key::verbatim(name)))
-        fail("Property {}::${} does not exist", klass->display_name(), name->data());
+        return report_missing_property(klass, name->data());
     bind(self, klass, property, name);
 }
 

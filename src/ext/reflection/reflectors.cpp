@@ -5,6 +5,18 @@
 
 namespace zou::reflection {
 
+static void report(std::string_view message) {
+    set_pending_exception(make_exception(builtin_class<"ReflectionException">(), message));
+}
+
+void report_missing_method(const Class* klass, std::string_view name) {
+    report(fmt::format("Method {}::{}() does not exist", klass->display_name(), name));
+}
+
+void report_missing_property(const Class* klass, std::string_view name) {
+    report(fmt::format("Property {}::${} does not exist", klass->display_name(), name));
+}
+
 void fail_uninitialized() { throw_error("Internal error: Failed to retrieve the reflection object"); }
 void refuse_clone(Object*) { fail("Cannot clone object using __clone()"); }
 

@@ -10,6 +10,11 @@ template <class... A> [[noreturn]] void fail(fmt::format_string<A...> format, A&
     detail::throw_formatted("ReflectionException", format, fmt::make_format_args(args...));
 }
 
+/// For what programs often find out by catching the exception. The caller must return at once, which is far quicker
+/// than unwinding.
+void report_missing_method(const Class* klass, std::string_view name);
+void report_missing_property(const Class* klass, std::string_view name);
+
 [[noreturn]] void fail_uninitialized();
 
 /// A pointer that a constructor sets, and that throws if it is used before.
