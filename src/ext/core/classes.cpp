@@ -127,13 +127,20 @@ template <ClassKind kind> bool exists(String* name, bool autoloads) {
     return klass && is_of_kind(klass->kind, kind);
 }
 
-template <ClassKind kind> ArrayRc get_declared() {
+Array* builtin_class_names(ClassKind kind) {
     ArrayRc names;
     for (const BuiltinTables& tables : builtin_tables()) {
         for (const BuiltinClass& declaration : tables.classes) {
             if (is_of_kind(parse_class_header(declaration).kind, kind)) names.append(intern(declaration.name()));
         }
     }
+    return Array::make_permanent(names);
+}
+
+/// Some autoloaders call it for every file.
+template <ClassKind kind> ArrayRc get_declared() {
+    static Array* const builtins = builtin_class_names(kind);
+    ArrayRc names(builtins);
     for_each_user_class([&](String* name, const Class* klass) {
         if (is_of_kind(klass->kind, kind)) names.append(name);
     });
