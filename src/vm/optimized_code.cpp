@@ -37,7 +37,7 @@ std::vector<Cleanup> held_at(const Code& code, uint32_t index) {
 Code& code_of(Function* function) {
     if (function->code) return *function->code;
     const Body compiled = Body::of(*function->def);
-    const int32_t countdown = calls_until_warm();
+    const int32_t countdown = calls_until_warm(compiled.ops.size());
     const bool is_optimizable = level().bits != 0 && !function->is(modifier::initializer);
     const bool starts_optimized = is_optimizable && (!can_change_code(*function->def) || countdown == 0);
     Code& code =

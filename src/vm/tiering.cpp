@@ -18,15 +18,20 @@ namespace {
 constexpr int32_t profiled_heat = 60;
 constexpr int32_t never = INT32_MAX;
 
+constexpr int64_t ops_that_double_the_wait = 200;
+
 int32_t calls_until_hot() { return jit_hooks.threshold ? jit_hooks.threshold : profiled_heat; }
 
 } // namespace
 
-int32_t calls_until_warm() {
-    return jit_hooks.threshold
-               ? 0
-               : static_cast<int32_t>(std::clamp<int64_t>(setting_number("zou.warm_threshold"), 0, never));
+// Optimising and compiling cost in proportion to a function's size, while a call of a large one runs only a part of it.
+int32_t calls_until_warm(size_t op_count) {
+    if (jit_hooks.threshold) return 0;
+    const int64_t calls = std::clamp<int64_t>(setting_number("zou.warm_threshold"), 0, never);
+    return static_cast<int32_t>(
+        std::min<int64_t>(calls + calls / ops_that_double_the_wait * static_cast<int64_t>(op_count), never));
 }
+
 int32_t turns_per_loop_tick() { return jit_hooks.threshold ? 1 : 32; }
 
 void promote(Function* function) {

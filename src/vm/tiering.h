@@ -20,7 +20,7 @@ struct JitHooks {
 
 extern constinit JitHooks jit_hooks;
 
-int32_t calls_until_warm();
+int32_t calls_until_warm(size_t op_count);
 int32_t turns_per_loop_tick();
 
 /// For when the function's countdown of calls has run out. It may change the function's entry.
