@@ -1,5 +1,6 @@
 #include "runtime/builtin_errors.h"
 
+#include "runtime/attempt.h"
 #include "runtime/conversions.h"
 #include "runtime/frame.h"
 #include "runtime/include_path.h"
@@ -43,6 +44,7 @@ void throw_argument_type_error(uint32_t number, std::string_view expected, Value
 uint32_t passed_argument_count() { return request.frame->argument_count(); }
 
 bool has_strict_caller() {
+    give_up_any_attempt();
     const Frame* caller = request.frame->caller;
     return caller && caller->function->def && caller->function->is(modifier::strict_types);
 }

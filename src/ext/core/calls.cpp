@@ -68,7 +68,8 @@ constexpr BuiltinFunction functions[] = {
     function<call_user_func_array>("call_user_func_array(callable $callback, array $args): mixed"),
     function<forward_static_call>("forward_static_call(callable $callback, mixed ...$args): mixed"),
     function<forward_static_call_array>("forward_static_call_array(callable $callback, array $args): mixed"),
-    function<is_callable>("is_callable(mixed $value, bool $syntax_only = false, &$callable_name = null): bool"),
+    function<is_callable>("is_callable(mixed $value, bool $syntax_only = false, &$callable_name = null): bool")
+        .repeatable(),
     function<register_shutdown_function>("register_shutdown_function(callable $callback, mixed ...$args): void"),
     function<register_tick_function>("register_tick_function(callable $callback, mixed ...$args): bool"),
     function<remove_tick_function>("unregister_tick_function(callable $callback): void"),

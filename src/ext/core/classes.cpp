@@ -109,7 +109,9 @@ bool property_exists(Value object_or_class, String* name) {
     Object* object = realized(object_or_class.as_object());
     if (is_incomplete(object)) return warn_of_incomplete_read(object), false;
     if (const MemberOverloads* overloads = overloaded_properties_of(klass)) return overloads->has(object, name, false);
-    if (const Property* visible = find_visible_property(object->klass, name, current_scope())) {
+    // The scope matters only if the class or an ancestor declares the name.
+    const bool is_declared = property || object->klass != klass || klass->parent;
+    if (const Property* visible = is_declared ? find_visible_property(object->klass, name, current_scope()) : nullptr) {
         return !visible->has_slot() || !object->slots()[visible->slot].is_undef();
     }
     if (object->dynamic_properties && object->dynamic_properties->contains(Key::verbatim(name))) return true;
@@ -172,21 +174,24 @@ bool class_alias(String* name, std::string_view alias, bool autoloads) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<get_class>("get_class(object $object = UNKNOWN): string"),
+    function<get_class>("get_class(object $object = UNKNOWN): string").repeatable(),
     function<get_called_class>("get_called_class(): string"),
-    function<get_parent_class>("get_parent_class(#[Unchecked] object|string $object_or_class = UNKNOWN): string|false"),
-    function<is_a<false>>("is_subclass_of(mixed $object_or_class, string $class, bool $allow_string = true): bool"),
-    function<is_a<true>>("is_a(mixed $object_or_class, string $class, bool $allow_string = false): bool"),
+    function<get_parent_class>("get_parent_class(#[Unchecked] object|string $object_or_class = UNKNOWN): string|false")
+        .repeatable(),
+    function<is_a<false>>("is_subclass_of(mixed $object_or_class, string $class, bool $allow_string = true): bool")
+        .repeatable(),
+    function<is_a<true>>("is_a(mixed $object_or_class, string $class, bool $allow_string = false): bool").repeatable(),
     function<get_class_vars>("get_class_vars(string $class): array"),
     function<get_object_vars>("get_object_vars(object $object): array"),
     function<get_mangled_object_vars>("get_mangled_object_vars(object $object): array"),
     function<get_class_methods>("get_class_methods(#[Unchecked] object|string $object_or_class): array"),
-    function<method_exists>("method_exists($object_or_class, string $method): bool"),
-    function<property_exists>("property_exists($object_or_class, string $property): bool"),
-    function<exists<ClassKind::Class>>("class_exists(string $class, bool $autoload = true): bool"),
-    function<exists<ClassKind::Interface>>("interface_exists(string $interface, bool $autoload = true): bool"),
-    function<exists<ClassKind::Trait>>("trait_exists(string $trait, bool $autoload = true): bool"),
-    function<exists<ClassKind::Enum>>("enum_exists(string $enum, bool $autoload = true): bool"),
+    function<method_exists>("method_exists($object_or_class, string $method): bool").repeatable(),
+    function<property_exists>("property_exists($object_or_class, string $property): bool").repeatable(),
+    function<exists<ClassKind::Class>>("class_exists(string $class, bool $autoload = true): bool").repeatable(),
+    function<exists<ClassKind::Interface>>("interface_exists(string $interface, bool $autoload = true): bool")
+        .repeatable(),
+    function<exists<ClassKind::Trait>>("trait_exists(string $trait, bool $autoload = true): bool").repeatable(),
+    function<exists<ClassKind::Enum>>("enum_exists(string $enum, bool $autoload = true): bool").repeatable(),
     function<class_alias>("class_alias(string $class, string $alias, bool $autoload = true): bool"),
     function<get_declared<ClassKind::Class>>("get_declared_classes(): array"),
     function<get_declared<ClassKind::Trait>>("get_declared_traits(): array"),

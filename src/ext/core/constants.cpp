@@ -121,8 +121,8 @@ Owned build_date() {
 
 constexpr BuiltinFunction functions[] = {
     function<define>("define(string $constant_name, mixed $value, bool $case_insensitive = false): bool"),
-    function<defined>("defined(string $constant_name): bool"),
-    function<value_of_named_constant>("constant(string $name): mixed"),
+    function<defined>("defined(string $constant_name): bool").repeatable(),
+    function<value_of_named_constant>("constant(string $name): mixed").repeatable(),
     function<get_defined_constants>("get_defined_constants(bool $categorize = false): array"),
 };
 

@@ -69,11 +69,11 @@ ArrayRc get_resources(String* type) {
 
 constexpr BuiltinFunction functions[] = {
     function<zend_version>("zend_version(): string"),
-    function<function_exists>("function_exists(string $function): bool"),
+    function<function_exists>("function_exists(string $function): bool").repeatable(),
     function<get_defined_functions>("get_defined_functions(bool $exclude_disabled = true): array"),
     function<included_files>("get_included_files(): array"),
     alias("get_required_files", "get_included_files"),
-    function<extension_loaded>("extension_loaded(string $extension): bool"),
+    function<extension_loaded>("extension_loaded(string $extension): bool").repeatable(),
     function<get_loaded_extensions>("get_loaded_extensions(bool $zend_extensions = false): array"),
     function<get_extension_funcs>("get_extension_funcs(string $extension): array|false"),
     function<get_resource_type>("get_resource_type($resource): string"),

@@ -128,8 +128,8 @@ constexpr BuiltinFunction functions[] = {
     function<spl_autoload_register>(
         "spl_autoload_register(?callable $callback = null, bool $throw = true, bool $prepend = false): bool"),
     function<spl_autoload_unregister>("spl_autoload_unregister(callable $callback): bool"),
-    function<spl_object_hash>("spl_object_hash(object $object): string"),
-    function<spl_object_id>("spl_object_id(object $object): int"),
+    function<spl_object_hash>("spl_object_hash(object $object): string").repeatable(),
+    function<spl_object_id>("spl_object_id(object $object): int").repeatable(),
 };
 
 ZOU_BUILTINS("SPL", .functions = functions);

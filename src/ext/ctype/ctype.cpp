@@ -23,17 +23,17 @@ template <int (*is_in_class)(int) noexcept> bool all_in_class(Value text) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<all_in_class<isalnum>>("ctype_alnum(mixed $text): bool"),
-    function<all_in_class<isalpha>>("ctype_alpha(mixed $text): bool"),
-    function<all_in_class<iscntrl>>("ctype_cntrl(mixed $text): bool"),
-    function<all_in_class<isdigit>>("ctype_digit(mixed $text): bool"),
-    function<all_in_class<islower>>("ctype_lower(mixed $text): bool"),
-    function<all_in_class<isgraph>>("ctype_graph(mixed $text): bool"),
-    function<all_in_class<isprint>>("ctype_print(mixed $text): bool"),
-    function<all_in_class<ispunct>>("ctype_punct(mixed $text): bool"),
-    function<all_in_class<isspace>>("ctype_space(mixed $text): bool"),
-    function<all_in_class<isupper>>("ctype_upper(mixed $text): bool"),
-    function<all_in_class<isxdigit>>("ctype_xdigit(mixed $text): bool"),
+    function<all_in_class<isalnum>>("ctype_alnum(mixed $text): bool").repeatable(),
+    function<all_in_class<isalpha>>("ctype_alpha(mixed $text): bool").repeatable(),
+    function<all_in_class<iscntrl>>("ctype_cntrl(mixed $text): bool").repeatable(),
+    function<all_in_class<isdigit>>("ctype_digit(mixed $text): bool").repeatable(),
+    function<all_in_class<islower>>("ctype_lower(mixed $text): bool").repeatable(),
+    function<all_in_class<isgraph>>("ctype_graph(mixed $text): bool").repeatable(),
+    function<all_in_class<isprint>>("ctype_print(mixed $text): bool").repeatable(),
+    function<all_in_class<ispunct>>("ctype_punct(mixed $text): bool").repeatable(),
+    function<all_in_class<isspace>>("ctype_space(mixed $text): bool").repeatable(),
+    function<all_in_class<isupper>>("ctype_upper(mixed $text): bool").repeatable(),
+    function<all_in_class<isxdigit>>("ctype_xdigit(mixed $text): bool").repeatable(),
 };
 ZOU_BUILTINS("ctype", .functions = functions);
 

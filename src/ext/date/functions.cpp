@@ -182,16 +182,16 @@ constexpr BuiltinFunction functions[] = {
         .deprecated("8.1", "use IntlDateFormatter::format() instead"),
     function<format_as_in_c<true>>("gmstrftime(string $format, ?int $timestamp = null): string|false")
         .deprecated("8.1", "use IntlDateFormatter::format() instead"),
-    function<time>("time(): int"),
-    function<date>("date(string $format, ?int $timestamp = null): string"),
-    function<gmdate>("gmdate(string $format, ?int $timestamp = null): string"),
+    function<time>("time(): int").repeatable(),
+    function<date>("date(string $format, ?int $timestamp = null): string").repeatable(),
+    function<gmdate>("gmdate(string $format, ?int $timestamp = null): string").repeatable(),
     function<idate>("idate(string $format, ?int $timestamp = null): int|false"),
     function<mktime<false>>("mktime(int $hour, ?int $minute = null, ?int $second = null, ?int $month = null, ?int $day "
                             "= null, ?int $year = null): int|false"),
     function<mktime<true>>("gmmktime(int $hour, ?int $minute = null, ?int $second = null, ?int $month = null, ?int "
                            "$day = null, ?int $year = null): int|false"),
     function<checkdate>("checkdate(int $month, int $day, int $year): bool").pure(),
-    function<strtotime>("strtotime(string $datetime, ?int $baseTimestamp = null): int|false"),
+    function<strtotime>("strtotime(string $datetime, ?int $baseTimestamp = null): int|false").repeatable(),
     function<getdate>("getdate(?int $timestamp = null): array"),
     function<localtime>("localtime(?int $timestamp = null, bool $associative = false): array"),
     function<gettimeofday>("gettimeofday(bool $as_float = false): array|float"),

@@ -122,7 +122,8 @@ constexpr BuiltinFunction functions[] = {
     function<list_algorithms<false>>("hash_algos(): array"),
     function<list_algorithms<true>>("hash_hmac_algos(): array"),
     function<hash_equals>("hash_equals(#[SensitiveParameter] #[Unchecked] string $known_string, #[SensitiveParameter] "
-                          "#[Unchecked] string $user_string): bool"),
+                          "#[Unchecked] string $user_string): bool")
+        .repeatable(),
     function<hash_pbkdf2>("hash_pbkdf2(string $algo, #[SensitiveParameter] string $password, string $salt, int "
                           "$iterations, int $length = 0, bool $binary = false, array $options = []): string"),
     function<hash_hkdf>("hash_hkdf(string $algo, #[SensitiveParameter] string $key, int $length = 0, string $info = "

@@ -62,11 +62,11 @@ int64_t json_last_error() { return last_error->code; }
 Rc<String> json_last_error_msg() { return String::make(messages[last_error->code]); }
 
 constexpr BuiltinFunction functions[] = {
-    function<json_encode>("json_encode(mixed $value, int $flags = 0, int $depth = 512): string|false"),
+    function<json_encode>("json_encode(mixed $value, int $flags = 0, int $depth = 512): string|false").repeatable(),
     function<json_decode>(
         "json_decode(string $json, ?bool $associative = null, int $depth = 512, int $flags = 0): mixed"),
     function<json_validate>("json_validate(string $json, int $depth = 512, int $flags = 0): bool"),
-    function<json_last_error>("json_last_error(): int"),
+    function<json_last_error>("json_last_error(): int").repeatable(),
     function<json_last_error_msg>("json_last_error_msg(): string"),
 };
 constexpr BuiltinFunction serializable_methods[] = {

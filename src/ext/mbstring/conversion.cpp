@@ -136,7 +136,8 @@ constexpr BuiltinFunction functions[] = {
     function<mb_convert_variables>(
         "mb_convert_variables(string $to_encoding, array|string $from_encoding, mixed &$var, "
         "mixed &...$vars): string|false"),
-    function<mb_check_encoding>("mb_check_encoding(array|string|null $value = null, ?string $encoding = null): bool"),
+    function<mb_check_encoding>("mb_check_encoding(array|string|null $value = null, ?string $encoding = null): bool")
+        .repeatable(),
     function<mb_scrub>("mb_scrub(string $string, ?string $encoding = null): string"),
 };
 ZOU_BUILTINS("mbstring", .functions = functions);

@@ -278,16 +278,20 @@ Rc<String> mb_chr(int64_t codepoint, String* name) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<mb_strlen>("mb_strlen(string $string, ?string $encoding = null): int"),
-    function<mb_substr>("mb_substr(string $string, int $start, ?int $length = null, ?string $encoding = null): string"),
+    function<mb_strlen>("mb_strlen(string $string, ?string $encoding = null): int").repeatable(),
+    function<mb_substr>("mb_substr(string $string, int $start, ?int $length = null, ?string $encoding = null): string")
+        .repeatable(),
     function<mb_strcut>("mb_strcut(string $string, int $start, ?int $length = null, ?string $encoding = null): string"),
     function<mb_str_split>("mb_str_split(string $string, int $length = 1, ?string $encoding = null): array"),
     function<position_of<false, false>>(
-        "mb_strpos(string $haystack, string $needle, int $offset = 0, ?string $encoding = null): int|false"),
+        "mb_strpos(string $haystack, string $needle, int $offset = 0, ?string $encoding = null): int|false")
+        .repeatable(),
     function<position_of<false, true>>(
-        "mb_stripos(string $haystack, string $needle, int $offset = 0, ?string $encoding = null): int|false"),
+        "mb_stripos(string $haystack, string $needle, int $offset = 0, ?string $encoding = null): int|false")
+        .repeatable(),
     function<position_of<true, false>>(
-        "mb_strrpos(string $haystack, string $needle, int $offset = 0, ?string $encoding = null): int|false"),
+        "mb_strrpos(string $haystack, string $needle, int $offset = 0, ?string $encoding = null): int|false")
+        .repeatable(),
     function<position_of<true, true>>(
         "mb_strripos(string $haystack, string $needle, int $offset = 0, ?string $encoding = null): int|false"),
     function<side_of<false, false>>("mb_strstr(string $haystack, string $needle, bool $before_needle = false, ?string "
@@ -298,13 +302,14 @@ constexpr BuiltinFunction functions[] = {
                                    "$encoding = null): string|false"),
     function<side_of<true, true>>("mb_strrichr(string $haystack, string $needle, bool $before_needle = false, ?string "
                                   "$encoding = null): string|false"),
-    function<mb_substr_count>("mb_substr_count(string $haystack, string $needle, ?string $encoding = null): int"),
-    function<to_case<Case::Upper>>("mb_strtoupper(string $string, ?string $encoding = null): string"),
-    function<to_case<Case::Lower>>("mb_strtolower(string $string, ?string $encoding = null): string"),
+    function<mb_substr_count>("mb_substr_count(string $haystack, string $needle, ?string $encoding = null): int")
+        .repeatable(),
+    function<to_case<Case::Upper>>("mb_strtoupper(string $string, ?string $encoding = null): string").repeatable(),
+    function<to_case<Case::Lower>>("mb_strtolower(string $string, ?string $encoding = null): string").repeatable(),
     function<mb_convert_case>("mb_convert_case(string $string, int $mode, ?string $encoding = null): string"),
     function<first_to_case<Case::Title>>("mb_ucfirst(string $string, ?string $encoding = null): string"),
     function<first_to_case<Case::Lower>>("mb_lcfirst(string $string, ?string $encoding = null): string"),
-    function<mb_strwidth>("mb_strwidth(string $string, ?string $encoding = null): int"),
+    function<mb_strwidth>("mb_strwidth(string $string, ?string $encoding = null): int").repeatable(),
     function<mb_strimwidth>("mb_strimwidth(string $string, int $start, int $width, string $trim_marker = '', ?string "
                             "$encoding = null): string"),
     function<mb_str_pad>("mb_str_pad(string $string, int $length, string $pad_string = ' ', int $pad_type = "
@@ -314,8 +319,8 @@ constexpr BuiltinFunction functions[] = {
         "mb_ltrim(string $string, ?string $characters = null, ?string $encoding = null): string"),
     function<trim<false, true>>(
         "mb_rtrim(string $string, ?string $characters = null, ?string $encoding = null): string"),
-    function<mb_ord>("mb_ord(string $string, ?string $encoding = null): int|false"),
-    function<mb_chr>("mb_chr(int $codepoint, ?string $encoding = null): string|false"),
+    function<mb_ord>("mb_ord(string $string, ?string $encoding = null): int|false").repeatable(),
+    function<mb_chr>("mb_chr(int $codepoint, ?string $encoding = null): string|false").repeatable(),
 };
 constexpr BuiltinConstant constants[] = {
     constant("MB_CASE_UPPER", 0),        constant("MB_CASE_LOWER", 1),        constant("MB_CASE_TITLE", 2),

@@ -140,13 +140,16 @@ Owned library_version() {
 
 constexpr BuiltinFunction functions[] = {
     function<preg_match>(
-        "preg_match(string $pattern, string $subject, &$matches = null, int $flags = 0, int $offset = 0): int|false"),
+        "preg_match(string $pattern, string $subject, &$matches = null, int $flags = 0, int $offset = 0): int|false")
+        .repeatable(),
     function<preg_match_all>("preg_match_all(string $pattern, string $subject, &$matches = null, int $flags = 0, int "
-                             "$offset = 0): int|false"),
-    function<preg_split>("preg_split(string $pattern, string $subject, int $limit = -1, int $flags = 0): array|false"),
-    function<preg_grep>("preg_grep(string $pattern, array $array, int $flags = 0): array|false"),
+                             "$offset = 0): int|false")
+        .repeatable(),
+    function<preg_split>("preg_split(string $pattern, string $subject, int $limit = -1, int $flags = 0): array|false")
+        .repeatable(),
+    function<preg_grep>("preg_grep(string $pattern, array $array, int $flags = 0): array|false").repeatable(),
     function<preg_quote>("preg_quote(string $str, ?string $delimiter = null): string").pure(),
-    function<preg_last_error>("preg_last_error(): int"),
+    function<preg_last_error>("preg_last_error(): int").repeatable(),
     function<preg_last_error_msg>("preg_last_error_msg(): string"),
 };
 constexpr BuiltinConstant constants[] = {

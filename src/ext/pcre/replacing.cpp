@@ -141,7 +141,8 @@ Owned preg_replace_callback_array(Array* callbacks, Value subjects, int64_t limi
 
 constexpr BuiltinFunction functions[] = {
     function<preg_replace<false>>("preg_replace(array|string $pattern, array|string $replacement, array|string "
-                                  "$subject, int $limit = -1, &$count = null): array|string|null"),
+                                  "$subject, int $limit = -1, &$count = null): array|string|null")
+        .repeatable(),
     function<preg_replace<true>>("preg_filter(array|string $pattern, array|string $replacement, array|string $subject, "
                                  "int $limit = -1, &$count = null): array|string|null"),
     function<preg_replace_callback>("preg_replace_callback(array|string $pattern, callable $callback, array|string "

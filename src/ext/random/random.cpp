@@ -61,11 +61,11 @@ int64_t random_int(int64_t least, int64_t most) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<mt_rand>("mt_rand(int $min = UNKNOWN, int $max = UNKNOWN): int"),
-    function<rand>("rand(int $min = UNKNOWN, int $max = UNKNOWN): int"),
+    function<mt_rand>("mt_rand(int $min = UNKNOWN, int $max = UNKNOWN): int").repeatable(),
+    function<rand>("rand(int $min = UNKNOWN, int $max = UNKNOWN): int").repeatable(),
     function<mt_srand>("mt_srand(?int $seed = null, int $mode = MT_RAND_MT19937): void"),
     alias("srand", "mt_srand"),
-    function<mt_getrandmax>("mt_getrandmax(): int"),
+    function<mt_getrandmax>("mt_getrandmax(): int").repeatable(),
     alias("getrandmax", "mt_getrandmax"),
     function<lcg_value>("lcg_value(): float").deprecated("8.4", "use \\Random\\Randomizer::getFloat() instead"),
     function<random_bytes>("random_bytes(int $length): string"),

@@ -12,22 +12,25 @@
 
 namespace zou {
 
-ArrayRc select_elements(const Array* array, FunctionRef<bool(Key, Value)> keeps) {
-    const Rc<String> scratch = String::allocate(array->size());
-    char* const verdicts = scratch->mutable_data();
-    uint32_t rank = 0, count = 0;
+bool is_fresh_form(const Array* array) {
+    if (array->internal_pointer() != array->seek(0)) return false;
+    if (array->is_list()) return array->next_index() == array->size();
+    if (array->shape()) return true;
+    for (const auto entry : *array)
+        if (entry.key.is_int()) return false;
+    return array->next_index() == 0;
+}
+
+ArrayRc elements_at(Array* array, std::span<const Array::Position> positions) {
+    if (positions.empty()) return {};
+    if (positions.size() == array->size() && is_fresh_form(array)) return array;
     bool is_list = true;
-    for_each_element(array, [&](Key key, Value value) {
-        const bool is_kept = verdicts[rank++] = keeps(key, value);
-        is_list &= !is_kept || (key.is_int() && key.as_int() == count);
-        count += is_kept;
-    });
-    if (count == 0) return {};
-    ArrayRc result = is_list ? ArrayRc::list(count) : ArrayRc::map(count);
-    rank = 0;
-    for_each_element(array, [&](Key key, Value value) {
-        if (verdicts[rank++]) result.add(key) = retained(decay(value));
-    });
+    for (size_t i = 0; is_list && i < positions.size(); ++i) is_list = array->key_at(positions[i]) == Key(i);
+    ArrayRc result = is_list ? ArrayRc::list(positions.size()) : ArrayRc::map(positions.size());
+    for (const Array::Position at : positions) {
+        const Value element = decay(array->value_at(at));
+        is_list ? result.fill(element) : void(result.add(array->key_at(at)) = retained(element));
+    }
     return result;
 }
 
@@ -49,7 +52,7 @@ ArrayRc array_fill(int64_t start, int64_t count, Value value) {
 /// Keys that come from values are ints, or else are cast to strings.
 ZOU_INLINE void set_by_value(ArrayRc& array, Value key, Value element) {
     key = key.deref();
-    if (key.is_string()) return array.set(key.as_string(), element);
+    if (key.is_string()) return replace(array.cell(key.as_string()), element);
     if (key.is_int()) return array.set(key.as_int(), element);
     array.set(to_string(key), element);
 }
@@ -63,7 +66,7 @@ ArrayRc array_for_keys(const Array* keys) {
 
 ArrayRc array_fill_keys(Array* keys, Value value) {
     ArrayRc result = array_for_keys(keys);
-    for_each_element(keys, [&](Key, Value key) { set_by_value(result, key, value); });
+    for_each_element(keys, [&](Key, Value key) __attribute__((always_inline)) { set_by_value(result, key, value); });
     return result;
 }
 
@@ -72,11 +75,11 @@ ArrayRc array_combine(Array* keys, Array* values) {
         throw_argument_error(1, "and argument #2 ($values) must have the same number of elements");
     }
     ArrayRc result = array_for_keys(keys);
-    Array::Iterator value = values->begin();
-    for (const auto entry : *keys) {
-        set_by_value(result, entry.value, decay((*value).value));
-        ++value;
-    }
+    Array::Position next = 0;
+    for_each_element(keys, [&](Key, Value key) __attribute__((always_inline)) {
+        next = values->seek(next);
+        set_by_value(result, key, decay(values->value_at(next++)));
+    });
     return result;
 }
 
@@ -85,7 +88,7 @@ Key as_key(Value value) { return value.is_int() ? Key(value.as_int()) : Key(valu
 
 ArrayRc array_flip(Array* array) {
     ArrayRc result = array_for_keys(array);
-    for_each_element(array, [&](Key key, Value element) {
+    for_each_element(array, [&](Key key, Value element) __attribute__((always_inline)) {
         if (!is_key(element.deref())) return function_warning("Can only flip string and integer values, entry skipped");
         result.set(as_key(element.deref()), key.to_value());
     });
@@ -151,6 +154,8 @@ ArrayRc array_column(Array* rows, Value column, Value index_column) {
         const Owned index = index_column.is_null() ? Owned(Value::undef()) : column_of(row, index_column);
         if (index.is_undef()) {
             result.append(std::move(value));
+        } else if (is_key(index)) {
+            result.set(as_key(index), std::move(value));
         } else {
             result.set(to_key(index, Access::Write), std::move(value));
         }
@@ -266,17 +271,18 @@ ArrayRc range(Value start, Value end, Value step) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<array_fill>("array_fill(int $start_index, int $count, mixed $value): array"),
-    function<array_fill_keys>("array_fill_keys(array $keys, mixed $value): array"),
-    function<array_combine>("array_combine(array $keys, array $values): array"),
+    function<array_fill>("array_fill(int $start_index, int $count, mixed $value): array").repeatable(),
+    function<array_fill_keys>("array_fill_keys(array $keys, mixed $value): array").repeatable(),
+    function<array_combine>("array_combine(array $keys, array $values): array").repeatable(),
     function<array_flip>("array_flip(array $array): array").pure(),
     function<array_count_values>("array_count_values(array $array): array").pure(),
     function<array_keys>("array_keys(array $array, mixed $filter_value = UNKNOWN, bool $strict = false): array").pure(),
     function<array_values>("array_values(array $array): array").pure(),
     function<array_column>(
-        "array_column(array $array, string|int|null $column_key, string|int|null $index_key = null): array"),
+        "array_column(array $array, string|int|null $column_key, string|int|null $index_key = null): array")
+        .repeatable(),
     function<array_change_key_case>("array_change_key_case(array $array, int $case = CASE_LOWER): array").pure(),
-    function<range>("range(string|int|float $start, string|int|float $end, int|float $step = 1): array"),
+    function<range>("range(string|int|float $start, string|int|float $end, int|float $step = 1): array").repeatable(),
 };
 constexpr BuiltinConstant constants[] = {
     constant("CASE_LOWER", 0),

@@ -39,6 +39,11 @@ ArrayRc array_map(const Callable& callback, Array* array, Arguments others) {
         for_each_element(array, [&](Key, Value value) { list.append(call(callback, value)); });
         return list.finish();
     }
+    if (const Array* shape = array->shape()) {
+        ArrayRc record = ArrayRc::record(shape);
+        for_each_element(array, [&](Key, Value value) { record.fill(call(callback, value)); });
+        return record;
+    }
     ArrayRc result = ArrayRc::map(array->size());
     for_each_element(array, [&](Key key, Value value) {
         const Value mapped = call(callback, value).leak();
@@ -50,9 +55,9 @@ ArrayRc array_map(const Callable& callback, Array* array, Arguments others) {
 enum FilterMode { UseBoth = 1, UseKey = 2 };
 
 ArrayRc array_filter(Array* array, const Callable& callback, int64_t mode) {
+    if (!callback) return select_elements(array, [](Key, Value value) { return to_bool(value); });
+    if (mode == 0) return select_elements(array, [&](Key, Value value) { return to_bool(call(callback, value)); });
     return select_elements(array, [&](Key key, Value value) {
-        if (!callback) return to_bool(value);
-        if (mode == 0) return to_bool(call(callback, value));
         return to_bool(mode == UseBoth ? call(callback, value, key.to_value()) : call(callback, key.to_value()));
     });
 }

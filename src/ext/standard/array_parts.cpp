@@ -26,22 +26,38 @@ template <Owned (ArrayRc::*take)()> Owned take_end(ByReference array) {
 /// Whether each position is its element's key.
 bool is_dense_list(const Array* array) { return array->end_position() == array->size() && array->is_list(); }
 
+ZOU_INLINE void append_range(ListWriter& list, const Array* dense, size_t start, size_t end) {
+    for (auto at = static_cast<Array::Position>(start); at != end; ++at) list.append(decay(dense->value_at(at)));
+}
+
 /// Rebuilds the array with `inserted` in the place of the elements in `cut`, and gives those.
 ArrayRc splice(ArrayRc& array, Window cut, Arguments inserted) {
-    ArrayRc result = ArrayRc::list(array->size() - cut.size + inserted.size()), removed = ArrayRc::list(cut.size);
-    const auto insert = [&] {
-        for (const Value value : inserted) result.append(value);
-    };
-    size_t rank = 0;
-    for_each_element(array, [&](Key key, Value value) {
+    const size_t size = array->size(), new_size = size - cut.size + inserted.size(), cut_end = cut.start + cut.size;
+    ArrayRc result, removed;
+    if (is_dense_list(array)) {
+        ListWriter list(new_size);
+        append_range(list, array, 0, cut.start);
+        for (const Value value : inserted) list.append(value);
+        append_range(list, array, cut_end, size);
+        result = list.finish();
+        if (cut.size) removed = ArrayRc::list(cut.size);
+        for (size_t at = cut.start; at < cut_end; ++at) removed.fill(decay(array->value_at(at)));
+    } else {
+        result = ArrayRc::list(new_size);
+        const auto insert = [&] {
+            for (const Value value : inserted) result.append(value);
+        };
+        size_t rank = 0;
+        for_each_element(array, [&](Key key, Value value) {
+            if (rank == cut.start) insert();
+            add_distinct(rank++ - cut.start < cut.size ? removed : result, key, value);
+        });
         if (rank == cut.start) insert();
-        add_distinct(rank++ - cut.start < cut.size ? removed : result, key, value);
-    });
-    if (rank == cut.start) insert();
+    }
     ArrayCursor::transfer(array, result, [&](Array::Position position) {
         size_t before = 0;
-        for (Array::Position at = array->seek(0); at < position && before < rank; at = array->seek(at + 1)) ++before;
-        const size_t moved = std::max(before, cut.start + cut.size) - cut.size + inserted.size();
+        for (Array::Position at = array->seek(0); at < position && before < size; at = array->seek(at + 1)) ++before;
+        const size_t moved = std::max(before, cut_end) - cut.size + inserted.size();
         return static_cast<Array::Position>(before < cut.start ? before : moved);
     });
     array = std::move(result);
@@ -68,12 +84,10 @@ ArrayRc array_splice(ByReference array, int64_t offset, std::optional<int64_t> l
 ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length, bool preserves_keys) {
     const Window part(array->size(), offset, length);
     if (part.size == 0) return {};
+    if (part.size == array->size() && is_fresh_form(array)) return array;
     if (!preserves_keys && is_dense_list(array)) {
         ListWriter list(part.size);
-        for (auto at = static_cast<Array::Position>(part.start), end = at + static_cast<uint32_t>(part.size); at != end;
-             ++at) {
-            list.append(decay(array->value_at(at)));
-        }
+        append_range(list, array, part.start, part.start + part.size);
         return list.finish();
     }
     auto position = static_cast<Array::Position>(part.start);
@@ -138,15 +152,6 @@ ArrayRc array_chunk(Array* array, int64_t length, bool preserves_keys) {
     return chunks;
 }
 
-/// Whether merging would give the array back as it is.
-bool is_merged_form(const Array* array) {
-    if (array->is_list()) return array->next_index() == array->size() && array->internal_pointer() == array->seek(0);
-    for (const auto entry : *array) {
-        if (entry.key.is_int()) return false;
-    }
-    return array->next_index() == 0 && array->internal_pointer() == array->seek(0);
-}
-
 ArrayRc array_merge(Arguments arrays) {
     size_t total = 0;
     bool are_lists = true;
@@ -156,7 +161,7 @@ ArrayRc array_merge(Arguments arrays) {
     }
     if (total == 0) return {};
     for (const Value array : arrays) {
-        if (array.as_array()->size() == total && is_merged_form(array.as_array())) return array.as_array();
+        if (array.as_array()->size() == total && is_fresh_form(array.as_array())) return array.as_array();
     }
     if (are_lists) {
         ListWriter list(checked_list_size(total));
@@ -165,7 +170,7 @@ ArrayRc array_merge(Arguments arrays) {
         return list.finish();
     }
     // Copying the first is cheaper than entering its keys again.
-    const bool starts_as_copy = is_merged_form(arrays[0].as_array()) && arrays[0].as_array()->size() > total / 2;
+    const bool starts_as_copy = arrays[0].as_array()->size() > total / 2 && is_fresh_form(arrays[0].as_array());
     ArrayRc result = starts_as_copy ? ArrayRc(arrays[0].as_array()) : ArrayRc::map(total);
     for (const Value array : arrays.subspan(starts_as_copy)) {
         for_each_element(array.as_array(), [&](Key key, Value value) { add_renumbered(result, key, value); });
@@ -214,17 +219,16 @@ ArrayRc array_merge_recursive(Arguments arrays) {
 }
 
 void replace_elements(ArrayRc& into, const Array* from, bool is_recursive) {
-    for (const auto [key, value] : *from) {
-        if (!is_recursive || !value.deref().is_array() || !into->get(key).is_array()) {
-            into.set(key, decay(value));
-            continue;
-        }
+    for_each_element(from, [&](Key key, Value value) __attribute__((always_inline)) {
+        if (!is_recursive || !value.deref().is_array()) return into.set(key, decay(value));
+        Value& cell = into.cell(key);
+        if (!cell.deref().is_array()) return replace(cell, decay(value));
         const Descent descent(value);
-        ArrayRc inner = into->get(key).as_array();
-        into.set(key, {});
+        ArrayRc inner = cell.deref().as_array();
+        replace(cell, {}); // Leaves `inner` unshared, if it can be.
         replace_elements(inner, value.deref().as_array(), true);
-        into.set(key, std::move(inner));
-    }
+        replace(cell, std::move(inner));
+    });
 }
 
 template <bool is_recursive> ArrayRc array_replace(Array* array, Arguments replacements) {
@@ -244,12 +248,12 @@ constexpr BuiltinFunction functions[] = {
         "array_slice(array $array, int $offset, ?int $length = null, bool $preserve_keys = false): array")
         .pure(),
     function<array_reverse>("array_reverse(array $array, bool $preserve_keys = false): array").pure(),
-    function<array_pad>("array_pad(array $array, int $length, mixed $value): array"),
+    function<array_pad>("array_pad(array $array, int $length, mixed $value): array").repeatable(),
     function<array_chunk>("array_chunk(array $array, int $length, bool $preserve_keys = false): array").pure(),
     function<array_merge>("array_merge(array ...$arrays): array").pure(),
-    function<array_merge_recursive>("array_merge_recursive(array ...$arrays): array"),
+    function<array_merge_recursive>("array_merge_recursive(array ...$arrays): array").repeatable(),
     function<array_replace<false>>("array_replace(array $array, array ...$replacements): array").pure(),
-    function<array_replace<true>>("array_replace_recursive(array $array, array ...$replacements): array"),
+    function<array_replace<true>>("array_replace_recursive(array $array, array ...$replacements): array").repeatable(),
 };
 ZOU_BUILTINS("standard", .functions = functions);
 

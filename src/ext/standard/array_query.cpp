@@ -13,6 +13,12 @@ namespace zou {
 
 namespace {
 
+ZOU_INLINE bool may_hold_array(const Array* array) {
+    bool found = false;
+    for_each_element(array, [&](Key, Value value) { found |= value.tag >= Tag::Array; });
+    return found;
+}
+
 int64_t count_recursively(Array* array) {
     const Visit visit(array);
     if (visit.is_repeated()) {
@@ -20,8 +26,10 @@ int64_t count_recursively(Array* array) {
         return 0;
     }
     int64_t total = array->size();
-    for_each_element(array, [&](Key, Value value) {
-        if (value.deref().is_array()) total += count_recursively(value.deref().as_array());
+    for_each_element(array, [&](Key, Value value) __attribute__((always_inline)) {
+        if (!value.deref().is_array()) return;
+        Array* inner = value.deref().as_array();
+        total += may_hold_array(inner) ? count_recursively(inner) : inner->size();
     });
     return total;
 }
@@ -79,11 +87,18 @@ template <bool wants_greatest> ZOU_INLINE Value better(Value best, Value other) 
     return (wants_greatest ? compare(best, other) : compare(other, best)) < 0 ? other : best;
 }
 
-template <bool wants_greatest> Owned extreme(Value best, Arguments others) {
-    for (const Value other : others) best = better<wants_greatest>(best, other);
-    if (!others.empty()) return best;
-    const Array* array = array_argument(best, 1);
+template <bool wants_greatest> [[gnu::noinline]] Owned extreme_element(const Array* array) {
     if (array->is_empty()) throw_argument_error(1, "must contain at least one element");
+    int64_t extreme_int = wants_greatest ? INT64_MIN : INT64_MAX;
+    bool are_ints = (*array->begin()).value.is_int();
+    if (are_ints) {
+        for_each_element(array, [&](Key, Value element) {
+            are_ints &= element.is_int();
+            extreme_int =
+                wants_greatest ? std::max(extreme_int, element.as_int()) : std::min(extreme_int, element.as_int());
+        });
+    }
+    if (are_ints) return extreme_int;
     Owned kept = (*array->begin()).value.deref();
     bool is_first = true;
     for_each_element(array, [&](Key, Value element) {
@@ -91,6 +106,12 @@ template <bool wants_greatest> Owned extreme(Value best, Arguments others) {
         if (winner.bits != kept.bits || winner.tag != kept.tag) kept = winner;
     });
     return kept;
+}
+
+template <bool wants_greatest> Owned extreme(Value best, Arguments others) {
+    if (others.empty()) return extreme_element<wants_greatest>(array_argument(best, 1));
+    for (const Value other : others) best = better<wants_greatest>(best, other);
+    return best;
 }
 
 template <Opcode opcode> Value fold(Array* array) {
@@ -200,8 +221,8 @@ constexpr BuiltinFunction functions[] = {
     function<key_at<last_position>>("array_key_last(array $array): string|int|null").pure(),
     function<value_at<first_position>>("array_first(array $array): mixed").pure(),
     function<value_at<last_position>>("array_last(array $array): mixed").pure(),
-    function<key>("key(object|array $array): string|int|null"),
-    function<current>("current(object|array $array): mixed"),
+    function<key>("key(object|array $array): string|int|null").repeatable(),
+    function<current>("current(object|array $array): mixed").repeatable(),
     alias("pos", "current"),
     function<move_pointer<first_position>>("reset(object|array &$array): mixed"),
     function<move_pointer<last_position>>("end(object|array &$array): mixed"),

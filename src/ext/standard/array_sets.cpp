@@ -1,10 +1,12 @@
 // Differences and intersections of arrays.
 #include "ext/standard/arrays.h"
+#include "ext/standard/text_set.h"
 #include "ext/standard/visible_sort.h"
 #include "runtime/callables.h"
 #include "runtime/conversions.h"
 
 #include <algorithm>
+#include <memory>
 
 namespace zou {
 
@@ -28,8 +30,8 @@ public:
     Members(Array* array, const Comparison& comparison) : array_(array), comparison_(comparison) {
         if (comparison.keys == Match::Plainly) return;
         if (!ordering()) {
-            texts_ = ArrayRc::map(array->size());
-            for_each_element(array, [&](Key, Value value) { cell_for_text(texts_, value); });
+            texts_ = std::make_unique<TextSet>(array->size());
+            for_each_element(array, [&](Key, Value value) { texts_->add(value); });
             return;
         }
         sorted_ = items_of(array, comparison.keys == Match::ByCallback);
@@ -42,8 +44,7 @@ public:
             const Value other = array_->find(key);
             return !other.is_undef() && comparison_.values_match(value, other);
         }
-        if (!ordering() && value.is_string()) return texts_->contains(value.as_string());
-        if (!ordering()) return value.is_int() ? texts_->contains(value.as_int()) : texts_->contains(to_string(value));
+        if (!ordering()) return texts_->has(value);
         const bool is_by_key = comparison_.keys == Match::ByCallback;
         const Value wanted = is_by_key ? key.to_value() : value;
         // Many callbacks only tell equal from unequal. Short arrays are scanned, so that those work too.
@@ -70,7 +71,7 @@ private:
 
     Array* array_;
     const Comparison& comparison_;
-    ArrayRc texts_;
+    std::unique_ptr<TextSet> texts_;
     SortItems sorted_;
 };
 
@@ -104,46 +105,46 @@ ArrayRc select(Array* array, Arguments rest, bool intersects, Comparison compari
 
 using enum Match;
 
-/// The commonest of all these calls compare keys with those of one other array.
-bool is_by_keys_alone(Match keys, Match values, Arguments rest) {
-    return keys == Plainly && values == Ignored && rest.size() == 1;
+ArrayRc select_by_texts(Array* array, const Array* other, bool intersects) {
+    if (array->is_empty()) return {};
+    if (other->is_empty()) return select_elements(array, [=](Key, Value) { return !intersects; });
+    TextSet texts(other->size());
+    for_each_element(other, [&](Key, Value value) __attribute__((always_inline)) { texts.add(value); });
+    return select_elements(array, [&](Key, Value value)
+                                      __attribute__((always_inline)) { return texts.has(value) == intersects; });
 }
 
-ArrayRc select_by_keys(const Array* array, const Array* other, bool intersects) {
-    const uint32_t most = intersects ? std::min(array->size(), other->size()) : array->size();
-    ArrayRc result;
-    for_each_element(array, [&](Key key, Value value) {
-        if (other->contains(key) != intersects) return;
-        // An intersection may be far smaller than either array.
-        if (result->is_empty() && key.is_string()) result = ArrayRc::map(intersects ? std::min(most, 64u) : most);
-        result.add(key) = retained(decay(value));
-    });
-    return result;
+ArrayRc select_by_keys(Array* array, const Array* other, bool intersects) {
+    return select_elements(array, [=](Key key, Value) { return other->contains(key) == intersects; });
 }
 
-template <Match keys, Match values> ArrayRc difference(Array* array, Arguments rest) {
-    if (is_by_keys_alone(keys, values, rest)) return select_by_keys(array, rest[0].as_array(), false);
-    return select(array, rest, false, {keys, values});
+template <bool intersects, Match keys, Match values> ArrayRc combine(Array* array, Arguments rest) {
+    // The commonest of all these calls compare with one other array, by one thing.
+    if (rest.size() == 1 && keys == Plainly && values == Ignored)
+        return select_by_keys(array, rest[0].as_array(), intersects);
+    if (rest.size() == 1 && keys == Ignored && values == Plainly)
+        return select_by_texts(array, rest[0].as_array(), intersects);
+    return select(array, rest, intersects, {keys, values});
 }
-template <Match keys, Match values> ArrayRc intersection(Array* array, Arguments rest) {
-    if (is_by_keys_alone(keys, values, rest)) return select_by_keys(array, rest[0].as_array(), true);
-    return select(array, rest, true, {keys, values});
-}
+
+template <Match keys, Match values> constexpr auto difference = combine<false, keys, values>;
+template <Match keys, Match values> constexpr auto intersection = combine<true, keys, values>;
 
 constexpr BuiltinFunction functions[] = {
-    function<difference<Ignored, Plainly>>("array_diff(array $array, array ...$arrays): array"),
+    function<difference<Ignored, Plainly>>("array_diff(array $array, array ...$arrays): array").repeatable(),
     function<difference<Ignored, ByCallback>>("array_udiff(array $array, ...$rest): array"),
     function<difference<Plainly, Ignored>>("array_diff_key(array $array, array ...$arrays): array").pure(),
     function<difference<ByCallback, Ignored>>("array_diff_ukey(array $array, ...$rest): array"),
-    function<difference<Plainly, Plainly>>("array_diff_assoc(array $array, array ...$arrays): array"),
+    function<difference<Plainly, Plainly>>("array_diff_assoc(array $array, array ...$arrays): array").repeatable(),
     function<difference<ByCallback, Plainly>>("array_diff_uassoc(array $array, ...$rest): array"),
     function<difference<Plainly, ByCallback>>("array_udiff_assoc(array $array, ...$rest): array"),
     function<difference<ByCallback, ByCallback>>("array_udiff_uassoc(array $array, ...$rest): array"),
-    function<intersection<Ignored, Plainly>>("array_intersect(array $array, array ...$arrays): array"),
+    function<intersection<Ignored, Plainly>>("array_intersect(array $array, array ...$arrays): array").repeatable(),
     function<intersection<Ignored, ByCallback>>("array_uintersect(array $array, ...$rest): array"),
     function<intersection<Plainly, Ignored>>("array_intersect_key(array $array, array ...$arrays): array").pure(),
     function<intersection<ByCallback, Ignored>>("array_intersect_ukey(array $array, ...$rest): array"),
-    function<intersection<Plainly, Plainly>>("array_intersect_assoc(array $array, array ...$arrays): array"),
+    function<intersection<Plainly, Plainly>>("array_intersect_assoc(array $array, array ...$arrays): array")
+        .repeatable(),
     function<intersection<ByCallback, Plainly>>("array_intersect_uassoc(array $array, ...$rest): array"),
     function<intersection<Plainly, ByCallback>>("array_uintersect_assoc(array $array, ...$rest): array"),
     function<intersection<ByCallback, ByCallback>>("array_uintersect_uassoc(array $array, ...$rest): array"),

@@ -1,6 +1,7 @@
 // `sort` and its kin.
 #include "ext/standard/arrays.h"
 #include "ext/standard/sorting.h"
+#include "ext/standard/text_set.h"
 #include "ext/standard/visible_sort.h"
 #include "runtime/conversions.h"
 
@@ -125,11 +126,8 @@ ArrayRc unique_by_sorting(Array* array, int64_t flags) {
 ArrayRc array_unique(Array* array, int64_t flags) {
     if (array->size() <= 1) return array;
     if (flags != SortString) return unique_by_sorting(array, flags);
-    ArrayRc seen = ArrayRc::map(array->size());
-    return select_elements(array, [&](Key, Value value) {
-        Value& mark = cell_for_text(seen, value);
-        return mark.is_null() && (mark = true, true);
-    });
+    TextSet seen(array->size());
+    return select_elements(array, [&](Key, Value value) __attribute__((always_inline)) { return seen.add(value); });
 }
 
 constexpr BuiltinFunction functions[] = {
@@ -145,7 +143,7 @@ constexpr BuiltinFunction functions[] = {
     function<usort<Keys::Kept>>("uasort(array &$array, callable $callback): true"),
     function<usort<Keys::Sorted>>("uksort(array &$array, callable $callback): true"),
     function<array_multisort>("array_multisort(&?$array, &?...$rest): true"),
-    function<array_unique>("array_unique(array $array, int $flags = SORT_STRING): array"),
+    function<array_unique>("array_unique(array $array, int $flags = SORT_STRING): array").repeatable(),
 };
 constexpr BuiltinConstant constants[] = {
     constant("SORT_ASC", SortAscending),   constant("SORT_DESC", SortDescending),

@@ -1,6 +1,7 @@
 // What the array functions share.
 #pragma once
 
+#include "base/scope_exit.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 #include "value/array_passes.h"
@@ -25,21 +26,37 @@ ZOU_INLINE void add_distinct(ArrayRc& array, Key key, Value element) {
     array.append(decay(element));
 }
 
-/// The cell whose key is the value cast to a string.
-ZOU_INLINE Value& cell_for_text(ArrayRc& array, Value value) {
-    if (value.is_string()) return array.cell(value.as_string());
-    return value.is_int() ? array.cell(value.as_int()) : array.cell(to_string(value));
-}
-
 /// Gives `count` once it is known that a list of so many elements, which the program chose, fits in memory.
 inline size_t checked_list_size(size_t count) {
     if (count > 1024) reserve_memory(count * sizeof(Value));
     return count;
 }
 
-/// The elements that `keeps` accepts, under their keys. The verdicts come first, so the result is made in its final
-/// size and layout.
-ArrayRc select_elements(const Array* array, FunctionRef<bool(Key, Value)> keeps);
+/// Whether a new array with the same elements would differ in nothing, even if it renumbered the int keys.
+bool is_fresh_form(const Array* array);
+
+/// The elements at these rising positions, under their keys.
+ArrayRc elements_at(Array* array, std::span<const Array::Position> positions);
+
+/// The elements that `keeps(key, element)` accepts, under their keys. The verdicts come first, so the result is made in
+/// its final size and layout.
+template <class Keeps> ZOU_INLINE ArrayRc select_elements(Array* array, Keeps keeps) {
+    const size_t room = (size_t{array->size()} + 1) * sizeof(Array::Position);
+    auto* const kept = static_cast<Array::Position*>(heap::allocate(room));
+    const ScopeExit done([=] { heap::free(kept, room); });
+    uint32_t count = 0;
+    if (array->end_position() == array->size()) {
+        Array::Position position = 0;
+        for_each_element(array, [&](Key key, Value element) __attribute__((always_inline)) {
+            kept[count] = position++;
+            count += keeps(key, element);
+        });
+    } else {
+        for (auto at = array->seek(0); at != array->end_position(); at = array->seek(at + 1))
+            if (keeps(array->key_at(at), array->value_at(at))) kept[count++] = at;
+    }
+    return elements_at(array, {kept, count});
+}
 
 /// The array that argument `number` must be.
 inline Array* array_argument(Value value, size_t number) {

@@ -94,8 +94,8 @@ bool time_sleep_until(double timestamp) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<microtime>("microtime(bool $as_float = false): string|float"),
-    function<hrtime>("hrtime(bool $as_number = false): array|int|float|false"),
+    function<microtime>("microtime(bool $as_float = false): string|float").repeatable(),
+    function<hrtime>("hrtime(bool $as_number = false): array|int|float|false").repeatable(),
     function<uniqid>("uniqid(string $prefix = '', bool $more_entropy = false): string"),
     function<sleep>("sleep(int $seconds): int"),
     function<usleep>("usleep(int $microseconds): void"),

@@ -167,7 +167,7 @@ int64_t make_ipc_key(Path path, std::string_view project) {
 int64_t connection_status() { return 0; }
 
 constexpr BuiltinFunction functions[] = {
-    function<get_variable>("getenv(?string $name = null, bool $local_only = false): array|string|false"),
+    function<get_variable>("getenv(?string $name = null, bool $local_only = false): array|string|false").repeatable(),
     function<put_variable>("putenv(string $assignment): bool"),
     function<php_uname>("php_uname(string $mode = 'a'): string"),
     function<host_name>("gethostname(): string|false"),

@@ -266,9 +266,9 @@ Rc<String> vsprintf(std::string_view format, Array* values) { return format_arra
 int64_t vprintf(std::string_view format, Array* values) { return print(format_array(format, values)); }
 
 constexpr BuiltinFunction functions[] = {
-    function<sprintf>("sprintf(string $format, mixed ...$values): string"),
+    function<sprintf>("sprintf(string $format, mixed ...$values): string").repeatable(),
     function<printf>("printf(string $format, mixed ...$values): int"),
-    function<vsprintf>("vsprintf(string $format, array $values): string"),
+    function<vsprintf>("vsprintf(string $format, array $values): string").repeatable(),
     function<vprintf>("vprintf(string $format, array $values): int"),
 };
 ZOU_BUILTINS("standard", .functions = functions);

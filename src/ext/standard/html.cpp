@@ -289,14 +289,17 @@ ArrayRc get_html_translation_table(int64_t table, int64_t flags, String* encodin
 
 constexpr BuiltinFunction functions[] = {
     function<escape_html<false>>("htmlspecialchars(string $string, int $flags = ENT_QUOTES | ENT_SUBSTITUTE | "
-                                 "ENT_HTML401, ?string $encoding = null, bool $double_encode = true): string"),
+                                 "ENT_HTML401, ?string $encoding = null, bool $double_encode = true): string")
+        .repeatable(),
     function<escape_html<true>>("htmlentities(string $string, int $flags = ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401, "
-                                "?string $encoding = null, bool $double_encode = true): string"),
+                                "?string $encoding = null, bool $double_encode = true): string")
+        .repeatable(),
     function<htmlspecialchars_decode>(
         "htmlspecialchars_decode(string $string, int $flags = ENT_QUOTES | ENT_SUBSTITUTE | ENT_HTML401): string")
         .pure(),
     function<html_entity_decode>("html_entity_decode(string $string, int $flags = ENT_QUOTES | ENT_SUBSTITUTE | "
-                                 "ENT_HTML401, ?string $encoding = null): string"),
+                                 "ENT_HTML401, ?string $encoding = null): string")
+        .repeatable(),
     function<get_html_translation_table>(
         "get_html_translation_table(int $table = HTML_SPECIALCHARS, int $flags = ENT_QUOTES | ENT_SUBSTITUTE | "
         "ENT_HTML401, string $encoding = \"UTF-8\"): array"),

@@ -58,7 +58,7 @@ int64_t ignore_user_abort(std::optional<bool> enable) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<setting_string>("ini_get(string $option): string|false"),
+    function<setting_string>("ini_get(string $option): string|false").repeatable(),
     function<ini_set>("ini_set(string $option, #[Unchecked] string|int|float|bool|null $value): string|false"),
     alias("ini_alter", "ini_set"),
     function<restore_setting>("ini_restore(string $option): void"),

@@ -131,7 +131,7 @@ constexpr BuiltinFunction functions[] = {
     function<ob_get_flush>("ob_get_flush(): string|false"),
     function<ob_get_clean>("ob_get_clean(): string|false"),
     function<ob_get_contents>("ob_get_contents(): string|false"),
-    function<ob_get_level>("ob_get_level(): int"),
+    function<ob_get_level>("ob_get_level(): int").repeatable(),
     function<ob_get_length>("ob_get_length(): int|false"),
     function<ob_list_handlers>("ob_list_handlers(): array"),
     function<ob_get_status>("ob_get_status(bool $full_status = false): array"),

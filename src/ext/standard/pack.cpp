@@ -217,8 +217,8 @@ Owned unpack(std::string_view format, std::string_view data, int64_t offset) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<pack>("pack(string $format, mixed ...$values): string"),
-    function<unpack>("unpack(string $format, string $string, int $offset = 0): array|false"),
+    function<pack>("pack(string $format, mixed ...$values): string").repeatable(),
+    function<unpack>("unpack(string $format, string $string, int $offset = 0): array|false").repeatable(),
 };
 ZOU_BUILTINS("standard", .functions = functions);
 

@@ -245,7 +245,7 @@ constexpr BuiltinFunction functions[] = {
     function<trim<false, true>>("rtrim(string $string, string $characters = \" \\n\\r\\t\\v\\x00\"): string").pure(),
     alias("chop", "rtrim"),
     function<explode>("explode(string $separator, string $string, int $limit = PHP_INT_MAX): array").pure(),
-    function<implode>("implode(array|string $separator, ?array $array = null): string"),
+    function<implode>("implode(array|string $separator, ?array $array = null): string").repeatable(),
     alias("join", "implode"),
     function<str_split>("str_split(string $string, int $length = 1): array").pure(),
     function<chunk_split>("chunk_split(string $string, int $length = 76, string $separator = \"\\r\\n\"): string")

@@ -241,12 +241,15 @@ Rc<String> str_rot13(String* string) {
 
 constexpr BuiltinFunction functions[] = {
     function<str_replace<false>>("str_replace(array|string $search, array|string $replace, array|string $subject, "
-                                 "&$count = null): array|string"),
+                                 "&$count = null): array|string")
+        .repeatable(),
     function<str_replace<true>>("str_ireplace(array|string $search, array|string $replace, array|string $subject, "
-                                "&$count = null): array|string"),
+                                "&$count = null): array|string")
+        .repeatable(),
     function<substr_replace>("substr_replace(array|string $string, array|string $replace, array|int $offset, "
-                             "array|int|null $length = null): array|string"),
-    function<strtr>("strtr(string $string, #[Unchecked] array|string $from, ?string $to = null): string"),
+                             "array|int|null $length = null): array|string")
+        .repeatable(),
+    function<strtr>("strtr(string $string, #[Unchecked] array|string $from, ?string $to = null): string").repeatable(),
     function<str_rot13>("str_rot13(string $string): string").pure(),
 };
 ZOU_BUILTINS("standard", .functions = functions);

@@ -101,7 +101,7 @@ Rc<String> strip_tags(std::string_view text, Value allowed_tags) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<strip_tags>("strip_tags(string $string, array|string|null $allowed_tags = null): string"),
+    function<strip_tags>("strip_tags(string $string, array|string|null $allowed_tags = null): string").repeatable(),
 };
 ZOU_BUILTINS("standard", .functions = functions);
 

@@ -104,7 +104,7 @@ constexpr BuiltinFunction functions[] = {
     function<to_float>("floatval(mixed $value): float").pure(),
     alias("doubleval", "floatval"),
     function<boolval>("boolval(mixed $value): bool").pure(),
-    function<to_string>("strval(mixed $value): string"),
+    function<to_string>("strval(mixed $value): string").repeatable(),
     function<is<type_mask::null>>("is_null(mixed $value): bool").pure(),
     function<is<type_mask::boolean>>("is_bool(mixed $value): bool").pure(),
     function<is<type_mask::integer>>("is_int(mixed $value): bool").pure(),
