@@ -16,7 +16,10 @@ namespace {
 /// The script's constants, and the built-in ones that it has looked up.
 class Constants {
 public:
-    std::deque<Constant> all;
+    struct Keyed : Constant {
+        const String* key;
+    };
+    std::deque<Keyed> all;
 
     /// What literals named when they were last asked for. A name that was free stays so until a constant is added.
     struct Line {
@@ -28,7 +31,7 @@ public:
     const Constant* find(std::string_view key) const { return find(key, hash_bytes(key)); }
     const Constant* find(std::string_view key, uint32_t hash) const {
         for (uint32_t i = hash; const Entry& entry = index_[i & (index_.size() - 1)]; ++i)
-            if (entry.hash == hash && entry.key->view() == key) return &all[entry.number];
+            if (entry.hash == hash && all[entry.number].key->view() == key) return &all[entry.number];
         return nullptr;
     }
 
@@ -40,15 +43,14 @@ public:
         const String* kept = constant.name->data() == key.data() || constant.name->view() == key
                                  ? constant.name
                                  : String::make(key).leak();
-        enter({kept->hash(), static_cast<uint32_t>(all.size()), kept});
-        return &all.emplace_back(constant);
+        enter({kept->hash(), static_cast<uint32_t>(all.size())});
+        return &all.emplace_back(Keyed{constant, kept});
     }
 
 private:
     struct Entry {
         uint32_t hash, number;
-        const String* key;
-        explicit operator bool() const { return key != nullptr; }
+        explicit operator bool() const { return hash != 0; }
     };
 
     void enter(const Entry& entry) {

@@ -124,9 +124,13 @@ Rc<String> to_string(Value value) {
 ArrayRc to_array_of_one(Value value) { return ArrayRc::list_of({&value, 1}); }
 
 ArrayRc with_canonical_keys(ArrayRc properties) {
-    bool is_canonical = true;
+    // Most names start with a letter, which settles it.
+    uint32_t below_letters = 0;
     for_each_element(properties,
-                     [&](Key key, Value) { is_canonical &= key.is_int() || Key(key.as_string()).is_string(); });
+                     [&](Key key, Value) { below_letters += key.is_string() && key.as_string()->data()[0] <= '9'; });
+    bool is_canonical = true;
+    for (const auto [key, value] : *(below_letters ? properties.get() : Array::empty()))
+        is_canonical &= key.is_int() || Key(key.as_string()).is_string();
     if (is_canonical) return properties;
     ArrayRc array = ArrayRc::map(properties->size());
     for (const auto [key, value] : *properties) array.set(key.is_int() ? key : Key(key.as_string()), decay(value));

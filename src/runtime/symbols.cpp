@@ -8,6 +8,7 @@
 #include "runtime/linker/linker.h"
 #include "runtime/lower_name.h"
 #include "runtime/name_lookup.h"
+#include "value/array.h"
 
 #include <vector>
 
@@ -23,12 +24,27 @@ constinit NameTable<Class> builtin_classes;
 struct Declarations {
     std::vector<Function*> functions;
     std::vector<std::pair<String*, Class*>> classes;
+    /// Aliases may be made up as the script runs, so one gets no slot until the program mentions it. These are the
+    /// places in `classes` of those that had none.
+    ArrayRc slotless_aliases;
 };
 constexpr RequestLocal<Declarations> declared;
+constinit bool has_slotless_aliases = false;
+
+template <class T> T* find_slotless(std::string_view lower_name) {
+    if constexpr (std::is_same_v<T, Class>) {
+        if (!has_slotless_aliases) return nullptr;
+        const Value place = declared->slotless_aliases->find(String::make(lower_name));
+        if (place.is_int()) return declared->classes[place.as_int()].second;
+    }
+    return nullptr;
+}
 
 template <class T> T** slot_in(NameTable<T*>& slots, std::string_view lower_name) {
     T** slot = slots.find(lower_name);
-    if (!slot) slots.set(intern(lower_name), slot = allocate_request_slots<T*>());
+    if (slot) return slot;
+    slots.set(intern(lower_name), slot = allocate_request_slots<T*>());
+    *slot = find_slotless<T>(lower_name);
     return slot;
 }
 
@@ -42,7 +58,7 @@ template <class T> T* find_in(NameTable<T*>& slots, std::string_view name, T* (*
     T** slot = spelled || is_lower ? spelled : slots.find(lower);
     if (!slot || !*slot) {
         T* builtin = find_builtin(lower);
-        if (!builtin) return nullptr;
+        if (!builtin) return slot ? nullptr : find_slotless<T>(lower);
         *(slot = slot ? slot : slot_in(slots, lower)) = builtin;
     }
     if (!spelled && !is_lower && (*slot)->name->view() == name) slots.set(intern(name), slot);
@@ -155,11 +171,18 @@ void bind_class(Class* klass) { declared->classes.emplace_back(klass->name, *cla
 size_t bound_class_count() { return declared->classes.size(); }
 
 bool declare_class_alias(std::string_view alias, Class* klass) {
-    String* const name = intern(LowerName(unqualified(alias)));
-    Class** slot = class_slots.find(name);
-    if (!slot) class_slots.set(name, slot = allocate_request_slots<Class*>());
-    if (*slot || find_class_declaration(name->view())) return false;
-    declared->classes.emplace_back(name, *slot = klass);
+    Rc<String> name = String::make(LowerName(unqualified(alias)));
+    Class** const slot = class_slots.find(name);
+    if ((slot && *slot) || find_class_declaration(name->view())) return false;
+    if (slot) {
+        *slot = klass;
+    } else {
+        Value& place = declared->slotless_aliases.cell(name);
+        if (!place.is_null()) return false;
+        place = declared->classes.size();
+        if (!std::exchange(has_slotless_aliases, true)) at_request_end([] { has_slotless_aliases = false; });
+    }
+    declared->classes.emplace_back(name.leak(), klass);
     return true;
 }
 

@@ -117,7 +117,7 @@ Owned hide_if_sensitive(const Parameter* parameter, Value argument) {
 }
 
 ArrayRc expand_arguments(const Function* function, const Array* cells, uint32_t first, uint32_t count) {
-    ArrayRc arguments;
+    ArrayRc arguments = count ? ArrayRc::list(count) : ArrayRc();
     for (uint32_t i = 0; i < count; ++i) {
         const Value cell = cells->value_at(first + i);
         if (!cell.is_reference()) {
@@ -130,17 +130,49 @@ ArrayRc expand_arguments(const Function* function, const Array* cells, uint32_t 
     return arguments;
 }
 
-ArrayRc entry_with_position(const Call& call) {
-    ArrayRc entry = ArrayRc::map(7);
-    if (!call.caller) return entry;
-    const SourcePosition position = position_in(call.caller, call.at);
-    // Neighbouring calls are mostly in one file.
-    static constinit String* latest_file = nullptr;
-    if (!latest_file || latest_file->view() != position.file) latest_file = intern(position.file);
-    entry.set("file"_s, latest_file);
-    entry.set("line"_s, position.line);
-    return entry;
+/// Which keys an entry of a backtrace has, in their order.
+enum Field : uint32_t { Position = 1, Name = 2, Scope = 4, Receiver = 8, Passed = 16 };
+
+ArrayRc keys_for(uint32_t fields) {
+    const std::pair<String*, Field> all[] = {{"file"_s, Position}, {"line"_s, Position},   {"function"_s, Name},
+                                             {"class"_s, Scope},   {"object"_s, Receiver}, {"type"_s, Scope},
+                                             {"args"_s, Passed}};
+    ArrayRc keys;
+    for (const auto& [key, field] : all)
+        if (fields & field) keys.set(key, {});
+    return keys;
 }
+
+/// Fills in an entry whose keys are known. It is a record, unless there is no room for more shapes.
+class EntryWriter {
+public:
+    EntryWriter(const Call& call, uint32_t fields) {
+        static constinit const Array* shapes[2 * Passed] = {};
+        if (call.caller) fields |= Position;
+        if (!shapes[fields]) [[unlikely]]
+            shapes[fields] = Array::shape_like(keys_for(fields));
+        entry_ = shapes[fields] ? ArrayRc::record(shapes[fields]) : keys_for(fields);
+        if (!call.caller) return;
+        const SourcePosition position = position_in(call.caller, call.at);
+        // Neighbouring calls are mostly in one file.
+        static constinit String* latest_file = nullptr;
+        if (!latest_file || latest_file->view() != position.file) latest_file = intern(position.file);
+        put(latest_file);
+        put(position.line);
+    }
+
+    ZOU_INLINE void put(Owned value) {
+        entry_->shape() ? entry_.fill(std::move(value)) : replace(entry_.cell_at(next_), std::move(value));
+        ++next_;
+    }
+    ArrayRc finish() { return std::move(entry_); }
+
+private:
+    ArrayRc entry_;
+    Array::Position next_ = 0;
+};
+
+ArrayRc entry_with_position(const Call& call) { return EntryWriter(call, 0).finish(); }
 
 bool is_on_line_of_use(const Call& call) {
     const FunctionDef& def = *call.function->def;
@@ -190,6 +222,14 @@ SourcePosition current_position() {
 }
 
 ArrayRc arguments_of(Frame* frame) {
+    if (frame->argument_count() && !(frame->call_info & Frame::has_named_extras)) {
+        const Code* code = frame->function->code;
+        // All of them may be in the list of extra arguments already.
+        if (code && code->fixed_parameter_count == 0 && !has_one_extra_argument(frame->function, frame->call_info)) {
+            Array* rest = slot_at(frame, code->extra_arguments_slot()).as_array();
+            if (!frame->function->reference_mask && rest->size() == frame->argument_count()) return rest;
+        }
+    }
     ArrayRc arguments = frame->argument_count() ? ArrayRc::list(frame->argument_count()) : ArrayRc();
     for_each_argument(frame, [&](String* name, Value argument) {
         argument = argument.is_undef() ? Value() : argument.deref();
@@ -212,8 +252,9 @@ ArrayRc expand_backtrace(const Array* captured) {
         const bool is_innermost = next == 0;
         next = first_argument + call.argument_cells;
 
-        ArrayRc entry = entry_with_position(call);
+        ArrayRc entry;
         if (function->is(modifier::top_level)) {
+            entry = entry_with_position(call);
             describe_inclusion(entry, call, is_innermost ? Owned() : Owned(String::make(function->def->unit->path)));
         } else if (function->is(modifier::initializer)) {
             // One that stands on the line of its use, as a parameter's default does, is no call of its own.
@@ -221,14 +262,18 @@ ArrayRc expand_backtrace(const Array* captured) {
                 call.at->opcode == Opcode::DECLARE_CONST || call.at->opcode == Opcode::BIND_STATIC ||
                 is_on_line_of_use(call))
                 continue;
+            entry = entry_with_position(call);
             entry.set("function"_s, "[constant expression]"_s);
         } else {
-            entry.set("function"_s, function->name);
-            if (function->scope) entry.set("class"_s, function->scope->name);
-            if (call.holds_object) entry.set("object"_s, captured->value_at(first_argument - 1));
-            if (function->scope) entry.set("type"_s, call.has_object ? "->"_s : "::"_s);
+            EntryWriter writer(call, Name | (function->scope ? Scope : 0) | (call.holds_object ? Receiver : 0) |
+                                         (call.has_arguments ? Passed : 0));
+            writer.put(function->name);
+            if (function->scope) writer.put(function->scope->name);
+            if (call.holds_object) writer.put(captured->value_at(first_argument - 1));
+            if (function->scope) writer.put(call.has_object ? "->"_s : "::"_s);
             if (call.has_arguments)
-                entry.set("args"_s, expand_arguments(function, captured, first_argument, call.argument_cells));
+                writer.put(expand_arguments(function, captured, first_argument, call.argument_cells));
+            entry = writer.finish();
         }
         // What an inclusion calls before the file runs, such as an error handler, is called from within it.
         const bool is_within_inclusion = function->def && !function->is(modifier::top_level) && call.caller &&

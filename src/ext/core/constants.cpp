@@ -73,7 +73,7 @@ Value value_of_named_constant(String* text) {
         return resolve_class_constant(klass, String::make(name.substr(colons + 2)), current_scope()).cell->deref();
     }
     const Constant* constant = constant_named(text);
-    if (!constant) throw_error("Undefined constant \"{}\"", unqualified(name));
+    if (!constant) throw_error("Undefined constant \"{}\"", unqualified(name).data());
     if (constant->is_deprecated) report_deprecated_constant(*constant);
     return constant->value;
 }

@@ -180,7 +180,9 @@ std::span<const Abbreviation> all_abbreviations() { return abbreviations; }
 
 const Abbreviation* find_abbreviation(std::string_view name) {
     for (const Abbreviation& known : abbreviations) {
-        if (known.name.size() == name.size() && equals_ignoring_case(known.name, name)) return &known;
+        if (known.name.size() == name.size() && to_lower(known.name[0]) == to_lower(name[0]) &&
+            equals_ignoring_case(known.name, name))
+            return &known;
     }
     return nullptr;
 }

@@ -167,6 +167,30 @@ struct LayoutMatcher {
     }
 };
 
+/// The commonest texts start "2020-12-31" or "2020-12-31 23:59:59". They are read in one step, unless what follows
+/// might belong to another layout.
+bool read_iso_date(std::string_view text, Reading& reading) {
+    const auto number_at = [text](size_t at, int highest) {
+        const bool has_digits = at + 2 <= text.size() && is_digit(text[at]) && is_digit(text[at + 1]);
+        const int number = has_digits ? (text[at] - '0') * 10 + text[at + 1] - '0' : -1;
+        return number <= highest ? number : -1;
+    };
+    const auto has = [text](size_t at, std::string_view choices) {
+        return at < text.size() && (text[at] == choices.front() || text[at] == choices.back());
+    };
+    const int century = number_at(0, 99), year = number_at(2, 99), month = number_at(5, 12), day = number_at(8, 31);
+    if ((century | year | month | day) < 0 || !has(4, "-") || !has(7, "-") || (text.size() > 10 && !has(10, " T")))
+        return false;
+    reading = {.year = century * 100 + year, .month = month, .day = day, .left = text.size() - 10};
+    const int hour = number_at(11, 24), minute = number_at(14, 59), second = number_at(17, 60);
+    if ((hour | minute | second) < 0 || !has(13, ":") || !has(16, ":") ||
+        (text.size() > 19 && !has(19, "+-") && !has(19, "Z")))
+        return true;
+    std::tie(reading.hour, reading.minute, reading.second, reading.left) =
+        std::tuple(hour, minute, second, text.size() - 19);
+    return true;
+}
+
 struct Unit {
     std::string_view name;
     int64_t Span::* field;
@@ -237,9 +261,8 @@ struct Scanner {
         LayoutMatcher matcher;
         const Opening opening(rest);
         if (opening.allows_none()) return false;
-        matcher.match("Y-M-D G:I:S", rest, {}); // The commonest text is read in one step, if that is all of it.
-        if (matcher.best.left > 0) matcher.best = {};
-        for (size_t i = 0; i < std::size(layouts) && matcher.best.left > 0; ++i)
+        const bool is_read = opening.allows("Y") && read_iso_date(rest, matcher.best);
+        for (size_t i = 0; i < std::size(layouts) && !is_read && matcher.best.left > 0; ++i)
             if (opening.allows(layouts[i]) && !opening.lacks_separator(layouts[i])) matcher.match(layouts[i], rest, {});
         const Reading& found = matcher.best;
         if (const size_t skipped = to_lower(rest[0]) == 't';
@@ -402,15 +425,19 @@ struct Scanner {
     }
 };
 
-} // namespace
-
-ParsedTime parse_time(std::string_view text) {
+ParsedTime scan(std::string_view text) {
     Scanner scanner{text};
     if (text.empty()) return scanner.complain("Empty string"), std::move(scanner.time);
+    // Positions do not count the spaces around it.
+    while (text.size() > 1 && is_space(text.front())) text.remove_prefix(1);
+    while (text.size() > 1 && is_space(text.back())) text.remove_suffix(1);
+    scanner.rest = text;
     static constexpr ByteSet separators({" \t\n\r,.\0", 7});
     while (scanner.rest.remove_prefix(separators.span(scanner.rest)),
            !scanner.rest.empty() && scanner.time.errors.size() < 100) {
         scanner.position = text.size() - scanner.rest.size();
+        // Where a date starts, nothing else can be read as far.
+        if (Reading ignored; read_iso_date(scanner.rest, ignored) && scanner.read_layout()) continue;
         std::optional<Scanner> best;
         for (const auto read : {&Scanner::read_phrase, &Scanner::read_timestamp, &Scanner::read_layout,
                                 &Scanner::read_amount, &Scanner::read_zone}) {
@@ -431,6 +458,21 @@ ParsedTime parse_time(std::string_view text) {
     if (scanner.names_week) scanner.time.weekday = {scanner.time.weekday ? scanner.time.weekday->number : 1, 0, true};
     scanner.time.check_date(text.size() + 1);
     return std::move(scanner.time);
+}
+
+} // namespace
+
+ParsedTime parse_time(std::string_view text) {
+    // Dates are data, but a program has only a few phrases, such as "+1 day".
+    if (text.empty() || is_digit(text[0]) || text[0] == '@' || text.size() > 64) return scan(text);
+    struct Phrase {
+        std::string text;
+        ParsedTime time;
+    };
+    [[clang::no_destroy]] static std::vector<Phrase> recent(64);
+    Phrase& phrase = recent[hash_bytes(text) % recent.size()];
+    if (phrase.text != text) phrase = {std::string(text), scan(text)};
+    return phrase.time;
 }
 
 } // namespace zou::date

@@ -33,9 +33,14 @@ struct ZoneRules {
     std::vector<LocalTimeType> types; ///< Before the first change, and after each.
     LocalTimeType standard, summer;   ///< After the last change, if there are yearly ones.
     YearlyChange summer_start, summer_end;
+    mutable size_t latest_index = 0; ///< Of a type.
 
     LocalTimeType at(int64_t timestamp) const {
-        const size_t index = std::upper_bound(changes.begin(), changes.end(), timestamp) - changes.begin();
+        // The times that a program works on lie near each other.
+        if (latest_index == 0 || timestamp < changes[latest_index - 1] ||
+            (latest_index < changes.size() && timestamp >= changes[latest_index]))
+            latest_index = std::upper_bound(changes.begin(), changes.end(), timestamp) - changes.begin();
+        const size_t index = latest_index;
         if (index < changes.size() || !summer_end.month) return types[index];
         const int64_t year = Civil::from_seconds(timestamp).year;
         const int64_t start = summer_start.local_time_in(year) - standard.offset,
@@ -120,15 +125,15 @@ std::string proper_spelling(const std::string& lower_name) {
 
 /// Zones last for the process.
 const ZoneRules* load_rules(std::string_view name) {
-    static auto& loaded = *new std::map<std::string, ZoneRules>{{"utc", {"UTC", {}, {make_type(0, false, "UTC")}}}};
-    const std::string lower = to_lower(name);
-    if (const auto found = loaded.find(lower == "utc" ? lower : std::string(name)); found != loaded.end())
+    static auto& loaded =
+        *new std::map<std::string, ZoneRules, std::less<>>{{"utc", {"UTC", {}, {make_type(0, false, "UTC")}}}};
+    if (const auto found = loaded.find(equals_ignoring_case(name, "utc") ? "utc" : name); found != loaded.end())
         return &found->second;
     if (name.empty() || name.size() > 64 || name.find_first_of({".\0 ", 3}) != not_found || !is_alpha(name[0]))
         return nullptr;
     ZoneRules rules{std::string(name)};
     std::optional<std::string> file = is_upper(name[0]) ? read_file(zone_directory + rules.name) : std::nullopt;
-    if (!file) file = read_file(zone_directory + proper_spelling(lower));
+    if (!file) file = read_file(zone_directory + proper_spelling(to_lower(name)));
     return file && read_zone_file(rules, *file) ? &(loaded[std::string(name)] = std::move(rules)) : nullptr;
 }
 
@@ -136,12 +141,20 @@ const ZoneRules* load_rules(std::string_view name) {
 std::optional<int32_t> take_offset(std::string_view& text) {
     const std::string_view written = text.substr(0, ByteSet("0123456789:").span(text));
     text.remove_prefix(written.size());
-    int hours = 0, minutes = 0, seconds = 0;
-    const char* format = written.find(':') != not_found ? "%2d:%2d:%2d" : written.size() == 3 ? "%1d%2d" : "%2d%2d%2d";
     const size_t count = digits.span(written);
     if (count == 0 || count == 5 || count > (count < written.size() ? 2 : 6) || written.size() > 8) return {};
-    std::sscanf(std::string(written).c_str(), format, &hours, &minutes, &seconds);
-    return hours * 3600 + minutes * 60 + seconds;
+    std::string_view rest = written;
+    int32_t seconds = 0;
+    for (int32_t unit = 3600; unit > 0; unit /= 60) {
+        const size_t size =
+            std::min<size_t>(digits.span(rest), unit == 3600 && written.size() == 3 && count == 3 ? 1 : 2);
+        if (size == 0) break;
+        seconds += unit * (size == 1 ? rest[0] - '0' : (rest[0] - '0') * 10 + rest[1] - '0');
+        rest.remove_prefix(size);
+        if (count < written.size() && !rest.starts_with(':')) break;
+        rest.remove_prefix(rest.starts_with(':'));
+    }
+    return seconds;
 }
 
 struct DefaultZone {
@@ -184,7 +197,8 @@ std::optional<TimeZone> TimeZone::take(std::string_view& text) {
         const bool is_path = size < text.size() && ByteSet("/_-").has(text[size]) &&
                              (text[size] != '-' || (size + 1 < text.size() && is_alpha(text[size + 1])));
         while (is_path && size < text.size() && (is_alnum(text[size]) || ByteSet("/_+-").has(text[size]))) ++size;
-        if (const auto* known = find_abbreviation(text.substr(0, size)); known && text.substr(0, size) != "UTC") {
+        if (const auto* known =
+                is_path || text.substr(0, size) == "UTC" ? nullptr : find_abbreviation(text.substr(0, size))) {
             zone.emplace().kind_ = Abbreviation;
             zone->fixed_ = make_type(known->offset, known->is_summer, known->name);
         } else {

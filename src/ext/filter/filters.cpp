@@ -267,7 +267,6 @@ Owned call_back(const Input& input) {
 constexpr Filter filters[] = {
     {"int", 257, validate_int},
     {"boolean", 258, validate_bool},
-    {"bool", 258, validate_bool},
     {"float", 259, validate_float},
     {"validate_regexp", 272, validate_regexp},
     {"validate_domain", 277, validate_domain},

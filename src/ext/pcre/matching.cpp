@@ -16,10 +16,15 @@ size_t start_offset(const String* subject, int64_t offset) {
     return offset >= 0 ? offset : std::max<int64_t>(static_cast<int64_t>(subject->size()) + offset, 0);
 }
 
+[[noreturn]] ZOU_COLD void refuse_flags(ByReference matches) {
+    matches.assign(ArrayRc());
+    throw_argument_error(4, "must be a PREG_* constant");
+}
+
 std::optional<int64_t> preg_match(String* source, String* subject, ByReference matches, int64_t flags, int64_t offset) {
     Pattern* pattern = compile_pattern(source);
     if (!pattern) return {};
-    if (flags & 0xff) throw_argument_error(4, "must be a PREG_* constant");
+    if (flags & 0xff) refuse_flags(matches);
     Search search(*pattern, subject, start_offset(subject, offset));
     const bool is_found = search.next();
     if (matches) matches.assign(is_found ? search.groups(flags) : ArrayRc());
@@ -56,11 +61,11 @@ std::optional<int64_t> preg_match_all(String* source, String* subject, ByReferen
                                       int64_t offset) {
     Pattern* pattern = compile_pattern(source);
     if (!pattern) return {};
-    if ((flags & 0xff) > SetOrder) throw_argument_error(4, "must be a PREG_* constant");
+    if ((flags & 0xff) > SetOrder) refuse_flags(matches);
     Search search(*pattern, subject, start_offset(subject, offset));
     int64_t count = 0;
     ArrayRc result;
-    if (matches && !(flags & SetOrder)) {
+    if (matches && !(flags & SetOrder) && offset <= std::ssize(subject->view())) {
         result = collect_by_group(search, *pattern, flags, count);
     } else {
         for (; search.next(); ++count) {

@@ -8,6 +8,7 @@
 #include "value/numbers.h"
 #include "value/upcalls.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace zou {
@@ -23,7 +24,9 @@ bool is_fresh_form(const Array* array) {
 
 ArrayRc elements_at(Array* array, std::span<const Array::Position> positions) {
     if (positions.empty()) return {};
-    if (positions.size() == array->size() && is_fresh_form(array)) return array;
+    const auto is_reference_at = [array](Array::Position at) { return array->value_at(at).is_reference(); };
+    if (positions.size() == array->size() && is_fresh_form(array) && std::ranges::none_of(positions, is_reference_at))
+        return array;
     bool is_list = true;
     for (size_t i = 0; is_list && i < positions.size(); ++i) is_list = array->key_at(positions[i]) == Key(i);
     ArrayRc result = is_list ? ArrayRc::list(positions.size()) : ArrayRc::map(positions.size());

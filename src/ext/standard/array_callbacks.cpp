@@ -56,7 +56,8 @@ enum FilterMode { UseBoth = 1, UseKey = 2 };
 
 ArrayRc array_filter(Array* array, const Callable& callback, int64_t mode) {
     if (!callback) return select_elements(array, [](Key, Value value) { return to_bool(value); });
-    if (mode == 0) return select_elements(array, [&](Key, Value value) { return to_bool(call(callback, value)); });
+    if (mode != UseBoth && mode != UseKey)
+        return select_elements(array, [&](Key, Value value) { return to_bool(call(callback, value)); });
     return select_elements(array, [&](Key key, Value value) {
         return to_bool(mode == UseBoth ? call(callback, value, key.to_value()) : call(callback, key.to_value()));
     });

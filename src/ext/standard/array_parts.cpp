@@ -84,7 +84,6 @@ ArrayRc array_splice(ByReference array, int64_t offset, std::optional<int64_t> l
 ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length, bool preserves_keys) {
     const Window part(array->size(), offset, length);
     if (part.size == 0) return {};
-    if (part.size == array->size() && is_fresh_form(array)) return array;
     if (!preserves_keys && is_dense_list(array)) {
         ListWriter list(part.size);
         append_range(list, array, part.start, part.start + part.size);

@@ -4,6 +4,7 @@
 #include "runtime/elements.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/operators.h"
+#include "runtime/property_lookup.h"
 #include "runtime/visiting.h"
 #include "value/numbers.h"
 
@@ -13,10 +14,20 @@ namespace zou {
 
 namespace {
 
-ZOU_INLINE bool may_hold_array(const Array* array) {
-    bool found = false;
-    for_each_element(array, [&](Key, Value value) { found |= value.tag >= Tag::Array; });
-    return found;
+/// Only a reference can lead back to an array, so without one no guard is needed. Nothing if one is met.
+std::optional<int64_t> count_plain_tree(const Array* array, int levels_left) {
+    int64_t total = array->size();
+    if (array->is_packed() && !array->is_empty() && !array->value_at(0).is_array()) return total;
+    for (Array::Position at = 0, end = array->end_position(); at != end; ++at) {
+        const Value element = array->value_at(at);
+        if (element.is_reference()) return {};
+        if (!element.is_array()) continue;
+        const std::optional<int64_t> inner =
+            levels_left ? count_plain_tree(element.as_array(), levels_left - 1) : std::nullopt;
+        if (!inner) return {};
+        total += *inner;
+    }
+    return total;
 }
 
 int64_t count_recursively(Array* array) {
@@ -26,21 +37,24 @@ int64_t count_recursively(Array* array) {
         return 0;
     }
     int64_t total = array->size();
-    for_each_element(array, [&](Key, Value value) __attribute__((always_inline)) {
-        if (!value.deref().is_array()) return;
-        Array* inner = value.deref().as_array();
-        total += may_hold_array(inner) ? count_recursively(inner) : inner->size();
+    for_each_element(array, [&](Key, Value value) {
+        if (value.deref().is_array()) total += count_recursively(value.deref().as_array());
     });
     return total;
 }
 
 int64_t count(Value value, int64_t is_recursive) {
     if (is_recursive & ~1) throw_argument_error(2, "must be either COUNT_NORMAL or COUNT_RECURSIVE");
-    return is_recursive && value.is_array() ? count_recursively(value.as_array()) : count_value(value, "count");
+    if (!is_recursive || !value.is_array()) return count_value(value, "count");
+    const std::optional<int64_t> total = count_plain_tree(value.as_array(), 32);
+    return total ? *total : count_recursively(value.as_array());
 }
 
 bool array_is_list(Array* array) { return array->is_list(); }
-bool has_key(Value key, Array* array) { return array_key_exists(key, array); }
+bool has_key(Value key, Array* array) {
+    if (key.is_array() || key.is_object()) throw_argument_as("TypeError", 1, "must be a valid array offset type");
+    return array_key_exists(key, array);
+}
 
 ZOU_INLINE Value find_key_where(const Array* array, auto matches) {
     if (!array->has_list_layout() && !array->is_map()) {
@@ -57,6 +71,12 @@ ZOU_INLINE Value find_key_where(const Array* array, auto matches) {
 }
 
 Value array_search(Value needle, Array* haystack, bool strict) {
+    if (needle.is_int() && haystack->is_packed() && !haystack->is_empty() && haystack->value_at(0).is_int()) {
+#pragma unroll 4
+        for (size_t at = 0; at < haystack->size(); ++at)
+            if (haystack->value_at(at).bits == needle.bits) return at;
+        return false;
+    }
     if (needle.is_int()) {
         return find_key_where(haystack, [=](Value value) {
             return value.is_int() ? value.bits == needle.bits : !strict && is_equal(needle, value);
@@ -79,12 +99,16 @@ Value array_search(Value needle, Array* haystack, bool strict) {
 
 bool in_array(Value needle, Array* haystack, bool strict) { return !array_search(needle, haystack, strict).is_false(); }
 
-template <bool wants_greatest> ZOU_INLINE Value better(Value best, Value other) {
-    if (best.is_int() && other.is_int()) return (other.as_int() > best.as_int()) == wants_greatest ? other : best;
-    if (best.is_float() && other.is_float())
-        return (wants_greatest ? best.as_float() < other.as_float() : other.as_float() < best.as_float()) ? other
-                                                                                                          : best;
-    return (wants_greatest ? compare(best, other) : compare(other, best)) < 0 ? other : best;
+// Which of two values wins if they are equal, or have no order, depends in PHP on the form of the call.
+
+/// As `compare`, but between numbers NAN is neither above nor below anything: that gives `unordered`.
+ZOU_INLINE int compare_arguments(Value a, Value b, int unordered) {
+    if (a.is_int() && b.is_int()) return (a.as_int() > b.as_int()) - (a.as_int() < b.as_int());
+    if (!a.is_number() || !b.is_number()) return compare(a, b);
+    const auto as_float = [](Value number) {
+        return number.is_int() ? static_cast<double>(number.as_int()) : number.as_float();
+    };
+    return as_float(a) < as_float(b) ? -1 : as_float(a) > as_float(b) ? 1 : as_float(a) == as_float(b) ? 0 : unordered;
 }
 
 template <bool wants_greatest> [[gnu::noinline]] Owned extreme_element(const Array* array) {
@@ -102,15 +126,22 @@ template <bool wants_greatest> [[gnu::noinline]] Owned extreme_element(const Arr
     Owned kept = (*array->begin()).value.deref();
     bool is_first = true;
     for_each_element(array, [&](Key, Value element) {
-        const Value winner = std::exchange(is_first, false) ? kept : better<wants_greatest>(kept, element.deref());
-        if (winner.bits != kept.bits || winner.tag != kept.tag) kept = winner;
+        const int order = std::exchange(is_first, false) ? 0 : compare_arguments(kept, element.deref(), 1);
+        if (wants_greatest ? order < 0 : order > 0) kept = element.deref();
     });
     return kept;
 }
 
 template <bool wants_greatest> Owned extreme(Value best, Arguments others) {
     if (others.empty()) return extreme_element<wants_greatest>(array_argument(best, 1));
-    for (const Value other : others) best = better<wants_greatest>(best, other);
+    if (others.size() == 1) {
+        const bool is_less = compare_arguments(best, others[0], wants_greatest ? -1 : 1) < 0;
+        return is_less == wants_greatest ? others[0] : best;
+    }
+    for (const Value other : others) {
+        const int order = compare_arguments(other, best, 0);
+        if (wants_greatest ? order > 0 : order < 0) best = other;
+    }
     return best;
 }
 
@@ -175,6 +206,11 @@ constexpr RequestLocal<ObjectPointers> object_pointers;
 /// The public properties of `object`, with the internal pointer moved as asked.
 ZOU_COLD ArrayRc walk_object(Object* object, Locator locate) {
     function_deprecated("Calling {}() on an object is deprecated", request.frame->function->name->view());
+    if (object->dynamic_properties && object->klass == builtin_class<"stdClass">() && !is_lazy(object)) {
+        ArrayRc& table = dynamic_properties_of(object);
+        table.set_internal_pointer(locate(table));
+        return table;
+    }
     ArrayRc properties;
     const ArrayRc all = to_array(realized(object));
     for (const auto [key, value] : *all) {

@@ -75,6 +75,19 @@ private:
     SortItems sorted_;
 };
 
+/// By whether any of the `others` has an element with the same text.
+ArrayRc select_by_texts(Array* array, Arguments others, bool intersects) {
+    if (array->is_empty()) return {};
+    size_t total = 0;
+    for (const Value other : others) total += other.as_array()->size();
+    if (total == 0) return select_elements(array, [=](Key, Value) { return !intersects; });
+    TextSet texts(total);
+    for (const Value other : others)
+        for_each_element(other.as_array(), [&](Key, Value value) __attribute__((always_inline)) { texts.add(value); });
+    return select_elements(array, [&](Key, Value value)
+                                      __attribute__((always_inline)) { return texts.has(value) == intersects; });
+}
+
 /// Takes the last of `rest` as a callback.
 Callable take_callback(Arguments& rest) {
     std::string error;
@@ -105,15 +118,6 @@ ArrayRc select(Array* array, Arguments rest, bool intersects, Comparison compari
 
 using enum Match;
 
-ArrayRc select_by_texts(Array* array, const Array* other, bool intersects) {
-    if (array->is_empty()) return {};
-    if (other->is_empty()) return select_elements(array, [=](Key, Value) { return !intersects; });
-    TextSet texts(other->size());
-    for_each_element(other, [&](Key, Value value) __attribute__((always_inline)) { texts.add(value); });
-    return select_elements(array, [&](Key, Value value)
-                                      __attribute__((always_inline)) { return texts.has(value) == intersects; });
-}
-
 ArrayRc select_by_keys(Array* array, const Array* other, bool intersects) {
     return select_elements(array, [=](Key key, Value) { return other->contains(key) == intersects; });
 }
@@ -122,8 +126,8 @@ template <bool intersects, Match keys, Match values> ArrayRc combine(Array* arra
     // The commonest of all these calls compare with one other array, by one thing.
     if (rest.size() == 1 && keys == Plainly && values == Ignored)
         return select_by_keys(array, rest[0].as_array(), intersects);
-    if (rest.size() == 1 && keys == Ignored && values == Plainly)
-        return select_by_texts(array, rest[0].as_array(), intersects);
+    if ((rest.size() == 1 || !intersects) && keys == Ignored && values == Plainly)
+        return select_by_texts(array, rest, intersects);
     return select(array, rest, intersects, {keys, values});
 }
 

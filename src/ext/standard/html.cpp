@@ -281,10 +281,10 @@ Rc<String> htmlspecialchars_decode(String* string, int64_t flags) {
     return Dialect((flags & Html5) == Xml1 ? flags | Html5 : flags, "UTF-8"_s, false).unescape(string);
 }
 Rc<String> html_entity_decode(String* string, int64_t flags, String* encoding) {
-    return Dialect(flags, encoding, true).unescape(string);
+    return string->view().find('&') == not_found ? Rc(string) : Dialect(flags, encoding, true).unescape(string);
 }
 ArrayRc get_html_translation_table(int64_t table, int64_t flags, String* encoding) {
-    return Dialect(flags, passed_argument_count() < 3 ? nullptr : encoding, table == 1).table();
+    return Dialect(flags, passed_argument_count() < 3 ? nullptr : encoding, table != 0).table();
 }
 
 constexpr BuiltinFunction functions[] = {

@@ -123,7 +123,7 @@ bool password_verify(String* password, String* hash) {
 
 bool password_needs_rehash(String* hash, Value name, Array* options) {
     const std::optional<Algorithm> algorithm = algorithm_named(name);
-    if (!algorithm) return function_warning("Unknown password hashing algorithm: {}", to_string(name)->view()), false;
+    if (!algorithm) return false;
     if (algorithm != algorithm_of(hash)) return true;
     return algorithm == Algorithm::Bcrypt ? bcrypt_cost_of(hash) != option(options, "cost"_s, default_cost)
                                           : Argon2Cost::of(hash) != Argon2Cost::in(options);

@@ -1,7 +1,6 @@
 // Taking paths apart, without asking the file system.
 #include "ext/standard/paths.h"
 
-#include "ext/standard/byte_blocks.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 
@@ -15,20 +14,10 @@ namespace {
 
 std::string_view without_final_slashes(std::string_view path) { return path.substr(0, path.find_last_not_of('/') + 1); }
 
-ZOU_INLINE size_t last_slash(std::string_view path) {
-    for (size_t end = path.size(); end > 0;) {
-        const size_t start = end - std::min(end, block_size);
-        const unsigned places = equal_bytes(first_block(path.substr(start, end - start)), _mm_set1_epi8('/'));
-        if (places) return start + std::bit_width(places) - 1;
-        end = start;
-    }
-    return not_found;
-}
-
 ZOU_INLINE std::string_view directory_name(std::string_view path) {
     if (path.empty()) return path;
     const std::string_view trimmed = without_final_slashes(path);
-    const size_t slash = last_slash(trimmed);
+    const size_t slash = trimmed.rfind('/');
     if (slash == not_found) return trimmed.empty() ? "/" : ".";
     const std::string_view parent = without_final_slashes(trimmed.substr(0, slash));
     return parent.empty() ? "/" : parent;
@@ -42,11 +31,15 @@ Rc<String> basename_of(std::string_view path, std::string_view suffix) {
 
 Rc<String> dirname(std::string_view path, int64_t levels) {
     if (levels < 1) throw_argument_error(2, "must be greater than or equal to 1");
-    for (size_t before = not_found; levels > 0 && path.size() < before; --levels) {
-        before = path.size();
-        path = directory_name(path);
+    size_t end = without_final_slashes(path).size();
+    for (; levels > 1; --levels) {
+        size_t parent = end;
+        while (parent > 0 && path[parent - 1] != '/') --parent;
+        while (parent > 0 && path[parent - 1] == '/') --parent;
+        if (parent == 0) break;
+        path = {path.data(), end = parent};
     }
-    return String::make(path);
+    return String::make(directory_name(path));
 }
 
 Owned pathinfo(std::string_view path, int64_t parts) {
@@ -92,7 +85,7 @@ ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
 
 std::string_view base_name(std::string_view path) {
     path = without_final_slashes(path);
-    return path.substr(last_slash(path) + 1);
+    return path.substr(path.rfind('/') + 1);
 }
 
 } // namespace zou

@@ -3,13 +3,17 @@
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+#include "value/array_passes.h"
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 namespace zou {
 
 namespace {
+
+ZOU_INLINE Rc<String> text_of(Value value) { return value.is_string() ? Rc(value.as_string()) : to_string(value); }
 
 /// Counting first gives the size of the result.
 Rc<String> replace_byte(String* subject, char byte, std::string_view replacement, int64_t& count) {
@@ -34,9 +38,29 @@ Rc<String> replace_all(String* subject, std::string_view searched, std::string_v
                        std::string_view replacement, int64_t& count) {
     size_t at = needle.empty() ? not_found : find_bytes(searched, needle);
     if (at == not_found) return subject;
+    // Most texts have few matches, and knowing them all gives the size of the result.
+    uint32_t places[32];
+    size_t found = 0;
+    for (; at != not_found && found < std::size(places); at = find_bytes(searched, needle, at + needle.size()))
+        places[found++] = static_cast<uint32_t>(at);
+    count += static_cast<int64_t>(found);
     const char* text = subject->data();
-    StringBuilder out(subject->size() + (replacement.size() > needle.size() ? 2 * replacement.size() : 0));
     size_t done = 0;
+    const auto fill = [&](char* out) {
+        for (const size_t place : std::span(places, found)) {
+            out = copy_bytes(copy_bytes(out, {text + done, place - done}), replacement);
+            done = place + needle.size();
+        }
+        return out;
+    };
+    if (at == not_found) {
+        Rc<String> result = allocate_checked(found, replacement.size(), subject->size() - found * needle.size());
+        char* const rest = fill(result->mutable_data());
+        copy_bytes(rest, subject->view().substr(done));
+        return result;
+    }
+    StringBuilder out(subject->size());
+    fill(out.extend(places[found - 1] + needle.size() + found * replacement.size() - found * needle.size()));
     for (; at != not_found; at = find_bytes(searched, needle, done), ++count) {
         (out += {text + done, at - done}) += replacement;
         done = at + needle.size();
@@ -59,8 +83,8 @@ Rc<String> replace_in(Rc<String> subject, Value search, Value replace, bool igno
     OneOrMany replacements(replace);
     for (const auto [key, element] : *search.as_array()) {
         if (subject->size() == 0) break;
-        const Rc<String> needle = to_string(element);
-        replace_one(needle, to_string(replacements.next())->view());
+        const Rc<String> needle = text_of(element);
+        replace_one(needle, text_of(replacements.next())->view());
     }
     return subject;
 }
@@ -146,14 +170,16 @@ struct Pair {
     Value replacement;
 };
 
+void warn_of_empty_key() { function_warning("Ignoring replacement of empty string"); }
+
 /// From `at` on, where the first key may start.
 Rc<String> replace_pairs(std::string_view text, size_t at, const ByteSet& starts, auto longest_prefix) {
-    StringBuilder out(text.size());
+    StringBuilder out(text.size() + 24);
     size_t done = 0;
     for (; at < text.size(); at += starts.span(text.substr(at), false)) {
         const Pair* pair = longest_prefix(text.substr(at));
         if (pair) {
-            (out += text.substr(done, at - done)) += to_string(pair->replacement)->view();
+            (out += text.substr(done, at - done)) += text_of(pair->replacement)->view();
             done = at + pair->key.size();
         }
         at = pair ? done : at + 1;
@@ -162,61 +188,100 @@ Rc<String> replace_pairs(std::string_view text, size_t at, const ByteSet& starts
     return out.finish();
 }
 
-/// At each place, the longest key that matches is replaced.
-Rc<String> translate_pairs(String* string, const Array* pairs) {
-    const std::string_view text = string->view();
-    ByteSet starts;
-    constexpr size_t few = 8;
-    bool are_few_strings = pairs->size() <= few;
-    for (const auto [key, value] : *pairs) {
-        are_few_strings &= key.is_string();
-        if (key.is_string() && key.as_string()->size() == 0) {
-            function_warning("Ignoring replacement of empty string");
-        } else {
-            starts.add(key.is_string() ? key.as_string()->data()[0] : String::from_int(key.as_int())->data()[0]);
+/// Many pairs, in the order of their keys.
+class SortedPairs {
+public:
+    /// It takes those whose keys start with one of the `wanted` bytes.
+    SortedPairs(Array* pairs, const ByteSet* wanted) : source(pairs) {
+        for (const auto [key, value] : *pairs) {
+            const String* name =
+                key.is_int() ? spelled_ints_.emplace_back(String::from_int(key.as_int())).get() : key.as_string();
+            can_be_kept &= name->size() > 0 && value.tag <= Tag::String;
+            if (name->size() == 0) warn_of_empty_key();
+            if (name->size() == 0 || (wanted && !wanted->has(name->data()[0]))) continue;
+            starts_.add(name->data()[0]);
+            sorted_.push_back({name->view(), value});
         }
-    }
-    size_t at = starts.span(text, false);
-    if (at == text.size()) return string;
-
-    if (are_few_strings) {
-        Pair all[few], *end = all;
-        for (const auto [key, value] : *pairs)
-            if (key.as_string()->size() > 0) *end++ = {key.as_string()->view(), value};
-        return replace_pairs(text, at, starts, [&](std::string_view rest) {
-            const Pair* longest = nullptr;
-            for (const Pair& pair : std::span(all, end)) {
-                const size_t size = pair.key.size();
-                if (size > rest.size() || rest[size - 1] != pair.key.back() || rest[0] != pair.key[0]) continue;
-                if ((!longest || size > longest->key.size()) && rest.starts_with(pair.key)) longest = &pair;
-            }
-            return longest;
-        });
+        std::ranges::sort(sorted_, {}, &Pair::key);
     }
 
-    std::vector<Rc<String>> spelled_ints;
-    std::vector<Pair> sorted;
-    sorted.reserve(pairs->size());
-    for (const auto [key, value] : *pairs) {
-        const String* name =
-            key.is_int() ? spelled_ints.emplace_back(String::from_int(key.as_int())).get() : key.as_string();
-        if (name->size() > 0 && name->size() <= text.size()) sorted.push_back({name->view(), value});
+    Rc<String> translate(String* string) const {
+        const size_t at = starts_.span(string->view(), false);
+        if (at == string->size()) return string;
+        return replace_pairs(string->view(), at, starts_,
+                             [this](std::string_view rest) { return longest_prefix(rest); });
     }
-    std::sort(sorted.begin(), sorted.end(), [](const Pair& a, const Pair& b) { return a.key < b.key; });
-    // The last key not above the text is its longest prefix, or else shares a start with it that bounds the search.
-    const auto longest_prefix = [&](std::string_view rest) -> const Pair* {
-        for (auto end = sorted.end(); !rest.empty();) {
-            end = std::upper_bound(sorted.begin(), end, rest,
-                                   [](std::string_view a, const Pair& b) { return a < b.key; });
-            if (end == sorted.begin()) break;
+
+    Rc<Array> source;
+    bool can_be_kept = true; ///< It warns of nothing, and holds nothing that can change or has a destructor.
+
+private:
+    /// The last key not above the text is its longest prefix, or else shares a start with it that bounds the search.
+    const Pair* longest_prefix(std::string_view rest) const {
+        for (auto end = sorted_.end(); !rest.empty();) {
+            end = std::upper_bound(sorted_.begin(), end, rest, [](std::string_view a, const Pair& b) {
+                return a[0] != b.key[0] ? static_cast<uint8_t>(a[0]) < static_cast<uint8_t>(b.key[0])
+                                        : compare_by_bytes(a, b.key) < 0;
+            });
+            if (end == sorted_.begin()) break;
             const std::string_view key = (--end)->key;
             const size_t common = std::mismatch(key.begin(), key.end(), rest.begin(), rest.end()).first - key.begin();
             if (common == key.size()) return &*end;
             rest = rest.substr(0, common);
         }
         return nullptr;
-    };
-    return replace_pairs(text, at, starts, longest_prefix);
+    }
+
+    ByteSet starts_;
+    std::vector<Rc<String>> spelled_ints_;
+    std::vector<Pair> sorted_;
+};
+
+/// A table of transliterations or the like is used again and again. It is sorted once it is seen a second time.
+struct RecentTables {
+    struct Line {
+        const Array* seen = nullptr; ///< It may be gone.
+        std::shared_ptr<const SortedPairs> sorted;
+    } lines[8];
+};
+constexpr RequestLocal<RecentTables> recent_tables;
+
+[[gnu::noinline]] Rc<String> translate_by_many(String* string, Array* pairs) {
+    RecentTables::Line& line = recent_tables->lines[reinterpret_cast<uintptr_t>(pairs) * 0x9e37'79b9'7f4a'7c15 >> 61];
+    if (line.sorted && line.sorted->source.get() == pairs) return std::shared_ptr(line.sorted)->translate(string);
+    if (std::exchange(line.seen, pairs) != pairs) {
+        const ByteSet present(string->view());
+        return SortedPairs(pairs, &present).translate(string);
+    }
+    const auto sorted = std::make_shared<const SortedPairs>(pairs, nullptr);
+    if (sorted->can_be_kept) line.sorted = sorted;
+    return sorted->translate(string);
+}
+
+/// At each place, the longest key that matches is replaced.
+Rc<String> translate_pairs(String* string, Array* pairs) {
+    constexpr size_t few = 16;
+    if (pairs->size() > few) return translate_by_many(string, pairs);
+    for (const auto entry : *pairs)
+        if (entry.key.is_int()) return translate_by_many(string, pairs);
+    ByteSet starts;
+    Pair all[few], *end = all;
+    for_each_element(pairs, [&](Key key, Value value) {
+        if (key.as_string()->size() == 0) return warn_of_empty_key();
+        starts.add(key.as_string()->data()[0]);
+        *end++ = {key.as_string()->view(), value};
+    });
+    const size_t at = starts.span(string->view(), false);
+    if (at == string->size()) return string;
+    return replace_pairs(string->view(), at, starts, [&](std::string_view rest) {
+        const Pair* longest = nullptr;
+        for (const Pair& pair : std::span(all, end)) {
+            const size_t size = pair.key.size();
+            if (size > rest.size() || rest[size - 1] != pair.key.back() || rest[0] != pair.key[0]) continue;
+            if ((!longest || size > longest->key.size()) && has_bytes_at(rest.data(), pair.key)) longest = &pair;
+        }
+        return longest;
+    });
 }
 
 Rc<String> strtr(String* string, Value from, String* to) {

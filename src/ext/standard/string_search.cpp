@@ -77,8 +77,9 @@ int64_t span_of(std::string_view string, String* characters, int64_t offset, std
     return ByteSet::listed_by(characters, false).span(text, inside);
 }
 
-int64_t substr_count(std::string_view haystack, std::string_view needle, int64_t offset,
-                     std::optional<int64_t> length) {
+int64_t substr_count(String* whole, String* part, int64_t offset, std::optional<int64_t> length) {
+    std::string_view haystack = whole->view();
+    const std::string_view needle = part->view();
     if (needle.empty()) throw_argument_error(2, "must not be empty");
     haystack.remove_prefix(checked_offset(haystack, offset));
     const auto size = static_cast<int64_t>(haystack.size());
@@ -92,15 +93,16 @@ int64_t substr_count(std::string_view haystack, std::string_view needle, int64_t
     return count;
 }
 
-int64_t substr_compare(std::string_view haystack, std::string_view needle, int64_t offset,
-                       std::optional<int64_t> length, bool ignores_case) {
+int64_t substr_compare(String* haystack, String* needle, int64_t offset, std::optional<int64_t> length,
+                       bool ignores_case) {
     if (length == 0) return 0;
     if (length && *length < 0) throw_argument_error(4, "must be greater than or equal to 0");
-    if (offset > static_cast<int64_t>(haystack.size())) {
+    if (offset > static_cast<int64_t>(haystack->size())) {
         throw_argument_error(3, "must be contained in argument #1 ($haystack)");
     }
-    const std::string_view a = Window(haystack.size(), offset, length).of(haystack);
-    const std::string_view b = Window(needle.size(), 0, length).of(needle);
+    const size_t most = length.value_or(INT64_MAX);
+    const std::string_view a = Window(haystack->size(), offset, {}).of(haystack->view()).substr(0, most);
+    const std::string_view b = needle->view().substr(0, most);
     return ignores_case ? compare_ignoring_case(a, b) : compare_by_bytes(a, b);
 }
 

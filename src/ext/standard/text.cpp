@@ -153,13 +153,8 @@ const ByteSet& ByteSet::listed_by(const String* list, bool has_ranges) {
     }();
 }
 
-/// Each low half of a byte selects eight bits, one for each high half: in one table below 128, and in another above.
 size_t ByteSet::span_by_blocks(std::string_view text, size_t from, bool inside) const {
-    __m128i tables[2] = {};
-    for (int row = 15; row >= 0; --row) {
-        __m128i& table = tables[row / 8];
-        table = _mm_add_epi8(table, table) | whole_block(reinterpret_cast<const char*>(&members_[row * block_size]));
-    }
+    const __m128i tables[] = {whole_block(columns_[0]), whole_block(columns_[1])};
     const __m128i bits = _mm_set1_epi64x(static_cast<int64_t>(0x8040'2010'0804'0201));
     for (; from < text.size(); from += block_size) {
         const size_t start = std::min(from, text.size() - block_size);

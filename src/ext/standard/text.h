@@ -24,19 +24,20 @@ public:
     /// The set that an argument lists. That of a literal is made only once. It is valid until the next call.
     static const ByteSet& listed_by(const String* list, bool has_ranges);
 
-    constexpr void add(unsigned char byte) { members_[byte] = true; }
+    constexpr void add(unsigned char byte) {
+        members_[byte] = true;
+        columns_[byte / 128][byte % 16] |= 1 << byte / 16 % 8;
+    }
     constexpr bool has(unsigned char byte) const { return members_[byte]; }
     /// The length of the start of `text` whose bytes are all in the set, or all outside it.
     size_t span(std::string_view text, bool inside = true) const {
-        constexpr size_t by_bytes = 16;
+        constexpr size_t by_bytes = 4, block = sizeof columns_[0];
         size_t size = 0;
-        const auto ends_at = [&](size_t ahead) { return has(text[size + ahead]) != inside; };
-        for (; size + 4 <= text.size(); size += 4) {
-            if (size == by_bytes && text.size() >= 2 * by_bytes) return span_by_blocks(text, size, inside);
-            if (ends_at(0)) return size;
-            if (ends_at(1)) return size + 1;
-            if (ends_at(2)) return size + 2;
-            if (ends_at(3)) return size + 3;
+        if (text.size() >= block) {
+#pragma unroll
+            for (; size < by_bytes; ++size)
+                if (has(text[size]) != inside) return size;
+            return span_by_blocks(text, by_bytes, inside);
         }
         while (size < text.size() && has(text[size]) == inside) ++size;
         return size;
@@ -46,6 +47,8 @@ private:
     size_t span_by_blocks(std::string_view text, size_t from, bool inside) const;
 
     std::array<bool, 256> members_{};
+    /// The same for vectors: by the top bit and the low half of a byte, a bit for each value of its other three bits.
+    char columns_[2][16]{};
 };
 
 /// `memcmp` for equality that makes no call for short text.

@@ -465,7 +465,7 @@ Owned unserialize_value(std::string_view text, Array* options) {
     if (value.is_undef()) {
         // No back reference may reach what is half made.
         for (Owned& made : std::span(session.values).subspan(std::min(first, session.values.size()))) made = Owned();
-        function_warning("Error at offset {} of {} bytes", parser.at, text.size());
+        if (!text.empty()) function_warning("Error at offset {} of {} bytes", parser.at, text.size());
     } else if (parser.at < text.size()) {
         function_warning("Extra data starting at offset {} of {} bytes", parser.at, text.size());
     }

@@ -33,7 +33,7 @@ template <bool is_raw> Rc<String> url_encode(String* string) {
         return table;
     }();
     const std::string_view text = string->view();
-    const auto escapes_in = [text](size_t start) {
+    const auto escapes_in = [text](size_t start) __attribute__((always_inline)) {
         const __m128i bytes = first_block(text.substr(start));
         const auto is = [bytes](char c) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)); };
         const __m128i is_short = is_between(bytes | _mm_set1_epi8(' '), 'a', 'z') | is_between(bytes, '0', '9') |
@@ -44,13 +44,24 @@ template <bool is_raw> Rc<String> url_encode(String* string) {
     for (size_t start = 0; start < text.size(); start += block_size)
         size += 2 * size_t(std::popcount(escapes_in(start)));
     if (size == text.size()) return is_raw ? Rc(string) : exchange_byte(string, ' ', '+');
-    // Each spelling is written whole, and the next one overwrites what was too much.
+    // Each spelling or block is written whole, and the next one overwrites what was too much.
     Rc<String> result = allocate_checked(size + sizeof(Spelling));
     char* out = result->mutable_data();
     for (size_t start = 0; start < text.size(); start += block_size) {
-        if (start + block_size <= text.size() && !escapes_in(start)) {
-            const __m128i bytes = whole_block(text.data() + start);
-            store_block(std::exchange(out, out + block_size), is_raw ? bytes : exchanged(bytes, ' ', '+'));
+        unsigned escapes = escapes_in(start);
+        if (start + 2 * block_size <= text.size() && std::popcount(escapes) <= 3) {
+            size_t done = start;
+            const auto copy_up_to = [&](size_t end) {
+                const __m128i bytes = whole_block(text.data() + done);
+                store_block(std::exchange(out, out + (end - done)), is_raw ? bytes : exchanged(bytes, ' ', '+'));
+                done = end + 1;
+            };
+            for (; escapes; escapes &= escapes - 1) {
+                copy_up_to(start + std::countr_zero(escapes));
+                std::memcpy(std::exchange(out, out + 3), &spellings[static_cast<uint8_t>(text[done - 1])],
+                            sizeof(Spelling));
+            }
+            copy_up_to(start + block_size);
             continue;
         }
         for (const unsigned char byte : text.substr(start, block_size)) {

@@ -1,5 +1,5 @@
 // Between the caller's variables and arrays.
-#include "base/ascii.h"
+#include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 #include "runtime/visiting.h"
@@ -10,6 +10,20 @@ namespace zou {
 
 namespace {
 
+/// Null if it is not set. A function's own variables are found without making its table.
+const Value* find_variable(Frame* frame, String* name) {
+    const auto& names = frame->function->def->variables;
+    if (!frame->function->is(modifier::top_level) && names.size() <= 64) {
+        const Value* slot = frame->slots();
+        for (const std::string_view known : names) {
+            if (known.size() == name->size() && has_bytes_at(name->data(), known))
+                return slot->is_undef() ? nullptr : slot;
+            ++slot;
+        }
+    }
+    return variables_of(frame).find(name);
+}
+
 void compact_into(ArrayRc& result, Frame* caller, Value names, size_t argument) {
     if (names.is_array()) {
         const Visit visit(names.as_array());
@@ -19,7 +33,7 @@ void compact_into(ArrayRc& result, Frame* caller, Value names, size_t argument) 
         function_warning("Argument #{} must be string or array of strings, {} given", argument, value_name(names));
     } else if (names.as_string()->view() == "this") {
         if (Object* self = caller->context().object()) result.set("this"_s, self);
-    } else if (const Value* cell = variables_of(caller).find(names.as_string())) {
+    } else if (const Value* cell = find_variable(caller, names.as_string())) {
         result.set(Key::verbatim(names.as_string()), cell->deref());
     } else {
         function_warning("Undefined variable ${}", names.as_string()->view());
@@ -29,8 +43,9 @@ void compact_into(ArrayRc& result, Frame* caller, Value names, size_t argument) 
 ArrayRc compact(Value first, Arguments others) {
     refuse_dynamic_call();
     ArrayRc result = ArrayRc::map(others.size() + 1);
-    compact_into(result, current_user_frame(), first, 1);
-    for (size_t i = 0; i < others.size(); ++i) compact_into(result, current_user_frame(), others[i], i + 2);
+    Frame* const caller = current_user_frame();
+    compact_into(result, caller, first, 1);
+    for (size_t i = 0; i < others.size(); ++i) compact_into(result, caller, others[i], i + 2);
     return result;
 }
 

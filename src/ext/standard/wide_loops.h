@@ -11,7 +11,8 @@ namespace zou {
 
 constexpr size_t least_wide_size = 512;
 
-template <class Loop> [[gnu::target("avx2"), gnu::flatten, gnu::noinline]] auto run_with_avx2(Loop loop) {
+/// The usual tuning, for old processors, would split each load of 32 bytes in two.
+template <class Loop> [[gnu::target("avx2,tune=znver3"), gnu::flatten, gnu::noinline]] auto run_with_avx2(Loop loop) {
     return loop();
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/conversions.h"
 #include "runtime/objects.h"
 #include "runtime/symbols.h"
+#include "value/array_passes.h"
 #include "vm/calls.h"
 #include "vm/operation.h"
 
@@ -79,6 +80,14 @@ void unpack_array(Operation& op, Value& place) {
     KeyMaker next_key(op);
     if (!function->reference_mask && collected(op)->is_empty() && is_plain_list(place.as_array())) {
         collected(op) = place.as_array();
+        return;
+    }
+    if (const Array *sent = collected(op), *more = place.as_array();
+        !function->reference_mask && sent->is_list() && more->is_list() && more->size() > sent->size()) {
+        ListWriter all(size_t{sent->size()} + more->size());
+        for (const Array* part : {sent, more})
+            for_each_element(part, [&](Key, Value element) { all.append(element.deref()); });
+        collected(op) = all.finish();
         return;
     }
     if (!function->reference_mask || op.at->op1_kind == OperandKind::Const) {

@@ -84,3 +84,23 @@ for ($round = 0; $round < 2; $round++) {
         ini_set('user_agent', 'someone');
     }
 }
+
+// An alias has no slot until the program mentions it.
+class_alias('Later', $alias = 'Made' . mt_rand(1, 1) . 'Up');
+var_dump(class_exists(strtoupper($alias)), @class_alias('Later', strtolower($alias)), eval('return new Made1Up;'));
+
+function all_arguments() { return func_get_args(); }
+function spread(array $list) { return all_arguments(0, ...$list); }
+digest('arrays', function ($size) {
+    $scalar = fn() => [mt_rand(0, 9), (string) mt_rand(0, 9), any_text(1), 1.0, null][mt_rand(0, 4)];
+    $list = array_map($scalar, array_fill(0, $size, 0));
+    $map = array_flip(array_map(strval(...), $list));
+    $ints = array_map(fn() => mt_rand(-99, 99), $list);
+    $record = ['a' => $ints, 'b' => ['c' => $size, 'd' => [$list]]];
+    next($list);
+    $spliced = $list;
+    return [array_unique($list), array_diff($list, [1, '2', 'a']), array_intersect($list, $ints), array_diff_key($map, $ints),
+        key(array_filter($list, fn() => true)), key(array_slice($list, 0)), array_splice($spliced, mt_rand(0, 9), 3, [1, 2]), $spliced,
+        min([0, ...$ints]), max([...$ints, 0.5]), array_search(7, $ints), count($record, COUNT_RECURSIVE), array_map(count(...), $record),
+        array_replace_recursive($record, ['b' => ['d' => [$ints], 'e' => []]]), spread($ints), compact('size', 'ints')];
+});

@@ -165,8 +165,9 @@ ArrayRc stream_get_meta_data(Resource* resource) {
 }
 
 bool accepts_setting(std::string_view name, std::string_view value) {
+    if (name != "auto_detect_line_endings") return true;
     const bool is_on = value.find_first_of("123456789tTyY") == 0 || equals_ignoring_case(value, "on");
-    if (name == "auto_detect_line_endings" && is_on) deprecated("auto_detect_line_endings is deprecated");
+    if (is_on) deprecated("auto_detect_line_endings is deprecated");
     return true;
 }
 
