@@ -2,6 +2,7 @@
 
 #include "runtime/attempt.h"
 #include "runtime/conversions.h"
+#include "runtime/error_links.h"
 #include "runtime/frame.h"
 #include "runtime/include_path.h"
 #include "runtime/symbols.h"
@@ -30,11 +31,13 @@ void detail::throw_for_argument(const char* class_name, uint32_t number, fmt::st
 void detail::raise_for_function(ErrorLevel level, fmt::string_view format, fmt::format_args args) {
     const std::string inclusion(running_inclusion());
     const bool is_in_call = request.frame && !request.frame->function->is(modifier::top_level);
-    const std::string origin = !inclusion.empty() ? inclusion + "()"
-                               : is_in_call       ? request.frame->function->qualified_name() + "()"
-                               : request.frame    ? "main()"
-                                                  : "Unknown";
-    raise(level, origin + ": " + fmt::vformat(format, args));
+    const std::string message = fmt::vformat(format, args);
+    if (inclusion.empty() && !request.frame) return raise(level, "Unknown: " + message);
+    raise_from(level,
+               !inclusion.empty() ? inclusion
+               : is_in_call       ? request.frame->function->qualified_name()
+                                  : "main",
+               "", message);
 }
 
 void throw_argument_type_error(uint32_t number, std::string_view expected, Value given) {

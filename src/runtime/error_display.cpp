@@ -1,11 +1,16 @@
 // Showing and logging errors.
+#include "base/ascii.h"
+#include "runtime/error_links.h"
 #include "runtime/error_state.h"
 #include "runtime/exceptions.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
+#include "runtime/system_log.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <ctime>
+#include <syslog.h>
 
 namespace zou {
 
@@ -32,6 +37,9 @@ std::string escape_html(std::string_view text) {
     return escaped;
 }
 
+/// The latest message that has a link, and so is escaped already.
+[[clang::no_destroy]] std::string latest_markup;
+
 void log_and_display(ErrorLevel level, const LastError& error) {
     const std::string_view label = label_of(level), message = error.message;
     const std::string trace =
@@ -55,7 +63,8 @@ void log_and_display(ErrorLevel level, const LastError& error) {
     const std::string_view before = setting_text("error_prepend_string"), after = setting_text("error_append_string");
     write_output(setting_flag("html_errors")
                      ? fmt::format("{}<br />\n<b>{}</b>:  {} in <b>{}</b> on line <b>{}</b><br />{}\n{}", before, label,
-                                   escape_html(message), escape_html(error.file), error.line, escape_html(trace), after)
+                                   message == latest_markup ? latest_markup : escape_html(message),
+                                   escape_html(error.file), error.line, escape_html(trace), after)
                      : fmt::format("{}\n{}: {}{}\n{}", before, label, message, where, after));
 }
 
@@ -69,7 +78,26 @@ bool append_to_file(const char* path, std::string_view text) {
     return true;
 }
 
+void raise_from(ErrorLevel level, std::string_view function, std::string_view subject, std::string_view message) {
+    const std::string_view root = setting_text("docref_root");
+    if (root.empty() || !setting_flag("html_errors"))
+        return raise(level, fmt::format("{}({}): {}", function, subject, message));
+    // "array_flip" is at "function.array-flip", and "DateTime::__construct" at "datetime.construct".
+    const size_t colons = function.find("::");
+    std::string_view name = colons == function.npos ? function : function.substr(colons + 2);
+    name.remove_prefix(std::min(name.find_first_not_of('_'), name.size()));
+    std::string page =
+        to_lower(fmt::format("{}.{}", colons == function.npos ? "function" : function.substr(0, colons), name));
+    std::ranges::replace(page, '_', '-');
+    page = escape_html(page).append(setting_text("docref_ext"));
+    const std::string markup = fmt::format("{}({}) [<a href='{}{}'>{}</a>]: {}", escape_html(function),
+                                           escape_html(subject), root, page, page, escape_html(message));
+    latest_markup = markup;
+    raise(level, markup);
+}
+
 void write_to_error_log(std::string_view message) {
+    if (setting_text("error_log") == "syslog") return static_cast<void>(write_system_log(LOG_NOTICE, message));
     char stamp[32];
     const std::time_t now = std::time(nullptr);
     std::strftime(stamp, sizeof stamp, "%d-%b-%Y %H:%M:%S UTC", std::gmtime(&now));

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <dirent.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -82,15 +83,45 @@ std::optional<std::string> find_ini_file(const CommandLine& line) {
     return ini_file_at(default_ini_folder());
 }
 
+/// Empty for none.
+std::string_view scanned_folders(const CommandLine& line) {
+    const char* folders = line.ignores_ini_files ? nullptr : getenv("PHP_INI_SCAN_DIR");
+    return folders ? folders : "";
+}
+
+/// Folder by folder, in the order of their names.
+std::vector<std::string> further_ini_files(std::string_view folders) {
+    std::vector<std::string> paths;
+    while (!folders.empty()) {
+        std::string folder(folders.substr(0, folders.find(':')));
+        folders.remove_prefix(std::min(folder.size() + 1, folders.size()));
+        DIR* listing = opendir(folder.c_str());
+        if (!listing) continue;
+        if (!folder.ends_with('/')) folder += '/';
+        const auto first = std::ssize(paths);
+        while (const dirent* entry = readdir(listing)) {
+            struct stat status;
+            std::string path = folder + entry->d_name;
+            if (path.ends_with(".ini") && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+                paths.push_back(std::move(path));
+        }
+        closedir(listing);
+        std::sort(paths.begin() + first, paths.end());
+    }
+    return paths;
+}
+
 } // namespace
 
 std::string describe_ini_files(const CommandLine& line) {
     const std::optional<std::string> file = find_ini_file(line);
     return fmt::format("Configuration File (php.ini) Path: \"{}\"\n"
                        "Loaded Configuration File:         {}\n"
-                       "Scan for additional .ini files in: (none)\n"
-                       "Additional .ini files parsed:      (none)\n",
-                       default_ini_folder(), file ? '"' + *file + '"' : "(none)");
+                       "Scan for additional .ini files in: {}\n"
+                       "Additional .ini files parsed:      {}\n",
+                       default_ini_folder(), file ? '"' + *file + '"' : "(none)",
+                       scanned_ini.folders.empty() ? "(none)" : '"' + scanned_ini.folders + '"',
+                       scanned_ini.files.empty() ? "(none)" : scanned_ini.files);
 }
 
 std::string describe_changed_settings() {
@@ -114,11 +145,19 @@ std::string describe_changed_settings() {
 }
 
 void configure(const CommandLine& line) {
-    if (const std::optional<std::string> path = find_ini_file(line)) {
+    const std::optional<std::string> path = find_ini_file(line);
+    if (path) {
         configure_from(read_file(*path).value_or(""), *path);
         configure_setting("cfg_file_path", *path);
-        for (const CommandLineSetting& setting : command_line_settings) configure_setting(setting.name, setting.value);
     }
+    scanned_ini.folders = scanned_folders(line);
+    for (const std::string& further : further_ini_files(scanned_ini.folders)) {
+        configure_from(read_file(further).value_or(""), further);
+        (scanned_ini.files += scanned_ini.files.empty() ? "" : ",\n") += further;
+    }
+    if (!scanned_ini.files.empty()) scanned_ini.files += '\n';
+    if (path || !scanned_ini.files.empty())
+        for (const CommandLineSetting& setting : command_line_settings) configure_setting(setting.name, setting.value);
     for (const std::string_view definition : line.definitions) define(definition);
 }
 

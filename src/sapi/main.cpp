@@ -1,6 +1,7 @@
 // The `zou` command.
 #include "base/out_of_memory.h"
 #include "ext/standard/information.h"
+#include "ext/standard/output_control.h"
 #include "inspect/opcode_reference.h"
 #include "inspect/trace.h"
 #include "jit/jit.h"
@@ -49,6 +50,7 @@ RunResult run_code(const CommandLine& line) {
     const int status = run_request([&] {
         report_deprecated_settings();
         set_superglobals(standard_input_name, {}, line.arguments);
+        start_configured_output_buffer();
         unit = &compile_source(*line.script, command_line_name, SourceKind::Code);
         run_compiled(*unit);
     });

@@ -97,6 +97,12 @@ bool method_exists(Value object_or_class, String* name) {
     if (object_or_class.is_object() && is_incomplete(object_or_class.as_object()))
         refuse_incomplete(object_or_class.as_object(), "call a method");
     const Function* method = klass ? klass->find_method(name) : nullptr;
+    if (!method && object_or_class.is_object() && klass->handlers && klass->handlers->missing_method) {
+        // Such an iterator passes calls on to its inner one.
+        while (!klass->builtin) klass = klass->parent;
+        const Owned inner = call_method(object_or_class.as_object(), klass->find_method("getInnerIterator"_s));
+        return inner.is_object() && method_exists(inner, name);
+    }
     return method && (object_or_class.is_object() || !method->is(modifier::is_private) || method->scope == klass);
 }
 

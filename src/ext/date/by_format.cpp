@@ -73,8 +73,10 @@ struct FormatReader {
 
     /// For the letters that stand for numbers, PHP skips what comes before the digits, after an error.
     bool skip_to_digits(char letter) {
-        if (!ByteSet("djzmnyYgGhHisuv").has(letter) || is_digit(rest[0])) return false;
-        return rest.remove_prefix(ByteSet("0123456789").span(rest, false)), true;
+        static constexpr ByteSet numeric("djzmnyYgGhHisuvU"), digits("0123456789"), signed_digits("0123456789+-");
+        const ByteSet& starts = letter == 'U' ? signed_digits : digits;
+        if (!numeric.has(letter) || starts.has(rest[0])) return false;
+        return rest.remove_prefix(starts.span(rest, false)), true;
     }
 
     /// The error, or null.
@@ -105,7 +107,7 @@ struct FormatReader {
         case 'M':
         case 'F': return store(time.month, month_named(take_word(rest)), "A textual month could not be found");
         case 'y':
-            if ((time.year = take_digits(rest, 2, 2))) time.year = widen_year(*time.year);
+            if ((time.year = take_digits(rest, 1, 2))) time.year = widen_year(*time.year);
             return unless(time.year, "A two digit year could not be found");
         case 'Y': return store(time.year, take_digits(rest, 1, 4), "A four digit year could not be found");
         case 'x':

@@ -26,12 +26,21 @@ public:
 private:
     void put(std::string_view text) { out += text; }
     void put(int64_t number, int width = 1) {
+        if (width == 2 && number >= 0 && number < 100) {
+            char* const digits = out.extend(2);
+            digits[0] = static_cast<char>('0' + number / 10);
+            digits[1] = static_cast<char>('0' + number % 10);
+            return;
+        }
         if (number < 0) out += '-';
         for (int64_t limit = 10; width > 1; --width, limit *= 10) {
             if (std::abs(number) < limit) out += '0';
         }
         out.append_int(std::abs(number));
     }
+
+    /// Its sign counts towards its four places.
+    void put_short_year() { put(at_.year, at_.year < 0 ? 3 : 4); }
 
     void print(char letter) {
         const int64_t hour_of_twelve = (at_.hour + 11) % 12 + 1;
@@ -81,8 +90,8 @@ private:
         case 'P': return put(format_offset(type_.offset, ":"));
         case 'T': return put(type_.abbreviation);
         case 'Z': return put(type_.offset);
-        case 'c': return print("Y-m-d\\TH:i:sP");
-        case 'r': return print("D, d M Y H:i:s O");
+        case 'c': return put_short_year(), print("-m-d\\TH:i:sP");
+        case 'r': return print("D, d M "), put_short_year(), print(" H:i:s O");
         case 'U': return out.append_int(moment_.timestamp);
         default: out += letter;
         }
@@ -142,15 +151,17 @@ std::pair<Span, int64_t> span_between(const Moment& earlier, const Moment& later
     for (last.add({.days = days}); last > to; last.add({.days = --days})) last = from;
 
     const Civil end = to.civil();
-    // The rest is read from the clock if that has gone back since a day or more, or if the one day ends in a gap.
+    // The rest is read from the clock unless that has gone forward, after a day or more, or if the one day ends in a
+    // gap.
     const int64_t on_clock = end.seconds() - start.seconds() - days * seconds_per_day;
     const int32_t change = zone.at(to.timestamp).offset - zone.at(from.timestamp).offset;
     const bool reads_clock =
-        change < 0 ? days > 0 : days == 1 && last.civil().hour != start.hour && (start.minute || start.second);
+        change <= 0 ? days > 0 : days == 1 && last.civil().hour != start.hour && (start.minute || start.second);
     const int64_t elapsed = reads_clock && on_clock >= 0 ? on_clock : to.timestamp - last.timestamp;
     int64_t rest = elapsed * microseconds_per_second + to.microsecond - last.microsecond;
-    // Just before the clocks go back, PHP shows the last day as 24 hours, in the place of the odd ones.
-    const bool has_day_in_hours = days > 0 && change == 0 && is_before_repeat(to);
+    // West of Greenwich, just before the clocks go back, PHP shows the last day as 24 hours, in the place of the odd
+    // ones.
+    const bool has_day_in_hours = days > 0 && change == 0 && zone.at(to.timestamp).offset < 0 && is_before_repeat(to);
     if (has_day_in_hours) rest = seconds_per_day * microseconds_per_second + rest % (3600 * microseconds_per_second);
     const int64_t seconds = rest / microseconds_per_second;
     int64_t months = (end.year - start.year) * 12 + end.month - start.month,

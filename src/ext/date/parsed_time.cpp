@@ -25,7 +25,7 @@ int64_t after_working_days(int64_t days, int64_t count) {
 
 void ParsedTime::check_date(size_t position) {
     if (hour > 23 || minute > 59 || second > 59) warnings.push_back({position, "The parsed time was invalid"});
-    if (month && day && !is_valid_date(year.value_or(2000), *month, *day))
+    if (month && day && (year || errors.empty()) && !is_valid_date(year.value_or(2000), *month, *day))
         warnings.push_back({position, "The parsed date was invalid"});
 }
 
@@ -34,20 +34,26 @@ Moment ParsedTime::applied_to(Moment base) const {
     const Civil old = base.civil();
     Civil at{year.value_or(old.year), month.value_or(old.month),   day.value_or(old.day),
              hour.value_or(old.hour), minute.value_or(old.minute), second.value_or(old.second)};
-    if (weekday) at = Civil::from_seconds(at.seconds());
-    if (weekday) at.day += days_to_weekday(*weekday, at.weekday());
-    if (day_of_month == DayOfMonth::Same && !weekday_of_month) at = Civil::from_seconds(at.seconds());
-    at.year += relative.years;
-    at.month += relative.months;
+    const auto move_to_end_of_month = [&] {
+        if (day_of_month != DayOfMonth::Same)
+            at.day = day_of_month == DayOfMonth::First ? 1 : days_in_month(at.year, at.month);
+    };
+    // A weekday of a month is looked for after moving by the months, but before moving by the years.
     if (weekday_of_month) {
-        const auto [number, count] = *weekday_of_month;
-        at.month += count < 0;
-        at.day =
-            1 + floor_modulo(number - weekday_of(days_from_civil(at.year, at.month, 1)), 7) + 7 * (count - (count > 0));
+        at.day = 1;
+        at.month += relative.months + (weekday_of_month->count < 0);
     }
-    at.day += relative.days;
-    if (day_of_month != DayOfMonth::Same)
-        at.day = day_of_month == DayOfMonth::First ? 1 : days_in_month(at.year, at.month);
+    move_to_end_of_month();
+    if (!is_valid_date(at.year, at.month, at.day) || at.hour > 23 || at.minute > 59 || at.second > 59)
+        at = Civil::from_seconds(at.seconds());
+    if (weekday || weekday_of_month) {
+        at.day += days_to_weekday(weekday_of_month ? Weekday{weekday_of_month->number} : *weekday, at.weekday());
+        at = Civil::from_seconds(at.seconds());
+    }
+    at.year += relative.years;
+    at.month += weekday_of_month ? 0 : relative.months;
+    at.day += relative.days + (weekday_of_month ? 7 * (weekday_of_month->count - (weekday_of_month->count > 0)) : 0);
+    move_to_end_of_month();
     if (working_days) at.day += after_working_days(at.days(), *working_days) - at.days();
     at.hour += relative.hours;
     at.minute += relative.minutes;

@@ -2,8 +2,12 @@
 
 #include "base/ascii.h"
 #include "ext/mbstring/characters.h"
+#include "ext/native_state.h"
+#include "ext/standard/headers.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
+#include "runtime/output.h"
+#include "runtime/output_buffers.h"
 #include "runtime/settings.h"
 
 #include <gnu/libc-version.h>
@@ -123,6 +127,17 @@ constexpr BuiltinConstant constants[] = {
 ZOU_BUILTINS("iconv", .functions = functions, .constants = constants, .accepts_setting = accepts_setting);
 
 } // namespace
+
+Rc<String> convert_output_with_iconv(std::string_view content, int phase) {
+    const std::string from(configured_charset("internal_encoding")), to(configured_charset("output_encoding"));
+    const std::string type = declared_media_type().value_or(std::string(setting_text("default_mimetype")));
+    if ((phase & OutputBuffer::Start) && !(phase & OutputBuffer::Clean) && !output_start() && type.starts_with("text/"))
+        call_builtin("header",
+                     String::make(fmt::format("Content-Type: {}; charset={}", type, to.substr(0, to.find("//")))));
+    StringBuilder out;
+    report_conversion(convert_charset(out, content, from.c_str(), to.c_str()), from, to);
+    return out.finish();
+}
 
 std::string charset_argument(String* encoding) {
     return std::string(encoding && encoding->size() ? encoding->view() : configured_charset("internal_encoding"));

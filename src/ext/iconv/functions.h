@@ -15,5 +15,7 @@ bool is_usable_charset(std::string_view name);
 void report_conversion(Conversion result, std::string_view from, std::string_view to);
 /// Null after a diagnostic.
 Rc<String> convert_or_report(std::string_view text, const char* from, const char* to);
+/// The output handler "ob_iconv_handler", which is no function.
+Rc<String> convert_output_with_iconv(std::string_view content, int phase);
 
 } // namespace zou

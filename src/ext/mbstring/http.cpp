@@ -46,17 +46,6 @@ struct OutputState {
 };
 constexpr RequestLocal<OutputState> output;
 
-/// The media type that the script has set, without its parameters.
-std::optional<std::string> declared_media_type() {
-    constexpr std::string_view prefix = "Content-Type:";
-    for (std::string_view line : response_headers()) {
-        if (!equals_ignoring_case(line.substr(0, prefix.size()), prefix)) continue;
-        line.remove_prefix(std::min(line.find_first_not_of(' ', prefix.size()), line.size()));
-        return std::string(line.substr(0, line.find(';')));
-    }
-    return {};
-}
-
 bool is_converted_type(std::string_view type) {
     const std::string pattern = fmt::format("\1{}\1i", setting_text("mbstring.http_output_conv_mimetypes"));
     return call_builtin("preg_match", String::make(pattern), String::make(type)).bits == 1;

@@ -81,7 +81,6 @@ ArrayRc ArrayWrapper::elements() { return array() ? *array() : mangled_propertie
 
 void ArrayWrapper::replace_elements(ArrayRc elements) {
     if (array()) {
-        innermost().own_position = 0;
         *array() = std::move(elements);
     } else if (wrapped_object()->klass->slot_properties.empty()) {
         dynamic_properties_of(wrapped_object()) = std::move(elements);

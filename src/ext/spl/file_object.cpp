@@ -65,8 +65,8 @@ struct File {
     bool read_next() {
         if (has(read_csv)) return read_record(csv);
         Function* own_reader = find_override(info.object(), "getcurrentline"_s);
+        bool advances = has_current(); // Lines that are skipped do not count.
         do {
-            const bool advances = has_current();
             if (own_reader) {
                 forget();
                 if (stream().is_at_end()) return false;
@@ -78,7 +78,7 @@ struct File {
             } else if (!read_line()) {
                 return false;
             }
-            line_number += advances;
+            line_number += std::exchange(advances, false);
         } while (has(skip_empty) && current.is_string() && current.as_string()->size() == 0);
         return true;
     }

@@ -18,6 +18,7 @@ namespace {
 struct Response {
     int64_t status = 0;
     std::vector<std::string> headers;
+    std::optional<std::string> media_type;
     Callable callback;
 };
 constexpr RequestLocal<Response> response;
@@ -47,6 +48,10 @@ void header(std::string_view line, bool replaces, int64_t status) {
     } else {
         if (replaces) remove_headers_named(name);
         response->headers.emplace_back(line);
+    }
+    if (!response->media_type && name.size() < line.size() && equals_ignoring_case(name, "Content-Type")) {
+        const std::string_view value = line.substr(std::min(line.find_first_not_of(' ', name.size() + 1), line.size()));
+        response->media_type = value.substr(0, value.find(';'));
     }
     if (equals_ignoring_case(name, "Location") && response->status != 201 && response->status / 100 != 3)
         response->status = 302;
@@ -182,6 +187,6 @@ ZOU_BUILTINS("standard", .functions = functions);
 
 } // namespace
 
-std::span<const std::string> response_headers() { return response->headers; }
+std::optional<std::string> declared_media_type() { return response->media_type; }
 
 } // namespace zou

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <span>
+#include <optional>
 #include <string>
 
 namespace zou {
 
 /// The headers that the script has set, even where `headers_list` shows none.
-std::span<const std::string> response_headers();
+/// The media type of the first Content-Type that the script has set, without its parameters.
+std::optional<std::string> declared_media_type();
 
 } // namespace zou

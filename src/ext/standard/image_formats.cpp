@@ -1,8 +1,10 @@
 #include "ext/standard/image_formats.h"
+#include "ext/standard/text.h"
 
 #include <zlib.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 #include <string>
 
@@ -174,6 +176,38 @@ Header read_xbm(std::string_view text) {
     return {};
 }
 
+/// Takes a length such as "12" or "4cm" from an attribute of an element's tag.
+bool read_svg_length(std::string_view tag, std::string_view attribute, int64_t& number, std::string_view& unit) {
+    static constexpr ByteSet spaces(" \t\r\n"), name_ends(" \t\r\n=/>"), digits("0123456789");
+    for (tag.remove_prefix(name_ends.span(tag, false));;) {
+        tag.remove_prefix(spaces.span(tag));
+        const std::string_view name = tag.substr(0, name_ends.span(tag, false));
+        const size_t open = tag.find_first_of("\"'"), close = open == not_found ? open : tag.find(tag[open], open + 1);
+        if (name.empty() || close == not_found) return false;
+        const std::string_view value = tag.substr(open + 1, close - open - 1),
+                               letters = value.substr(digits.span(value));
+        tag.remove_prefix(close + 1);
+        if (name != attribute) continue;
+        if (!letters.empty()) unit = letters;
+        return std::from_chars(value.begin(), letters.begin(), number).ec == std::errc() &&
+               std::ranges::all_of(letters, is_alpha);
+    }
+}
+
+Header read_svg(std::string_view text) {
+    while (text.starts_with("<?") || text.starts_with("<!")) {
+        const bool has_subset = !text.starts_with("<!--") && text.find('[') < text.find('>');
+        const size_t end = text.find(text.starts_with("<!--") ? "-->" : has_subset ? "]>" : ">");
+        text.remove_prefix(std::min(text.find('<', end), text.size()));
+    }
+    const std::string_view name = text.substr(0, text.find_first_of(" \t\r\n/>"));
+    ImageHeader header{Svg};
+    const bool is_read = !name.empty() && equals_ignoring_case(name.substr(name.find_last_of("<:") + 1), "svg") &&
+                         read_svg_length(text, "width", header.width, header.width_unit) &&
+                         read_svg_length(text, "height", header.height, header.height_unit);
+    return is_read ? Header(header) : std::nullopt;
+}
+
 } // namespace
 
 std::string_view for_each_jpeg_segment(std::string_view file, FunctionRef<void(int, std::string_view)> visit) {
@@ -206,6 +240,7 @@ Header read_image_header(std::string_view text) {
     if (file.has(0, "\0\0\1\0"sv)) return read_icon(file);
     if (file.has(0, "\0\0\0\x0cjP  "sv)) return read_codestream(find_box(file, "jp2c"), Jp2);
     if (file.has(4, "ftyp")) return read_heif(file);
+    if (file.has(0, "<")) return read_svg(text);
     return file.has(0, "\0"sv) ? read_wbmp(file) : read_xbm(text);
 }
 

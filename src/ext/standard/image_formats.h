@@ -31,13 +31,15 @@ enum class ImageType {
     Ico,
     Webp,
     Avif,
-    Heif
+    Heif,
+    Svg
 };
 
 struct ImageHeader {
     ImageType type;
     int64_t width, height;
     int64_t bits = 0, channels = 0; ///< Zero if the format does not say.
+    std::string_view width_unit = "px", height_unit = "px";
 };
 
 std::optional<ImageHeader> read_image_header(std::string_view file);

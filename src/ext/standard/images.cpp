@@ -26,7 +26,7 @@ constexpr struct {
     {".iff", "image/iff"},   {".bmp", "image/vnd.wap.wbmp"},
     {".xbm", "image/xbm"},   {".ico", "image/vnd.microsoft.icon"},
     {".webp", "image/webp"}, {".avif", "image/avif"},
-    {".heif", "image/heif"},
+    {".heif", "image/heif"}, {".svg", "image/svg+xml"},
 };
 
 const auto& type_numbered(int64_t type) { return image_types[type > 0 && type < std::ssize(image_types) ? type : 0]; }
@@ -56,12 +56,13 @@ Owned describe_image(std::string_view file, std::string_view name, ByReference d
     const auto type = static_cast<int64_t>(header->type);
     const Rc<String> attributes = String::make(fmt::format(R"(width="{}" height="{}")", header->width, header->height));
     const Value first[] = {header->width, header->height, type, attributes};
-    ArrayRc fields = ArrayRc::list_of(first);
+    const bool is_in_pixels = header->width_unit == "px" && header->height_unit == "px";
+    ArrayRc fields = ArrayRc::list_of(std::span(first).first(is_in_pixels ? 4 : 3));
     if (header->bits) fields.set("bits"_s, header->bits);
     if (header->channels) fields.set("channels"_s, header->channels);
     fields.set("mime"_s, image_type_to_mime_type(type));
-    fields.set("width_unit"_s, "px"_s);
-    fields.set("height_unit"_s, "px"_s);
+    fields.set("width_unit"_s, String::make(header->width_unit));
+    fields.set("height_unit"_s, String::make(header->height_unit));
     return fields;
 }
 
@@ -112,8 +113,9 @@ std::string iptc_segment(std::string_view records) {
 
 Owned iptcembed(std::string_view records, Path filename, int64_t spool) {
     const Rc<Resource> file = open_stream({.url = std::string(filename), .mode = "rb", .is_quiet = true});
-    const Rc<String> image = file ? stream_of(file).read_rest() : nullptr;
-    if (!image || !image->view().starts_with("\xff\xd8")) return false;
+    if (!file) return function_warning("Unable to open {}", filename.c_str()), false;
+    const Rc<String> image = stream_of(file).read_rest();
+    if (!image->view().starts_with("\xff\xd8")) return false;
     StringBuilder out;
     out += "\xff\xd8";
     bool is_embedded = false;
@@ -138,29 +140,18 @@ constexpr BuiltinFunction functions[] = {
     function<iptcembed>("iptcembed(string $iptc_data, string $filename, int $spool = 0): string|bool"),
 };
 constexpr BuiltinConstant constants[] = {
-    constant("IMAGETYPE_GIF", 1),
-    constant("IMAGETYPE_JPEG", 2),
-    constant("IMAGETYPE_PNG", 3),
-    constant("IMAGETYPE_SWF", 4),
-    constant("IMAGETYPE_PSD", 5),
-    constant("IMAGETYPE_BMP", 6),
-    constant("IMAGETYPE_TIFF_II", 7),
-    constant("IMAGETYPE_TIFF_MM", 8),
-    constant("IMAGETYPE_JPC", 9),
-    constant("IMAGETYPE_JP2", 10),
-    constant("IMAGETYPE_JPX", 11),
-    constant("IMAGETYPE_JB2", 12),
-    constant("IMAGETYPE_SWC", 13),
-    constant("IMAGETYPE_IFF", 14),
-    constant("IMAGETYPE_WBMP", 15),
-    constant("IMAGETYPE_JPEG2000", 9),
-    constant("IMAGETYPE_XBM", 16),
-    constant("IMAGETYPE_ICO", 17),
-    constant("IMAGETYPE_WEBP", 18),
-    constant("IMAGETYPE_AVIF", 19),
-    constant("IMAGETYPE_HEIF", 20),
-    constant("IMAGETYPE_UNKNOWN", 0),
-    constant("IMAGETYPE_COUNT", std::size(image_types)),
+    constant("IMAGETYPE_GIF", 1),     constant("IMAGETYPE_JPEG", 2),
+    constant("IMAGETYPE_PNG", 3),     constant("IMAGETYPE_SWF", 4),
+    constant("IMAGETYPE_PSD", 5),     constant("IMAGETYPE_BMP", 6),
+    constant("IMAGETYPE_TIFF_II", 7), constant("IMAGETYPE_TIFF_MM", 8),
+    constant("IMAGETYPE_JPC", 9),     constant("IMAGETYPE_JP2", 10),
+    constant("IMAGETYPE_JPX", 11),    constant("IMAGETYPE_JB2", 12),
+    constant("IMAGETYPE_SWC", 13),    constant("IMAGETYPE_IFF", 14),
+    constant("IMAGETYPE_WBMP", 15),   constant("IMAGETYPE_JPEG2000", 9),
+    constant("IMAGETYPE_XBM", 16),    constant("IMAGETYPE_ICO", 17),
+    constant("IMAGETYPE_WEBP", 18),   constant("IMAGETYPE_AVIF", 19),
+    constant("IMAGETYPE_HEIF", 20),   constant("IMAGETYPE_SVG", 21),
+    constant("IMAGETYPE_UNKNOWN", 0), constant("IMAGETYPE_COUNT", std::size(image_types)),
 };
 ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
 

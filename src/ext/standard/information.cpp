@@ -3,6 +3,7 @@
 
 #include "base/ascii.h"
 #include "ext/standard/dump.h"
+#include "ext/standard/ini_files.h"
 #include "runtime/builtin.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/conversions.h"
@@ -88,8 +89,8 @@ void print_general() {
     print_row("Server API", "Command Line Interface");
     print_row("Virtual Directory Support", "disabled");
     print_row("Loaded Configuration File", configured_value("cfg_file_path").value_or("(none)"));
-    print_row("Scan this dir for additional .ini files", "(none)");
-    print_row("Additional .ini files parsed", "(none)");
+    print_row("Scan this dir for additional .ini files", scanned_ini.folders.empty() ? "(none)" : scanned_ini.folders);
+    print_row("Additional .ini files parsed", scanned_ini.files.empty() ? "(none)" : scanned_ini.files);
     print_row("PHP Integer Size", "64 bits");
     print_row("Debug Build", "no");
     print_row("Thread Safety", "disabled");

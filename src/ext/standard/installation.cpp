@@ -1,9 +1,12 @@
 // What a script can ask about the engine that runs it.
+#include "ext/standard/ini_files.h"
 #include "runtime/builtin.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/settings.h"
 
 namespace zou {
+
+[[clang::no_destroy]] ScannedIni scanned_ini;
 
 namespace {
 
@@ -23,8 +26,7 @@ Rc<String> php_ini_loaded_file() {
     return path ? String::make(*path) : nullptr;
 }
 
-/// No directory is scanned for more files.
-bool php_ini_scanned_files() { return false; }
+Rc<String> php_ini_scanned_files() { return scanned_ini.files.empty() ? nullptr : String::make(scanned_ini.files); }
 
 /// Extensions built for PHP's own engine cannot run in this one.
 bool load_extension(Path filename) {

@@ -1,6 +1,8 @@
 // `ob_start` and its kin.
 #include "ext/standard/output_control.h"
 
+#include "ext/iconv/functions.h"
+#include "ext/zlib/filters.h"
 #include "runtime/builtin.h"
 #include "runtime/callables.h"
 #include "runtime/conversions.h"
@@ -30,7 +32,10 @@ bool ob_start(Value callback, int64_t chunk_size, int64_t flags) {
     buffer->name = "default output handler"_s;
     buffer->chunk_size = std::max<int64_t>(chunk_size, 0);
     buffer->flags = flags & 0xff0;
-    if (!callback.is_null()) {
+    if (callback.is_string() && callback.as_string()->view() == "ob_iconv_handler") {
+        buffer->name = callback.as_string();
+        buffer->builtin_handler = convert_output_with_iconv;
+    } else if (!callback.is_null()) {
         std::string error;
         buffer->handler = resolve_callback(callback, &error);
         if (!buffer->handler) {
@@ -166,6 +171,7 @@ void start_configured_output_buffer() {
         const int64_t size = setting_number("output_buffering");
         ob_start({}, size > 1 ? size : 0, OutputBuffer::StandardFlags);
     }
+    start_configured_compression();
 }
 
 } // namespace zou

@@ -3,7 +3,7 @@
 
 namespace zou {
 
-/// Starts the one that `output_handler` or `output_buffering` asks for, if any.
+/// Starts those that `output_handler`, `output_buffering` and `zlib.output_compression` ask for.
 void start_configured_output_buffer();
 
 } // namespace zou

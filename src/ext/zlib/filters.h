@@ -9,5 +9,7 @@ namespace zou {
 std::shared_ptr<StreamFilter> make_zlib_filter(bool compresses, Value parameters);
 /// That of "compress.zlib://".
 StreamWrapper& gzip_wrapper();
+/// Starts the output buffer that `zlib.output_compression` asks for, if any.
+void start_configured_compression();
 
 } // namespace zou

@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 #include "ext/native_state.h"
 #include "ext/zlib/codec.h"
+#include "ext/zlib/filters.h"
 #include "runtime/output_buffers.h"
 #include "runtime/settings.h"
 
@@ -48,13 +49,28 @@ Rc<String> ob_gzhandler(std::string_view data, int64_t phase) {
 
 String* zlib_get_coding_type() { return response->coding; }
 
+/// `setting` is a flag, or the size of the pieces.
+void start_compression(std::string_view setting) {
+    std::string ignored;
+    const int64_t size = equals_ignoring_case(setting, "on") ? 1 : parse_quantity(setting, ignored);
+    if (size == 0 || !(response->coding = accepted_coding())) return;
+    auto buffer = std::make_unique<OutputBuffer>();
+    buffer->name = "zlib output compression"_s;
+    buffer->builtin_handler = [](std::string_view content, int phase) {
+        const Rc<String> compressed = ob_gzhandler(content, phase);
+        return compressed ? compressed : String::make(content);
+    };
+    buffer->chunk_size = size > 1 ? size : 16384;
+    buffer->flags = OutputBuffer::StandardFlags;
+    push_output_buffer(std::move(buffer));
+    if (const std::string_view handler = setting_text("zlib.output_handler"); !handler.empty())
+        call_builtin("ob_start", String::make(handler), static_cast<int64_t>(output_buffers().back()->chunk_size));
+}
+
 bool accepts_setting(std::string_view name, std::string_view value) {
     if (name != "zlib.output_compression" || !request.frame) return true;
     if (output_start()) return function_warning("Cannot change zlib.output_compression - headers already sent"), false;
-    std::string ignored;
-    const bool is_on = equals_ignoring_case(value, "on") || parse_quantity(value, ignored) != 0;
-    if (is_on && !setting_flag(name) && (response->coding = accepted_coding()))
-        call_builtin("ob_start", "ob_gzhandler"_s);
+    if (!setting_flag(name)) start_compression(value);
     return true;
 }
 
@@ -67,3 +83,5 @@ ZOU_BUILTINS("zlib", .functions = functions, .accepts_setting = accepts_setting)
 } // namespace
 
 } // namespace zou::zlib
+
+void zou::start_configured_compression() { zlib::start_compression(setting_text("zlib.output_compression")); }

@@ -43,5 +43,10 @@ function local_headers($url) { return file_get_contents($url) && isset($http_res
 show(local_headers("http://$host/"));
 http_clear_last_response_headers();
 show(http_get_last_response_headers());
+$notices = [];
+file_get_contents("http://$host/", context: stream_context_create([], ['notification' => function ($code, $severity, $text, $number, $done) use (&$notices) {
+    $notices[$code] = $done > 0;
+}]));
+show($notices);
 posix_kill($child, SIGKILL);
 pcntl_wait($status);

@@ -16,7 +16,13 @@ namespace zou {
 
 namespace {
 
-enum Event { Connected = 2, AuthRequired, MimeType, FileSize, Redirected, Failure = 9, AuthResult };
+enum Event { Connected = 2, AuthRequired, MimeType, FileSize, Redirected, Progress, Completed, Failure, AuthResult };
+
+void notify(Resource* context, Event event, Value message = {}, int code = 0, int64_t done = 0, int64_t size = 0) {
+    const Owned callback = resource_as<StreamContext>(context).notification;
+    const Value arguments[] = {static_cast<int>(event), event >= Failure ? 2 : 0, message, code, done, size};
+    if (!callback.is_null()) call(resolve_callback(callback), arguments);
+}
 
 struct LastResponse {
     Owned headers;
@@ -53,7 +59,7 @@ public:
                 continue;
             }
             if (status_ / 100 != 2 && status_ / 100 != 3 && status_ != 101 && !ignores_errors) {
-                notify(status_ == 403 ? AuthResult : Failure, String::make(status_line_), status_);
+                notify(context_, status_ == 403 ? AuthResult : Failure, String::make(status_line_), status_);
                 return error = "HTTP request failed! " + status_line_, nullptr;
             }
             start_body(*stream);
@@ -80,12 +86,6 @@ private:
 
     std::string host() const { return part("host") + (part("port", "80") == "80" ? "" : ':' + part("port")); }
 
-    void notify(Event event, Value message = {}, int code = 0, int64_t size = 0) const {
-        const Owned callback = resource_as<StreamContext>(context_).notification;
-        const Value arguments[] = {static_cast<int>(event), event >= Failure ? 2 : 0, message, code, 0, size};
-        if (!callback.is_null()) call(resolve_callback(callback), arguments);
-    }
-
     std::unique_ptr<SocketStream> connect(std::string& error) {
         const Owned parts = call_builtin("parse_url", String::make(url_));
         parts_ = parts.is_array() ? parts.as_array() : Array::empty();
@@ -100,7 +100,7 @@ private:
         std::unique_ptr<SocketStream> stream = open_socket(request, failure);
         if (!stream) return error = failure.message, nullptr;
         stream->timeout = request.timeout;
-        return notify(Connected), std::move(stream);
+        return notify(context_, Connected), std::move(stream);
     }
 
     std::string own_headers() const {
@@ -129,7 +129,7 @@ private:
             const Rc<String> credentials =
                 call_builtin("rawurldecode", String::make(part("user") + ':' + part("pass"))).as_string();
             if (add("Authorization", fmt::format("Basic {}", base64_encode(credentials->view())->view())))
-                notify(AuthRequired);
+                notify(context_, AuthRequired);
         }
         add("From", setting_text("from"));
         add("Host", host());
@@ -169,12 +169,13 @@ private:
         headers.append(String::make(trimmed(status_line_)));
         location_.clear();
         is_chunked_ = false;
+        size_ = 0;
         const bool decodes = option("auto_decode").is_null() || to_bool(option("auto_decode"));
         for (const std::string& line : lines) {
             if (const auto place = value_of(line, "Location")) location_ = *place;
-            if (const auto type = value_of(line, "Content-Type")) notify(MimeType, String::make(*type));
+            if (const auto type = value_of(line, "Content-Type")) notify(context_, MimeType, String::make(*type));
             if (const auto size = value_of(line, "Content-Length"))
-                notify(FileSize, String::make(line), 0, std::atoll(size->data()));
+                notify(context_, FileSize, String::make(line), 0, 0, size_ = std::atoll(size->data()));
             if (decodes && equals_ignoring_case(value_of(line, "Transfer-Encoding").value_or(""), "chunked")) {
                 is_chunked_ = true;
             } else {
@@ -191,7 +192,7 @@ private:
     }
 
     void follow() {
-        notify(Redirected, String::make(location_));
+        notify(context_, Redirected, String::make(location_));
         const std::string path = part("path", "/");
         const bool is_absolute = std::string_view(location_).substr(0, 8).find("://") != not_found;
         const std::string directory = location_[0] == '/' ? "" : path.substr(0, path.rfind('/') + 1);
@@ -205,12 +206,20 @@ private:
     void start_body(SocketStream& stream) const {
         if (is_chunked_) stream.refilter(*stream.read_filters.emplace_back(make_dechunk_filter()));
         stream.start_content(headers);
+        if (resource_as<StreamContext>(context_).notification.is_null()) return;
+        stream.after_read = [context = Rc(context_), size = size_, done = int64_t{0}](size_t count) mutable {
+            done += static_cast<int64_t>(count);
+            notify(context, count ? Progress : Completed, {}, 0, done, size);
+        };
+        notify(context_, Progress, {}, 0, 0, size_);
+        if (stream.unread_size()) stream.after_read(stream.unread_size());
     }
 
     std::string url_;
     Resource* context_;
     std::string method_, content_, status_line_, location_;
     ArrayRc parts_;
+    int64_t size_ = 0;
     int status_ = 0;
     bool is_chunked_ = false, has_dropped_content_ = false;
 };

@@ -25,6 +25,7 @@ public:
         static constexpr const char* kinds[] = {"MEMORY", "TEMP", "Input", "RFC2397"};
         static constexpr ByteSet for_writing("awxc+");
         kind = kinds[origin];
+        is_cheap_to_read_ = true;
         is_writable_ = for_writing.span(open_mode, false) < open_mode.size();
         mode = std::string_view(!is_writable_ ? "rb" : open_mode.find('a') != not_found ? "a+b" : "w+b");
     }
@@ -67,6 +68,7 @@ private:
         std::string path = fmt::format("{}/phpXXXXXX", temporary_directory());
         file_ = mkostemp(path.data(), O_CLOEXEC);
         if (file_ < 0) return false;
+        is_cheap_to_read_ = false;
         if (unlink(path.c_str()) != 0 || !write_to_file(content_, 0)) return close(std::exchange(file_, -1)), false;
         std::string().swap(content_);
         heap::charge(-std::exchange(charged_, 0));

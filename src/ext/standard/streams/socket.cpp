@@ -200,6 +200,10 @@ Stream::Size SocketStream::read_raw(char* bytes, size_t size) {
     if (is_blocking_) has_timed_out_ = false;
     for (;;) {
         const ssize_t count = recv(descriptor_, bytes, size, MSG_DONTWAIT);
+        if (count >= 0 && after_read && !has_ended_) {
+            const CallingOut guard(*this);
+            after_read(count);
+        }
         if (count >= 0) return has_ended_ |= count == 0, count;
         if (errno != EAGAIN) return has_ended_ = true, Size();
         if (!is_blocking_) return 0;

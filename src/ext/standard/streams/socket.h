@@ -5,6 +5,8 @@
 
 #include <sys/socket.h>
 
+#include <functional>
+
 namespace zou {
 
 struct SocketAddress {
@@ -48,6 +50,7 @@ public:
 
     double timeout = default_socket_timeout();
     bool is_persistent = false;
+    std::function<void(size_t count)> after_read; ///< It gets zero at the end.
 
 private:
     Size read_raw(char* bytes, size_t size) override;

@@ -77,7 +77,7 @@ Stream::Size Stream::read(StringBuilder& out, size_t size) {
     out += take(size);
     for (size_t left; (left = size - (out.size() - before)) > 0 && (reads_fully_ || left == size);) {
         Size count;
-        if (reads_fully_ && left >= chunk_size && read_filters.empty()) {
+        if (reads_fully_ && (left >= chunk_size || is_cheap_to_read_) && read_filters.empty()) {
             count = read_past_buffer(out, std::min(left, std::max<size_t>(out.size(), 64 * 1024)));
         } else {
             count = fill();

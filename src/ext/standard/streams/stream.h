@@ -98,6 +98,7 @@ protected:
     bool has_ended_ = false;
     /// Whether a read goes on until it has all that was asked for, rather than stop at what is there now.
     bool reads_fully_ = true;
+    bool is_cheap_to_read_ = false; ///< Then only lines are read through the buffer.
     /// What `auto_detect_line_endings` has found, or is still to find.
     enum class LineEnd : uint8_t { Feed, Return, Unknown } line_end_ = initial_line_end();
 

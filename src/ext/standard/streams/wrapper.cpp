@@ -4,6 +4,7 @@
 #include "ext/standard/serialization.h"
 #include "ext/zlib/filters.h"
 #include "runtime/builtin_errors.h"
+#include "runtime/error_links.h"
 #include "runtime/frame.h"
 #include "runtime/include_path.h"
 #include "runtime/settings.h"
@@ -133,7 +134,7 @@ std::string_view temporary_directory() {
 
 bool warn_about(std::string_view subject, std::string_view message) {
     const std::string inclusion(running_inclusion());
-    warning("{}({}): {}", inclusion.empty() ? request.frame->function->qualified_name() : inclusion, subject, message);
+    raise_from(E_WARNING, inclusion.empty() ? request.frame->function->qualified_name() : inclusion, subject, message);
     return false;
 }
 
