@@ -93,7 +93,7 @@ ArrayRc array_flip(Array* array) {
     ArrayRc result = array_for_keys(array);
     for_each_element(array, [&](Key key, Value element) __attribute__((always_inline)) {
         if (!is_key(element.deref())) return function_warning("Can only flip string and integer values, entry skipped");
-        result.set(as_key(element.deref()), key.to_value());
+        replace(result.cell(as_key(element.deref())), key.to_value());
     });
     return result;
 }

@@ -97,12 +97,9 @@ ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length,
     const Key first = array->key_at(position);
     const bool is_list = first.is_int() && (!preserves_keys || first.as_int() == 0);
     ArrayRc result = is_list ? ArrayRc::list(part.size) : ArrayRc::map(part.size);
-    for (size_t i = 0; i < part.size; ++i, position = array->seek(position + 1)) {
-        if (preserves_keys) {
-            result.add(array->key_at(position)) = retained(decay(array->value_at(position)));
-        } else {
-            add_distinct(result, array->key_at(position), array->value_at(position));
-        }
+    for (size_t left = part.size; left > 0; ++position) {
+        const Value element = array->value_at(position);
+        if (!element.is_undef()) --left, add_distinct(result, array->key_at(position), element, preserves_keys);
     }
     return result;
 }
@@ -115,12 +112,8 @@ ArrayRc array_reverse(Array* array, bool preserves_keys) {
     }
     ArrayRc result = preserves_keys && array->size() > 1 ? ArrayRc::map(array->size()) : array_shaped_like(array);
     for (Array::Position at = array->end_position(); at-- > 0;) {
-        if (array->value_at(at).is_undef()) continue;
-        if (preserves_keys) {
-            result.add(array->key_at(at)) = retained(decay(array->value_at(at)));
-        } else {
-            add_distinct(result, array->key_at(at), array->value_at(at));
-        }
+        if (const Value element = array->value_at(at); !element.is_undef())
+            add_distinct(result, array->key_at(at), element, preserves_keys);
     }
     return result;
 }

@@ -14,19 +14,16 @@ namespace zou {
 
 namespace {
 
-/// Only a reference can lead back to an array, so without one no guard is needed. Nothing if one is met.
-std::optional<int64_t> count_plain_tree(const Array* array, int levels_left) {
+/// Only a reference can lead back to an array, so without one no guard is needed. Negative if one is met.
+int64_t count_plain_tree(const Array* array, int levels_left) {
+    constexpr int64_t given_up = INT64_MIN / 2;
     int64_t total = array->size();
-    if (array->is_packed() && !array->is_empty() && !array->value_at(0).is_array()) return total;
-    for (Array::Position at = 0, end = array->end_position(); at != end; ++at) {
-        const Value element = array->value_at(at);
-        if (element.is_reference()) return {};
-        if (!element.is_array()) continue;
-        const std::optional<int64_t> inner =
-            levels_left ? count_plain_tree(element.as_array(), levels_left - 1) : std::nullopt;
-        if (!inner) return {};
-        total += *inner;
-    }
+    for_each_element(array, [&](Key, Value element) __attribute__((always_inline)) {
+        if (element.tag < Tag::Array || total < 0) return;
+        if (element.is_reference() || levels_left == 0) total = given_up;
+        if (total < 0 || !element.is_array()) return;
+        total += count_plain_tree(element.as_array(), levels_left - 1);
+    });
     return total;
 }
 
@@ -46,8 +43,8 @@ int64_t count_recursively(Array* array) {
 int64_t count(Value value, int64_t is_recursive) {
     if (is_recursive & ~1) throw_argument_error(2, "must be either COUNT_NORMAL or COUNT_RECURSIVE");
     if (!is_recursive || !value.is_array()) return count_value(value, "count");
-    const std::optional<int64_t> total = count_plain_tree(value.as_array(), 32);
-    return total ? *total : count_recursively(value.as_array());
+    const int64_t total = count_plain_tree(value.as_array(), 32);
+    return total >= 0 ? total : count_recursively(value.as_array());
 }
 
 bool array_is_list(Array* array) { return array->is_list(); }

@@ -1,4 +1,5 @@
 // Binary records.
+#include "ext/standard/byte_blocks.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
@@ -198,7 +199,7 @@ struct Unpacker {
 
 Owned unpack(std::string_view format, std::string_view data, int64_t offset) {
     if (static_cast<size_t>(offset) > data.size()) throw_argument_error(3, "must be contained in argument #2 ($data)");
-    Unpacker unpacker{data.substr(offset)};
+    Unpacker unpacker{data.substr(offset), 0, ArrayRc::map(std::min<size_t>(count_byte(format, '/') + 1, 64))};
     while (!format.empty()) {
         const char letter = format[0];
         format.remove_prefix(1);

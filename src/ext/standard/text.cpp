@@ -70,12 +70,17 @@ public:
     /// Whether so many false candidates came that another way is safer.
     bool is_clogged() const { return patience_ < 0; }
 
-    ZOU_INLINE unsigned candidates(size_t from) const {
+    /// For a haystack with a whole block of places.
+    ZOU_INLINE unsigned candidates_of_long(size_t from) const {
         const char* text = haystack_.data();
         if (from + block_size <= end()) return sift(whole_block(text + from), whole_block(text + from + gap()));
-        const size_t left = end() - from, back = end() - block_size;
-        if (end() >= block_size)
-            return sift(whole_block(text + back), whole_block(text + back + gap())) >> (from - back);
+        const size_t back = end() - block_size;
+        return sift(whole_block(text + back), whole_block(text + back + gap())) >> (from - back);
+    }
+    ZOU_INLINE unsigned candidates(size_t from) const {
+        if (end() >= block_size) return candidates_of_long(from);
+        const char* text = haystack_.data();
+        const size_t left = end() - from;
         return sift(first_block({text + from, left}), first_block({text + from + gap(), left})) & first_places(left);
     }
     ZOU_INLINE bool matches_at(size_t at) {
@@ -105,6 +110,13 @@ private:
     __m128i first_, last_;
     int patience_ = 64;
 };
+
+[[gnu::noinline]] size_t find_among_candidates(std::string_view haystack, std::string_view needle, size_t from) {
+    const size_t at = Sieve<false>(haystack, needle).find(from);
+    if (at != not_found || from + needle.size() > haystack.size()) return at;
+    const void* found = memmem(haystack.data() + from, haystack.size() - from, needle.data(), needle.size());
+    return found ? static_cast<const char*>(found) - haystack.data() : not_found;
+}
 
 ByteSet read_ranges(std::string_view list, bool& has_warned) {
     ByteSet set;
@@ -171,10 +183,16 @@ size_t ByteSet::span_by_blocks(std::string_view text, size_t from, bool inside) 
 size_t find_bytes(std::string_view haystack, std::string_view needle, size_t from) {
     if (from + needle.size() > haystack.size()) return not_found;
     if (needle.size() <= 1) return needle.empty() ? from : haystack.find(needle[0], from);
-    const size_t at = Sieve<false>(haystack, needle).find(from);
-    if (at != not_found || from + needle.size() > haystack.size()) return at;
-    const void* found = memmem(haystack.data() + from, haystack.size() - from, needle.data(), needle.size());
-    return found ? static_cast<const char*>(found) - haystack.data() : not_found;
+    // Up to the first candidate nothing is called, and so no register is saved.
+    const Sieve<false> sieve(haystack, needle);
+    if (sieve.end() < block_size) return find_among_candidates(haystack, needle, from);
+    for (; from < sieve.end(); from += block_size) {
+        const unsigned hits = sieve.candidates_of_long(from);
+        if (!hits) continue;
+        from += std::countr_zero(hits);
+        return needle.size() == 2 ? from : find_among_candidates(haystack, needle, from);
+    }
+    return not_found;
 }
 
 size_t find_bytes_ignoring_case(std::string_view haystack, std::string_view needle, size_t from) {

@@ -10,18 +10,17 @@ namespace zou {
 
 namespace {
 
-/// Null if it is not set. A function's own variables are found without making its table.
-const Value* find_variable(Frame* frame, String* name) {
+/// The slot of a variable that the function itself names, which is found without making its table. Or null.
+ZOU_INLINE const Value* slot_named(Frame* frame, const String* name) {
     const auto& names = frame->function->def->variables;
-    if (!frame->function->is(modifier::top_level) && names.size() <= 64) {
-        const Value* slot = frame->slots();
-        for (const std::string_view known : names) {
-            if (known.size() == name->size() && has_bytes_at(name->data(), known))
-                return slot->is_undef() ? nullptr : slot;
-            ++slot;
-        }
+    if (frame->function->is(modifier::top_level) || names.size() > 64) return nullptr;
+    const Value* slot = frame->slots();
+    for (const std::string_view known : names) {
+        if (known.size() == name->size() && known[0] == name->data()[0] && has_bytes_at(name->data(), known))
+            return slot;
+        ++slot;
     }
-    return variables_of(frame).find(name);
+    return nullptr;
 }
 
 void compact_into(ArrayRc& result, Frame* caller, Value names, size_t argument) {
@@ -33,7 +32,7 @@ void compact_into(ArrayRc& result, Frame* caller, Value names, size_t argument) 
         function_warning("Argument #{} must be string or array of strings, {} given", argument, value_name(names));
     } else if (names.as_string()->view() == "this") {
         if (Object* self = caller->context().object()) result.set("this"_s, self);
-    } else if (const Value* cell = find_variable(caller, names.as_string())) {
+    } else if (const Value* cell = variables_of(caller).find(names.as_string())) {
         result.set(Key::verbatim(names.as_string()), cell->deref());
     } else {
         function_warning("Undefined variable ${}", names.as_string()->view());
@@ -44,8 +43,15 @@ ArrayRc compact(Value first, Arguments others) {
     refuse_dynamic_call();
     ArrayRc result = ArrayRc::map(others.size() + 1);
     Frame* const caller = current_user_frame();
-    compact_into(result, caller, first, 1);
-    for (size_t i = 0; i < others.size(); ++i) compact_into(result, caller, others[i], i + 2);
+    for (size_t i = 0; i <= others.size(); ++i) {
+        const Value names = i == 0 ? first : others[i - 1];
+        const Value* slot = names.is_string() ? slot_named(caller, names.as_string()) : nullptr;
+        if (slot && !slot->is_undef()) {
+            result.set(Key::verbatim(names.as_string()), slot->deref());
+        } else {
+            compact_into(result, caller, names, i + 1);
+        }
+    }
     return result;
 }
 
