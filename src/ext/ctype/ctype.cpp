@@ -8,7 +8,11 @@ namespace zou {
 
 namespace {
 
-template <int (*is_in_class)(int) noexcept> bool all_in_class(Value text) {
+/// It reads the locale's table as `isalpha` and its kin do, but finds it only once.
+template <unsigned short members> bool all_in_class(Value text) {
+    const auto is_in_class = [classes = *__ctype_b_loc()](unsigned char byte) {
+        return (classes[byte] & members) != 0;
+    };
     if (text.is_string()) {
         for (const unsigned char byte : text.as_string()->view()) {
             if (!is_in_class(byte)) return false;
@@ -23,17 +27,17 @@ template <int (*is_in_class)(int) noexcept> bool all_in_class(Value text) {
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<all_in_class<isalnum>>("ctype_alnum(mixed $text): bool").repeatable(),
-    function<all_in_class<isalpha>>("ctype_alpha(mixed $text): bool").repeatable(),
-    function<all_in_class<iscntrl>>("ctype_cntrl(mixed $text): bool").repeatable(),
-    function<all_in_class<isdigit>>("ctype_digit(mixed $text): bool").repeatable(),
-    function<all_in_class<islower>>("ctype_lower(mixed $text): bool").repeatable(),
-    function<all_in_class<isgraph>>("ctype_graph(mixed $text): bool").repeatable(),
-    function<all_in_class<isprint>>("ctype_print(mixed $text): bool").repeatable(),
-    function<all_in_class<ispunct>>("ctype_punct(mixed $text): bool").repeatable(),
-    function<all_in_class<isspace>>("ctype_space(mixed $text): bool").repeatable(),
-    function<all_in_class<isupper>>("ctype_upper(mixed $text): bool").repeatable(),
-    function<all_in_class<isxdigit>>("ctype_xdigit(mixed $text): bool").repeatable(),
+    function<all_in_class<_ISalnum>>("ctype_alnum(mixed $text): bool").repeatable(),
+    function<all_in_class<_ISalpha>>("ctype_alpha(mixed $text): bool").repeatable(),
+    function<all_in_class<_IScntrl>>("ctype_cntrl(mixed $text): bool").repeatable(),
+    function<all_in_class<_ISdigit>>("ctype_digit(mixed $text): bool").repeatable(),
+    function<all_in_class<_ISlower>>("ctype_lower(mixed $text): bool").repeatable(),
+    function<all_in_class<_ISgraph>>("ctype_graph(mixed $text): bool").repeatable(),
+    function<all_in_class<_ISprint>>("ctype_print(mixed $text): bool").repeatable(),
+    function<all_in_class<_ISpunct>>("ctype_punct(mixed $text): bool").repeatable(),
+    function<all_in_class<_ISspace>>("ctype_space(mixed $text): bool").repeatable(),
+    function<all_in_class<_ISupper>>("ctype_upper(mixed $text): bool").repeatable(),
+    function<all_in_class<_ISxdigit>>("ctype_xdigit(mixed $text): bool").repeatable(),
 };
 ZOU_BUILTINS("ctype", .functions = functions);
 

@@ -285,6 +285,10 @@ Rc<String> translate_pairs(String* string, Array* pairs) {
 }
 
 Rc<String> strtr(String* string, Value from, String* to) {
+    if (!to && passed_argument_count() == 3) {
+        if (!from.is_array()) function_deprecated("Passing null to parameter #3 ($to) of type ?string is deprecated");
+        to = String::empty();
+    }
     if (!to && !from.is_array()) throw_argument_type_error(2, "array", from);
     if (to && !from.is_string()) {
         const bool is_text =

@@ -35,6 +35,7 @@ $o->a = 1; $o->b = 2; $p = clone $o; @end($o); return [@key($o), @key($p), @key(
 [unserialize(''), array_filter([1, 'a'], 'is_int', 8), password_needs_rehash('x', 'unknown'), filter_id('bool')]
 $f = 'array_key_exists'; return $f([], [])
 array_diff([[1]], [1], [2])
+[strtr('a', 'a', null), strtr('a', ['a' => 'b'], null)]
 [preg_match_all('/a/', 'a', $m, 0, 5), $m]
 $t = array_combine(range('a', 'z'), range('A', 'Z')) + ['ab' => '-', 7 => 0]; return [strtr('cab7', $t), strtr('ab', $t), strtr('zab', $t), $t['ab'] = '+', strtr('zab', $t)]
 [strlen(str_replace('ab', 'xyz', str_repeat('ab-', 40), $n)), $n, str_replace('ab', '', str_repeat('ab-', 33))]
