@@ -39,8 +39,10 @@ bool any_directory(std::string_view list, FunctionRef<bool(std::string_view)> te
 } // namespace
 
 bool may_use_path(std::string_view path, bool is_quiet) {
+    static constinit uint32_t generation_without = ~0u;
+    if (generation_without == settings.generation) return true;
     const std::string_view allowed = setting_text("open_basedir");
-    if (allowed.empty()) return true;
+    if (allowed.empty()) return generation_without = settings.generation, true;
     const std::string real = resolved(std::string(path));
     const auto contains = [&](std::string_view directory) {
         const std::string base = resolved(std::string(directory));

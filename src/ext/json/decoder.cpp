@@ -154,7 +154,7 @@ private:
         if (peek() != '"') return refuse_token();
         if (!read_string(text)) return Value::undef();
         Rc<String>& recent = recent_keys_[text.empty() ? 0 : (text.size() * 7 + text[0] * 3 + text.back()) % 64];
-        if (!recent || recent->view() != text) recent = String::make(text);
+        if (!recent || recent->view() != text) recent = key_from_text(text);
         return take(':') ? Owned(recent) : refuse_token();
     }
 

@@ -211,9 +211,14 @@ ArrayRc array_merge_recursive(Arguments arrays) {
 }
 
 void replace_elements(ArrayRc& into, const Array* from, bool is_recursive) {
+    // Records with the same keys, such as defaults and options, need no look-up.
+    const bool has_same_keys = from->shape() && from->shape() == into->shape();
+    Array::Position position = 0;
     for_each_element(from, [&](Key key, Value value) __attribute__((always_inline)) {
-        if (!is_recursive || !value.deref().is_array()) return into.set(key, decay(value));
-        Value& cell = into.cell(key);
+        const bool descends = is_recursive && value.deref().is_array();
+        if (!descends && !has_same_keys) return into.set(key, decay(value));
+        Value& cell = has_same_keys ? into.cell_at(position++) : into.cell(key);
+        if (!descends) return replace(cell, decay(value));
         if (!cell.deref().is_array()) return replace(cell, decay(value));
         const Descent descent(value);
         ArrayRc inner = cell.deref().as_array();

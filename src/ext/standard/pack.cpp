@@ -157,7 +157,7 @@ struct Unpacker {
         for (size_t i = 1; i <= present; ++i, bytes += code.size) {
             const Value number = code.read(bytes);
             if (!name.empty()) {
-                result.set(count == 1u ? String::make(name)
+                result.set(count == 1u ? key_from_text(name)
                                        : String::concat(name, String::from_int(static_cast<int64_t>(i))->view()),
                            number);
             } else if (has_new_keys) {
@@ -180,7 +180,7 @@ struct Unpacker {
         for (size_t i = 0; letter == 'h' && i < size; ++i)
             std::swap(value->mutable_data()[2 * i], value->mutable_data()[2 * i + 1]);
         if (is_hex && count) value->truncate(*count);
-        result.set(String::make(name.empty() ? "1" : name), std::move(value));
+        result.set(key_from_text(name.empty() ? "1" : name), std::move(value));
         return true;
     }
 

@@ -83,6 +83,12 @@ inline void check_memory_at(size_t piece_number) {
     if (piece_number % 65536 == 65535) reserve_memory(0);
 }
 
+/// A key that has been read from data. As a rule the program names it too, and then has it ready, with its hash.
+inline Rc<String> key_from_text(std::string_view text) {
+    String* const known = find_interned(text);
+    return known ? Rc(known) : String::make(text);
+}
+
 /// These give the same string if nothing changes.
 Rc<String> lowercase(String* string);
 Rc<String> uppercase(String* string);

@@ -210,11 +210,11 @@ private:
     ZOU_INLINE Owned read_name() {
         const auto text = take_quoted(';');
         if (!text) return failure();
-        if (text->size() <= 1 || text_.size() < least_with_records) return String::make(*text);
+        if (text->size() <= 1 || text_.size() < least_with_records) return key_from_text(*text);
         if (recent_names_.empty()) recent_names_.resize(64);
         Rc<String>& recent = recent_names_[(text->size() * 5 + text->front() + size_t{3} * text->back()) % 64];
         if (!recent || recent->size() != text->size() || !has_bytes_at(recent->data(), *text))
-            recent = String::make(*text);
+            recent = key_from_text(*text);
         return recent;
     }
 

@@ -1,5 +1,5 @@
 // Between the caller's variables and arrays.
-#include "ext/standard/text.h"
+#include "base/ascii.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
 #include "runtime/visiting.h"
@@ -12,15 +12,21 @@ namespace {
 
 /// The slot of a variable that the function itself names, which is found without making its table. Or null.
 ZOU_INLINE const Value* slot_named(Frame* frame, const String* name) {
-    const auto& names = frame->function->def->variables;
-    if (frame->function->is(modifier::top_level) || names.size() > 64) return nullptr;
-    const Value* slot = frame->slots();
-    for (const std::string_view known : names) {
-        if (known.size() == name->size() && known[0] == name->data()[0] && has_bytes_at(name->data(), known))
-            return slot;
-        ++slot;
+    struct Line {
+        const FunctionDef* def;
+        const String* literal;
+        size_t number;
+    };
+    static constinit Line lines[64]{};
+    const FunctionDef* def = frame->function->def;
+    if (frame->function->is(modifier::top_level) || !name->is_permanent()) return nullptr;
+    Line& line = lines[(name->hash() + reinterpret_cast<uintptr_t>(def) / 8) % std::size(lines)];
+    if (line.def != def || line.literal != name) {
+        const auto is_wanted = [name](std::string_view known) { return known == name->view(); };
+        line = {def, name,
+                static_cast<size_t>(std::ranges::find_if(def->variables, is_wanted) - def->variables.begin())};
     }
-    return nullptr;
+    return line.number < def->variables.size() ? frame->slots() + line.number : nullptr;
 }
 
 void compact_into(ArrayRc& result, Frame* caller, Value names, size_t argument) {

@@ -8,6 +8,7 @@
 #include "runtime/real_paths.h"
 
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace zou {
@@ -47,7 +48,9 @@ const Status* status_of(String* filename, bool of_link, bool is_quiet) {
         std::string url(filename->view());
         is_known = wrapper_for(url).status(url, about, of_link, is_quiet);
     } else {
-        is_known = may_use_path(filename->view()) && (of_link ? lstat : stat)(filename->data(), &about) == 0;
+        // The C library would make the more general call, which is slower.
+        is_known =
+            may_use_path(filename->view()) && syscall(of_link ? SYS_lstat : SYS_stat, filename->data(), &about) == 0;
     }
     if (!is_known) {
         if (!is_quiet) function_warning("{}stat failed for {}", of_link ? "L" : "", filename->view());

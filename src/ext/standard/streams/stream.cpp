@@ -24,8 +24,9 @@ bool run_filters(Stream& stream, const FilterChain& chain, size_t first, std::st
 } // namespace
 
 Stream::Size Stream::fill() {
-    // PHP code that runs meanwhile may use the stream, so the bytes go elsewhere first.
-    std::string chunk = std::move(spare_);
+    // PHP code that runs meanwhile may use the stream, so the bytes go to a string that is not part of it.
+    if (unread_size() == 0) consumed_ = filled_ = 0;
+    std::string chunk = std::move(filled_ == 0 ? buffer_ : spare_);
     size_t size = 0;
     while (size == 0 && !has_filters_ended_) {
         const size_t room = std::min<size_t>(chunk_size, 1 << 20);
@@ -42,13 +43,13 @@ Stream::Size Stream::fill() {
         if (*count == 0) break;
     }
     if (unread_size() == 0) {
-        buffer_.swap(chunk);
+        buffer_ = std::move(chunk);
         consumed_ = filled_ = 0;
     } else {
         keep_only_unread().append(chunk, 0, size);
+        spare_ = std::move(chunk);
     }
     filled_ += size;
-    spare_ = std::move(chunk);
     return size;
 }
 
