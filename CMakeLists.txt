@@ -13,6 +13,7 @@ add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-
                  -Wl,--thinlto-cache-dir=${PROJECT_BINARY_DIR}/lto-cache)
 include_directories(src)
 
+include(cmake/profile.cmake)
 include(cmake/layer.cmake)
 foreach(folder base value syntax bytecode runtime compiler optimizer vm jit ext inspect sapi)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)

@@ -1,0 +1,49 @@
+#!/usr/bin/env python3
+"""Run an instrumented zou on typical work, and write the profile that guides the release build.
+
+No benchmark may be run here: it would then measure how well the compiler remembers it."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+TRAINING = Path(__file__).resolve().parent
+TESTS = TRAINING.parent / "tests"
+# Real programs spend time in machine code and in the interpreter, and have many functions to optimise and compile.
+MODES = [[], ["-dzou.jit=off"], ["-dzou.warm_threshold=5"]]
+# They would teach that the stack and the memory are usually exhausted.
+EXTREMES = ("deep_", "endless_", "long_", "runaway_")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("zou", type=Path)
+    parser.add_argument("profile", type=Path)
+    args = parser.parse_args()
+    zou = args.zou.resolve()
+    programs = sorted((TRAINING / "programs").glob("*.php"))
+    tests = sorted(test for test in (TESTS / "php").rglob("*.php") if not test.name.startswith(EXTREMES))
+
+    with tempfile.TemporaryDirectory() as folder:
+        environment = {**os.environ, "XDG_CACHE_HOME": folder, "LLVM_PROFILE_FILE": f"{folder}/%m.profraw"}
+
+        def run(script: Path) -> None:
+            for mode in MODES:
+                subprocess.run([zou, "-n", *mode, script], cwd=script.parent, env=environment, stdin=subprocess.DEVNULL,
+                               stdout=subprocess.DEVNULL, stderr=None if script in programs else subprocess.DEVNULL,
+                               check=script in programs, timeout=600)
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(run, programs + tests))
+        # Generated programs bring the optimizer and the JIT a variety of code.
+        subprocess.run([sys.executable, TESTS / "fuzz" / "differential.py", zou, "0", "10"], env=environment, check=True)
+        # With --sparse, a function that has not run is optimised as usual, rather than for size.
+        subprocess.run(["llvm-profdata-19", "merge", "--sparse", "-o", args.profile, *Path(folder).glob("*.profraw")], check=True)
+
+
+if __name__ == "__main__":
+    main()
