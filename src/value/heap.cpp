@@ -8,6 +8,7 @@
 #include <cstring>
 #include <malloc.h>
 #include <sys/mman.h>
+#include <utility>
 #include <vector>
 
 namespace zou {
@@ -106,10 +107,19 @@ LargeHeader* unlink_large(void* block) {
     return header;
 }
 
+/// The latest freed block of each moderate size, in steps of a kilobyte. malloc is slow to find and to merge such ones.
+constexpr size_t spare_step = 1024;
+constinit LargeHeader* spare_blocks[64] = {};
+
+size_t spare_number(size_t bytes) { return (bytes - 1) / spare_step; }
+size_t with_header(size_t bytes) { return sizeof(LargeHeader) + (spare_number(bytes) + 1) * spare_step; }
+
 void* allocate_large(size_t bytes) {
+    if (const size_t number = spare_number(bytes); number < std::size(spare_blocks) && spare_blocks[number])
+        return link_large(std::exchange(spare_blocks[number], nullptr), bytes);
     // By default malloc hands big blocks back to the system at once, and pays page faults for the next ones.
     [[maybe_unused]] static const int tuned = mallopt(M_MMAP_THRESHOLD, 32 << 20) + mallopt(M_TRIM_THRESHOLD, 64 << 20);
-    return link_large(static_cast<LargeHeader*>(std::malloc(sizeof(LargeHeader) + bytes)), bytes);
+    return link_large(static_cast<LargeHeader*>(std::malloc(with_header(bytes))), bytes);
 }
 
 } // namespace
@@ -132,10 +142,15 @@ void* allocate_slowly(SizeClass size_class, size_t bytes) {
     return run;
 }
 
-void free_large(void* block) { std::free(unlink_large(block)); }
+void free_large(void* block) {
+    LargeHeader* header = unlink_large(block);
+    if (const size_t number = spare_number(header->size); number < std::size(spare_blocks))
+        std::swap(header, spare_blocks[number]);
+    std::free(header);
+}
 
 void* resize_large(void* block, size_t bytes) {
-    return link_large(static_cast<LargeHeader*>(std::realloc(unlink_large(block), sizeof(LargeHeader) + bytes)), bytes);
+    return link_large(static_cast<LargeHeader*>(std::realloc(unlink_large(block), with_header(bytes))), bytes);
 }
 
 size_t size_of_large(const void* block) { return static_cast<const LargeHeader*>(block)[-1].size; }
