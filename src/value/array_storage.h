@@ -47,6 +47,11 @@ struct ArrayStorage {
     static void end_list_at(Array* list, const Value* end) {
         list->size_ = static_cast<uint32_t>(end - list->elements());
     }
+    static uint32_t index_mask_of(const Array* map) { return map->map().index_mask; }
+    static void end_map_at(Array* map, uint32_t size, int64_t next_index) {
+        map->size_ = map->map().used = size;
+        map->map().next_index = next_index;
+    }
 
     static size_t list_bytes(size_t capacity) { return sizeof(Array) + capacity * sizeof(Value); }
     /// Machine code may read a whole `Value` at the last payload.

@@ -29,12 +29,14 @@ ArrayRc elements_at(Array* array, std::span<const Array::Position> positions) {
         return array;
     bool is_list = true;
     for (size_t i = 0; is_list && i < positions.size(); ++i) is_list = array->key_at(positions[i]) == Key(i);
-    ArrayRc result = is_list ? ArrayRc::list(positions.size()) : ArrayRc::map(positions.size());
-    for (const Array::Position at : positions) {
-        const Value element = decay(array->value_at(at));
-        is_list ? result.fill(element) : void(result.add(array->key_at(at)) = retained(element));
+    if (is_list) {
+        ListWriter list(positions.size());
+        for (const Array::Position at : positions) list.append(decay(array->value_at(at)));
+        return list.finish();
     }
-    return result;
+    MapWriter map(positions.size());
+    for (const Array::Position at : positions) map.add(array->key_at(at), decay(array->value_at(at)));
+    return map.finish();
 }
 
 namespace {
@@ -53,49 +55,55 @@ ArrayRc array_fill(int64_t start, int64_t count, Value value) {
 }
 
 /// Keys that come from values are ints, or else are cast to strings.
-ZOU_INLINE void set_by_value(ArrayRc& array, Value key, Value element) {
+ZOU_INLINE void set_by_value(auto& array, Value key, Value element) {
     key = key.deref();
-    if (key.is_string()) return replace(array.cell(key.as_string()), element);
+    if (key.is_string()) return array.set(key.as_string(), element);
     if (key.is_int()) return array.set(key.as_int(), element);
     array.set(to_string(key), element);
 }
 
-/// An empty array with room for keys that are the values of `keys`.
-ArrayRc array_for_keys(const Array* keys) {
+/// The array that `fill(target)` makes by setting keys that are the values of `keys`.
+ZOU_INLINE ArrayRc with_keys_from(const Array* keys, auto fill) {
     if (keys->is_empty()) return {};
-    const Value first = (*keys->begin()).value;
-    return first.is_int() && first.as_int() == 0 ? ArrayRc::list(keys->size()) : ArrayRc::map(keys->size());
+    if (const Value first = (*keys->begin()).value; first.is_int() && first.as_int() == 0) {
+        ArrayRc list = ArrayRc::list(keys->size());
+        return fill(list), list;
+    }
+    MapWriter map(keys->size());
+    return fill(map), map.finish();
 }
 
 ArrayRc array_fill_keys(Array* keys, Value value) {
-    ArrayRc result = array_for_keys(keys);
-    for_each_element(keys, [&](Key, Value key) __attribute__((always_inline)) { set_by_value(result, key, value); });
-    return result;
+    return with_keys_from(keys, [&](auto& result) __attribute__((always_inline)) {
+        for_each_element(keys,
+                         [&](Key, Value key) __attribute__((always_inline)) { set_by_value(result, key, value); });
+    });
 }
 
 ArrayRc array_combine(Array* keys, Array* values) {
     if (keys->size() != values->size()) {
         throw_argument_error(1, "and argument #2 ($values) must have the same number of elements");
     }
-    ArrayRc result = array_for_keys(keys);
-    Array::Position next = 0;
-    for_each_element(keys, [&](Key, Value key) __attribute__((always_inline)) {
-        next = values->seek(next);
-        set_by_value(result, key, decay(values->value_at(next++)));
+    return with_keys_from(keys, [&](auto& result) __attribute__((always_inline)) {
+        Array::Position next = 0;
+        for_each_element(keys, [&](Key, Value key) __attribute__((always_inline)) {
+            next = values->seek(next);
+            set_by_value(result, key, decay(values->value_at(next++)));
+        });
     });
-    return result;
 }
 
 bool is_key(Value value) { return value.is_int() || value.is_string(); }
 Key as_key(Value value) { return value.is_int() ? Key(value.as_int()) : Key(value.as_string()); }
 
 ArrayRc array_flip(Array* array) {
-    ArrayRc result = array_for_keys(array);
-    for_each_element(array, [&](Key key, Value element) __attribute__((always_inline)) {
-        if (!is_key(element.deref())) return function_warning("Can only flip string and integer values, entry skipped");
-        replace(result.cell(as_key(element.deref())), key.to_value());
+    return with_keys_from(array, [&](auto& result) __attribute__((always_inline)) {
+        for_each_element(array, [&](Key key, Value element) __attribute__((always_inline)) {
+            if (!is_key(element.deref()))
+                return function_warning("Can only flip string and integer values, entry skipped");
+            result.set(as_key(element.deref()), key.to_value());
+        });
     });
-    return result;
 }
 
 ArrayRc array_count_values(Array* array) {

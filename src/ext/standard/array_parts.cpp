@@ -81,6 +81,30 @@ ArrayRc array_splice(ByReference array, int64_t offset, std::optional<int64_t> l
     return splice(array.array(), cut, ArrayStorage::list_elements(inserted));
 }
 
+/// The `count` elements from `position` on, going up or down. Unless it `keeps_ints`, int keys count up from zero.
+template <int step>
+ZOU_INLINE ArrayRc copy_run(const Array* array, Array::Position position, size_t count, bool keeps_ints) {
+    const auto visit_all = [&](auto visit) __attribute__((always_inline)) {
+        Array::Position at = position;
+        for (size_t left = count; left > 0; at += step)
+            if (const Value element = array->value_at(at); !element.is_undef())
+                --left, visit(array->key_at(at), decay(element));
+    };
+    // A run that starts like a list mostly stays one.
+    if (const Key first = array->key_at(position); first.is_int() && (!keeps_ints || first.as_int() == 0)) {
+        ArrayRc list = ArrayRc::list(count);
+        visit_all([&](Key key, Value element) {
+            keeps_ints || key.is_string() ? list.set(key, element) : void(list.append(element));
+        });
+        return list;
+    }
+    MapWriter map(count);
+    visit_all([&](Key key, Value element) __attribute__((always_inline)) {
+        map.add(keeps_ints || key.is_string() ? key : Key(map.next_index()), element);
+    });
+    return map.finish();
+}
+
 ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length, bool preserves_keys) {
     const Window part(array->size(), offset, length);
     if (part.size == 0) return {};
@@ -94,14 +118,7 @@ ArrayRc array_slice(Array* array, int64_t offset, std::optional<int64_t> length,
         position = array->seek(0);
         for (size_t i = 0; i < part.start; ++i) position = array->seek(position + 1);
     }
-    const Key first = array->key_at(position);
-    const bool is_list = first.is_int() && (!preserves_keys || first.as_int() == 0);
-    ArrayRc result = is_list ? ArrayRc::list(part.size) : ArrayRc::map(part.size);
-    for (size_t left = part.size; left > 0; ++position) {
-        const Value element = array->value_at(position);
-        if (!element.is_undef()) --left, add_distinct(result, array->key_at(position), element, preserves_keys);
-    }
-    return result;
+    return copy_run<1>(array, position, part.size, preserves_keys);
 }
 
 ArrayRc array_reverse(Array* array, bool preserves_keys) {
@@ -110,12 +127,8 @@ ArrayRc array_reverse(Array* array, bool preserves_keys) {
         for (Array::Position at = array->size(); at-- > 0;) list.append(decay(array->value_at(at)));
         return list.finish();
     }
-    ArrayRc result = preserves_keys && array->size() > 1 ? ArrayRc::map(array->size()) : array_shaped_like(array);
-    for (Array::Position at = array->end_position(); at-- > 0;) {
-        if (const Value element = array->value_at(at); !element.is_undef())
-            add_distinct(result, array->key_at(at), element, preserves_keys);
-    }
-    return result;
+    if (array->is_empty()) return {};
+    return copy_run<-1>(array, array->seek_before(array->end_position()), array->size(), preserves_keys);
 }
 
 ArrayRc array_pad(Array* array, int64_t length, Value value) {
@@ -162,12 +175,19 @@ ArrayRc array_merge(Arguments arrays) {
         return list.finish();
     }
     // Copying the first is cheaper than entering its keys again.
-    const bool starts_as_copy = arrays[0].as_array()->size() > total / 2 && is_fresh_form(arrays[0].as_array());
-    ArrayRc result = starts_as_copy ? ArrayRc(arrays[0].as_array()) : ArrayRc::map(total);
-    for (const Value array : arrays.subspan(starts_as_copy)) {
-        for_each_element(array.as_array(), [&](Key key, Value value) { add_renumbered(result, key, value); });
+    if (Array* first = arrays[0].as_array(); first->size() > total / 2 && is_fresh_form(first)) {
+        ArrayRc result = first;
+        for (const Value array : arrays.subspan(1))
+            for_each_element(array.as_array(), [&](Key key, Value value) { add_renumbered(result, key, value); });
+        return result;
     }
-    return result;
+    MapWriter map(total);
+    for (const Value array : arrays) {
+        for_each_element(array.as_array(), [&](Key key, Value value) __attribute__((always_inline)) {
+            key.is_string() ? map.set(key, decay(value)) : map.add(map.next_index(), decay(value));
+        });
+    }
+    return map.finish();
 }
 
 /// Guards a descent into an element, which can lead back only if it is a reference.

@@ -21,10 +21,14 @@ ArrayRc rearranged(const Array* array, const SortItems& items, Keys keys) {
     }
     bool is_list = true;
     for (size_t i = 0; is_list && i < items.size(); ++i) is_list = array->key_at(items[i].position) == Key(i);
-    ArrayRc result = is_list ? ArrayRc::list(items.size()) : ArrayRc::map(items.size());
-    for (const SortItem& item : items)
-        result.add(array->key_at(item.position)) = retained(decay(array->value_at(item.position)));
-    return result;
+    if (is_list) {
+        ListWriter list(items.size());
+        for (const SortItem& item : items) list.append(decay(array->value_at(item.position)));
+        return list.finish();
+    }
+    MapWriter map(items.size());
+    for (const SortItem& item : items) map.add(array->key_at(item.position), decay(array->value_at(item.position)));
+    return map.finish();
 }
 
 /// Sorts a snapshot, since comparing may run code that changes the variable.

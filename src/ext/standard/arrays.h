@@ -21,8 +21,8 @@ ZOU_INLINE void add_renumbered(ArrayRc& array, Key key, Value element) {
 }
 
 /// The same, for a key that the array cannot have yet.
-ZOU_INLINE void add_distinct(ArrayRc& array, Key key, Value element, bool keeps_ints = false) {
-    if (keeps_ints || key.is_string()) return void(array.add(key) = retained(decay(element)));
+ZOU_INLINE void add_distinct(ArrayRc& array, Key key, Value element) {
+    if (key.is_string()) return void(array.add(key) = retained(decay(element)));
     array.append(decay(element));
 }
 
