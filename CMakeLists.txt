@@ -6,7 +6,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ccache)
 
 # Not position independent: constant tables need no relocation at start-up, and machine code names globals directly.
-add_compile_options(-march=x86-64-v2 -fno-pie -fno-strict-aliasing -fno-math-errno -ffp-contract=off
+# The tuning that comes with x86-64-v2 rotates with `shld`, which is slow on most processors.
+add_compile_options(-march=x86-64-v2 -mtune=generic -fno-pie -fno-strict-aliasing -fno-math-errno -ffp-contract=off
                     -ffunction-sections -fdata-sections -Wall -Wextra -Werror -Wno-invalid-offsetof
                     -Wno-missing-field-initializers)
 add_link_options(-fuse-ld=lld -no-pie -static-libstdc++ -static-libgcc -Wl,--gc-sections -Wl,--build-id

@@ -1,5 +1,7 @@
 #include "base/permanent.h"
 
+#include "base/permanent_use.h"
+
 #include <cstdio>
 #include <cstdlib>
 #include <sys/mman.h>
@@ -34,6 +36,8 @@ std::byte* end = storage + small_start;
 }
 
 } // namespace
+
+size_t permanent_bytes_in_use() { return static_cast<size_t>(next - storage); }
 
 void* allocate_permanent(size_t bytes) {
     bytes = (bytes + 7) & ~size_t{7};

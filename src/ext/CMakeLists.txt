@@ -12,7 +12,3 @@ target_link_libraries(zou_ext PUBLIC -l:libxml2.a -l:liblzma.a -Wl,--wrap=ucnv_o
 file(GLOB_RECURSE xml_sources CONFIGURE_DEPENDS libxml/*.cpp dom/*.cpp simplexml/*.cpp xml/*.cpp xmlreader/*.cpp
      xmlwriter/*.cpp)
 set_source_files_properties(${xml_sources} PROPERTIES COMPILE_OPTIONS "-isystem/usr/include/libxml2")
-
-# The tuning of x86-64-v2 rotates with `shld`, which is slow on most processors.
-file(GLOB hashes hash/*.cpp)
-set_source_files_properties(${hashes} PROPERTIES COMPILE_OPTIONS -mtune=generic)

@@ -6,21 +6,10 @@
 
 namespace zou::jit {
 
-/// A request slot that held this when the code was made. Such a slot never changes within a request, so the code
-/// does not check it; each new request does, before it first enters the code.
-struct Assumption {
-    const void* address;
-    uint64_t expected;
-    uint8_t width;
-
-    bool holds() const;
-};
-
 struct Compilation {
     Function* function;
     const Instruction* start; ///< Null for the function's own entry.
     Entry entry = nullptr;
-    std::span<const Assumption> assumptions;
     uint32_t generation;    ///< The function's count of discards when this was made.
     uint32_t surprises = 0; ///< Likewise.
     bool has_guessed_wrong = false;

@@ -127,8 +127,6 @@ Entry complete_call(Frame* frame, const Instruction*& at, Value holder, Value re
 
 } // namespace
 
-bool Assumption::holds() const { return std::memcmp(address, &expected, width) == 0; }
-
 uint64_t rebuild_frames(Frame* root, Exit* exit, const std::byte* saved) noexcept {
     publish(root, *exit, saved);
     for (const Exit::Restore& restore : exit->restores())

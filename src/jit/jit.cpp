@@ -1,4 +1,4 @@
-// Compiling a function: build, simplify, generate. And keeping its code honest from one request to the next.
+// Compiling a function: build, simplify, generate.
 #include "jit/jit.h"
 
 #include "base/permanent.h"
@@ -8,7 +8,6 @@
 #include "runtime/errors.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
-#include "vm/handlers.h"
 #include "vm/tiering.h"
 
 #include <algorithm>
@@ -26,50 +25,6 @@ constexpr int most_attempts = 24;
 
 bool is_stressed = false;
 bool logs = false;
-
-/// The compilations that have assumptions, and have been checked in this request.
-[[clang::no_destroy]] constinit std::vector<Compilation*> checked;
-/// Those that the next request must check before it enters them.
-[[clang::no_destroy]] constinit std::vector<Compilation*> unchecked;
-
-/// Where the VM keeps the compilation's entry, or null if it has been discarded.
-Entry* place_of(const Compilation& compilation) {
-    Profile& profile = *compilation.function->code->profile;
-    if (compilation.generation != profile.discards) return nullptr;
-    if (!compilation.start) return &compilation.function->entry;
-    return &std::ranges::find(profile.side_entries, compilation.start, &Profile::SideEntry::at)->code;
-}
-
-void note_checked(Compilation* compilation);
-
-/// Stands in for machine code until the names that it relies on are bound as they were.
-template <bool is_side_entry> ZOU_VM_CALL Value check_and_enter(Frame* frame, const Instruction* at) {
-    const auto found = std::ranges::find_if(unchecked, [&](const Compilation* each) {
-        return each->function == frame->function && each->start == (is_side_entry ? at : nullptr) && place_of(*each);
-    });
-    Entry entry = is_side_entry ? at->handler.get() : start_interpreting;
-    if (Compilation* compilation = *found; std::ranges::all_of(compilation->assumptions, &Assumption::holds)) {
-        unchecked.erase(found);
-        note_checked(compilation);
-        entry = *place_of(*compilation) = compilation->entry;
-    }
-    [[clang::musttail]] return entry(frame, at);
-}
-
-void require_checks() {
-    for (Compilation* compilation : checked) {
-        Entry* place = place_of(*compilation);
-        if (!place) continue;
-        *place = compilation->start ? check_and_enter<true> : check_and_enter<false>;
-        unchecked.push_back(compilation);
-    }
-    checked.clear();
-}
-
-void note_checked(Compilation* compilation) {
-    if (checked.empty()) at_request_end(require_checks);
-    checked.push_back(compilation);
-}
 
 std::string name_of(const Function* function) {
     return function->is(modifier::top_level) ? std::string(function->def->unit->path.view())
@@ -98,8 +53,6 @@ Entry compile(Function* function, const Instruction* start) {
         log_event(function, start,
                   fmt::format("compiled: {} bytes, {} nodes, {} attempts", size, graph.nodes.size(), attempts));
     if (size == 0) return nullptr;
-    compilation->assumptions = copy_to_permanent(context.assumptions);
-    if (!context.assumptions.empty()) note_checked(compilation);
     return compilation->entry;
 }
 

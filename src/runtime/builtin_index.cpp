@@ -1,6 +1,7 @@
 // The declarations that the linker gathered, indexed by name on first use.
 #include "base/permanent.h"
 #include "runtime/builtin_registry.h"
+#include "runtime/exchange.h"
 
 extern "C" const zou::BuiltinTables __start_zou_builtins[], __stop_zou_builtins[];
 
@@ -65,7 +66,10 @@ std::span<const BuiltinTables> builtin_tables() { return {__start_zou_builtins, 
 
 const BuiltinFunction* find_function_declaration(std::string_view name) { return functions.find(name); }
 const BuiltinClass* find_class_declaration(std::string_view name) { return classes.find(name); }
-const BuiltinConstant* find_constant_declaration(std::string_view name) { return constants.find(name); }
+const BuiltinConstant* find_constant_declaration(std::string_view name) {
+    const BuiltinConstant* found = constants.find(name);
+    return found && found->compute && !is_offered_by_interface(name) ? nullptr : found;
+}
 
 std::string_view extension_of(const Function* function) {
     if (function->scope && function->scope->builtin) return extension_of(*function->scope->builtin);

@@ -3,6 +3,7 @@
 #include "runtime/error_links.h"
 #include "runtime/error_state.h"
 #include "runtime/exceptions.h"
+#include "runtime/exchange.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
 #include "runtime/system_log.h"
@@ -40,18 +41,33 @@ std::string escape_html(std::string_view text) {
 /// The latest message that has a link, and so is escaped already.
 [[clang::no_destroy]] std::string latest_markup;
 
+bool displays_errors() {
+    return setting_flag("display_errors") || setting_text("display_errors") == "stdout" ||
+           setting_text("display_errors") == "stderr";
+}
+
+/// A page that shows nothing of a fatal error must not pass for a good one.
+void fail_web_request(const LastError& error) {
+    web_exchange->fatal_error = fmt::format("{} in {} on line {}", error.message, error.file, error.line);
+    if (displays_errors() || output_start() || web_exchange->status != 200) return;
+    web_exchange->status = 500;
+    web_exchange->status_line = "HTTP/1.0 500 Internal Server Error";
+}
+
 void log_and_display(ErrorLevel level, const LastError& error) {
     const std::string_view label = label_of(level), message = error.message;
     const std::string trace =
         error.trace.is_array() ? "\nStack trace:\n" + trace_to_text(error.trace.as_array(), true) : "";
     const std::string where = fmt::format(" in {} on line {}{}", error.file, error.line, trace);
 
-    const bool displays_on_stderr = setting_text("display_errors") == "stderr" || setting_text("display_errors") == "2";
+    const bool names_stderr = setting_text("display_errors") == "stderr" || setting_text("display_errors") == "2";
+    const bool displays_on_stderr = names_stderr && !web_exchange;
     if (setting_flag("log_errors") && !(displays_on_stderr && setting_text("error_log").empty())) {
         write_to_error_log(fmt::format("PHP {}:  {}{}", label, message, where));
     }
     if (displays_on_stderr) return write_standard_error(fmt::format("{}: {}{}\n", label, message, where));
-    if (!setting_flag("display_errors") && setting_text("display_errors") != "stdout") return;
+    if (!displays_errors() || (web_exchange && web_exchange->is_starting && !setting_flag("display_startup_errors")))
+        return;
 
     if (setting_flag("xmlrpc_errors"))
         return write_output(
@@ -103,8 +119,12 @@ void write_to_error_log(std::string_view message) {
     std::strftime(stamp, sizeof stamp, "%d-%b-%Y %H:%M:%S UTC", std::gmtime(&now));
     const std::string path(setting_text("error_log"));
     if (path.empty() || !append_to_file(path.c_str(), fmt::format("[{}] {}\n", stamp, message))) {
-        write_standard_error(fmt::format("{}\n", message));
+        write_to_server_log(message);
     }
+}
+
+void write_to_server_log(std::string_view message) {
+    web_exchange ? web_exchange->log(message) : write_standard_error(fmt::format("{}\n", message));
 }
 
 void report_error(ErrorLevel level, SourcePosition position, std::string_view message, Owned trace) {
@@ -119,6 +139,7 @@ void report_error(ErrorLevel level, SourcePosition position, std::string_view me
     if (last.file != position.file) last.file = position.file;
     last.line = position.line;
     last.trace = std::move(trace);
+    if (web_exchange && (level & fatal_levels)) fail_web_request(last);
     if (is_shown) log_and_display(level, LastError(last));
 }
 

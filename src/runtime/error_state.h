@@ -46,6 +46,8 @@ inline constexpr RequestLocal<ErrorState> error_state;
 void report_error(ErrorLevel level, SourcePosition position, std::string_view message, Owned trace = {});
 /// Appends a line to the `error_log` file, or else to standard error.
 void write_to_error_log(std::string_view message);
+/// Standard error, or where the web server keeps messages.
+void write_to_server_log(std::string_view message);
 /// False, with `errno` set, if the file cannot be opened.
 bool append_to_file(const char* path, std::string_view text);
 

@@ -6,6 +6,7 @@
 #include "runtime/conversions.h"
 #include "runtime/error_state.h"
 #include "runtime/exceptions.h"
+#include "runtime/exchange.h"
 #include "runtime/fiber_lock.h"
 #include "runtime/object_store.h"
 #include "runtime/output.h"
@@ -139,11 +140,15 @@ void run_remaining_destructors() {
     }
 }
 
-void end_runtime_request() {
+void close_runtime_request() {
     attempt(end_output_buffers);
     attempt(close_all_resources);
     flush_output();
+    if (web_exchange) web_exchange->finish();
     restart_time_limit(0);
+}
+
+void end_runtime_request() {
     request.has_failed = true; // No PHP code runs from here on.
     object_store.close();
     clear_request_state();

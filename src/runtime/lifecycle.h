@@ -20,7 +20,9 @@ void abandon_destructors();
 void run_shutdown_functions();
 /// Runs the destructors of all objects that are still alive, oldest first, until one throws or exits.
 void run_remaining_destructors();
-/// Ends output, closes resources, runs the `at_request_end` clean-ups, clears the request table and drops the heap.
+/// Ends output, closes resources and completes the response.
+void close_runtime_request();
+/// Runs the `at_request_end` clean-ups, clears the request table and drops the heap.
 void end_runtime_request();
 
 /// For TICKS.

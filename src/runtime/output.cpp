@@ -2,8 +2,10 @@
 
 #include "runtime/builtin_errors.h"
 #include "runtime/conversions.h"
+#include "runtime/exchange.h"
 #include "runtime/lifecycle.h"
 #include "runtime/output_buffers.h"
+#include "runtime/settings.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -61,6 +63,22 @@ ZOU_COLD void note_start() {
     const SourcePosition position = current_position();
     start = new Start{std::string(position.file), position.line};
     at_request_end([] { delete std::exchange(start, nullptr); });
+    if (web_exchange) web_exchange->fix_head();
+}
+
+/// A script whose client has gone away ends, unless it has asked to go on.
+void end_if_newly_aborted(bool was_aborted) {
+    if (web_exchange->is_aborted && !was_aborted && !setting_flag("ignore_user_abort")) exit_script(0);
+}
+
+void write_to_client(std::string_view bytes) {
+    const bool was_aborted = web_exchange->is_aborted;
+    web_exchange->write(bytes);
+    static constinit uint32_t generation = 0;
+    static constinit bool flushes = false;
+    if (std::exchange(generation, settings.generation) != settings.generation) flushes = setting_flag("implicit_flush");
+    if (flushes) web_exchange->flush();
+    end_if_newly_aborted(was_aborted);
 }
 
 struct Stack {
@@ -114,7 +132,7 @@ void write_below(size_t level, std::string_view bytes) {
     while (level > 0 && (stack->buffers[level - 1]->flags & OutputBuffer::Disabled)) --level;
     if (level == 0) {
         if (!start && !bytes.empty()) note_start();
-        return write_standard_output(bytes);
+        return web_exchange ? write_to_client(bytes) : write_standard_output(bytes);
     }
     OutputBuffer& buffer = *stack->buffers[level - 1];
     buffer.content += bytes;
@@ -143,7 +161,19 @@ void write_standard_error(std::string_view bytes) {
     write_fully(STDERR_FILENO, bytes);
 }
 
-void flush_output() { write_fully(STDOUT_FILENO, {pending.bytes, std::exchange(pending.size, 0)}); }
+void flush_output() {
+    // PHP's development server holds nothing back, so a script there may count on being heard before it waits.
+    if (web_exchange && server_interface == ServerInterface::DevelopmentServer) web_exchange->flush();
+    write_fully(STDOUT_FILENO, {pending.bytes, std::exchange(pending.size, 0)});
+}
+
+void flush_to_client() {
+    if (!web_exchange) return flush_output();
+    if (!start) note_start();
+    const bool was_aborted = web_exchange->is_aborted;
+    web_exchange->flush();
+    end_if_newly_aborted(was_aborted);
+}
 
 bool ends_at_line_start() { return flush_output(), last_byte_written == '\n'; }
 
@@ -204,7 +234,7 @@ void end_output_buffers() {
             report_uncaught_exception();
         }
     }
-    finish_headers();
+    web_exchange && !start ? note_start() : finish_headers();
     flush_output();
 }
 

@@ -13,6 +13,8 @@ void write_output(std::string_view bytes);
 /// Hands what has left the script's buffers to the operating system. Call it before anything else can write to the
 /// same place, and before waiting.
 void flush_output();
+/// `flush()`, which in a web request sends the headers too.
+void flush_to_client();
 /// Writes past the script's buffers, as `php://stdout` does.
 void write_standard_output(std::string_view bytes);
 /// Writes to standard error, after flushing standard output.

@@ -1,6 +1,7 @@
 #include "runtime/request.h"
 
 #include "base/permanent.h"
+#include "runtime/request_table.h"
 
 #include <algorithm>
 #include <cstring>
@@ -33,6 +34,12 @@ void* allocate_request_bytes(size_t bytes) {
         newest_block = new (allocate_permanent(sizeof(TableBlock) + capacity)) TableBlock{newest_block, 0, capacity};
     }
     return newest_block->slots() + std::exchange(newest_block->used, newest_block->used + bytes);
+}
+
+bool is_request_slot(const void* address) {
+    for (TableBlock* block = newest_block; block; block = block->previous)
+        if (address >= block->slots() && address < block->slots() + block->used) return true;
+    return false;
 }
 
 void at_request_end(void (*cleanup)()) { cleanups.push_back(cleanup); }

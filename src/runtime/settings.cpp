@@ -7,10 +7,12 @@
 #include "runtime/disabled_functions.h"
 #include "runtime/frame.h"
 #include "runtime/lifecycle.h"
+#include "runtime/setting_overrides.h"
 #include "runtime/setting_strings.h"
 #include "value/array.h"
 
 #include <algorithm>
+#include <bitset>
 #include <charconv>
 #include <map>
 #include <vector>
@@ -69,6 +71,10 @@ consteval size_t number_for(std::string_view name) {
 using Changes = std::array<Rc<String>, setting_count>;
 constinit Changes* changed_values = nullptr;
 
+constinit std::bitset<setting_count> locked_for_process, locked;
+
+int access_to(const Setting& setting) { return locked[number_of(setting)] ? System : setting.access; }
+
 constexpr size_t place_of(std::string_view name) {
     return name.empty() ? 0
                         : name.size() * 47 + name[0] * size_t{131} + name[name.size() / 2] * size_t{7} +
@@ -122,7 +128,7 @@ String* string_of(const Setting& setting) {
 }
 
 ZOU_INLINE SettingState state_of(const Setting& setting) {
-    return {setting.name, setting.extension, value_of(setting), initial_value_of(setting), setting.access};
+    return {setting.name, setting.extension, value_of(setting), initial_value_of(setting), access_to(setting)};
 }
 
 int64_t leading_int(std::string_view text) {
@@ -234,9 +240,7 @@ void undo_changes() {
     delete changed;
 }
 
-bool change(const Setting& setting, Rc<String> value) {
-    if (!(setting.access & Script) || !accepts(setting, value->view()) || !extension_accepts(setting, value->view()))
-        return false;
+void put(const Setting& setting, Rc<String> value) {
     const size_t number = number_of(setting);
     if (number == number_for("memory_limit")) value = String::make(within_max_memory_limit(value->view()));
     if (!changed_values) {
@@ -246,6 +250,13 @@ bool change(const Setting& setting, Rc<String> value) {
     (*changed_values)[number] = std::move(value);
     propagate(setting);
     if (number == number_for("max_execution_time")) restart_time_limit(setting_number(setting.name));
+}
+
+bool change(const Setting& setting, Rc<String> value, int access = Script) {
+    if (!(access_to(setting) & access) || !accepts(setting, value->view()) ||
+        !extension_accepts(setting, value->view()))
+        return false;
+    put(setting, std::move(value));
     return true;
 }
 
@@ -293,6 +304,21 @@ bool change_setting(std::string_view name, std::string_view value) {
     return setting && change(*setting, String::make(value));
 }
 
+bool override_setting(std::string_view name, std::string_view value, Authority authority) {
+    const Setting* setting = find_declared(name);
+    if (!setting) return false;
+    if (authority != Authority::Administrator)
+        return change(*setting, String::make(value), authority == Authority::Pool ? Script | Directory : Directory);
+    if (!extension_accepts(*setting, value)) return false;
+    put(*setting, String::make(value));
+    locked.set(number_of(*setting));
+    return true;
+}
+
+void lock_setting(std::string_view name) {
+    if (const Setting* setting = find_declared(name)) locked_for_process.set(number_of(*setting));
+}
+
 String* setting_string(String* name) {
     const Setting* setting = find_declared(name);
     return setting ? string_of(*setting) : nullptr;
@@ -307,7 +333,8 @@ Rc<String> exchange_setting(String* name, String* value) {
 
 void restore_setting(std::string_view name) {
     const Setting* setting = changed_values && name != "open_basedir" ? find_declared(name) : nullptr;
-    if (setting && std::exchange((*changed_values)[number_of(*setting)], nullptr)) propagate(*setting);
+    if (setting && (access_to(*setting) & Script) && std::exchange((*changed_values)[number_of(*setting)], nullptr))
+        propagate(*setting);
 }
 
 void report_deprecated_settings() {
@@ -334,6 +361,7 @@ void report_deprecated_settings() {
 }
 
 void apply_settings() {
+    locked = locked_for_process;
     propagate(all_settings[number_for("memory_limit")]);
     propagate(all_settings[number_for("error_reporting")]);
 }

@@ -1,10 +1,12 @@
 // The names of functions and classes. Each name that the program mentions or declares has a request slot.
 #include "runtime/symbols.h"
 
+#include "base/permanent.h"
 #include "runtime/autoload.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/disabled_functions.h"
 #include "runtime/errors.h"
+#include "runtime/exchange.h"
 #include "runtime/linker/linker.h"
 #include "runtime/lower_name.h"
 #include "runtime/name_lookup.h"
@@ -40,10 +42,17 @@ template <class T> T* find_slotless(std::string_view lower_name) {
     return nullptr;
 }
 
+bool names_builtin(const NameTable<Class*>&, std::string_view lower_name) { return find_class_declaration(lower_name); }
+bool names_builtin(const NameTable<Function*>&, std::string_view lower_name) {
+    return find_function_declaration(lower_name) && !is_disabled_function(lower_name);
+}
+
+/// The name of a built-in means the same in every request, so its slot is not cleared.
 template <class T> T** slot_in(NameTable<T*>& slots, std::string_view lower_name) {
     T** slot = slots.find(lower_name);
     if (slot) return slot;
-    slots.set(intern(lower_name), slot = allocate_request_slots<T*>());
+    slot = names_builtin(slots, lower_name) ? make_permanent<T*>() : allocate_request_slots<T*>();
+    slots.set(intern(lower_name), slot);
     *slot = find_slotless<T>(lower_name);
     return slot;
 }
@@ -111,6 +120,7 @@ Function** function_slot(std::string_view name) { return slot_in(function_slots,
 Class** class_slot(std::string_view name) { return slot_in(class_slots, LowerName(name)); }
 
 bool is_disabled_function(std::string_view lower_name) {
+    if (!is_offered_by_interface(lower_name)) return true;
     return is_listed_as_disabled(lower_name) && lower_name != "exit" && lower_name != "die";
 }
 

@@ -1,5 +1,5 @@
 get_property(layers GLOBAL PROPERTY ZOU_LAYERS)
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(zou ${sources})
 target_link_libraries(zou PRIVATE ${layers})
 target_compile_definitions(zou PRIVATE ZOU_VERSION="${PROJECT_VERSION}")

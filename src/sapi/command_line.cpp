@@ -9,6 +9,8 @@ constexpr std::string_view usage = R"(Usage: zou [options] [-f] <file> [--] [arg
    zou [options] -r <code> [--] [args...]
    zou [options] [-B <begin_code>] -R <code> [-E <end_code>] [--] [args...]
    zou [options] [-B <begin_code>] -F <file> [-E <end_code>] [--] [args...]
+   zou [options] -S <addr>:<port> [-t docroot] [router]
+   zou [options] --fpm [-y <file>] [-t] [-D | -F [-O]] [-R] [-p <dir>] [-g <file>]
    zou [options] -- [args...]
    zou [options] -a
 
@@ -27,6 +29,8 @@ constexpr std::string_view usage = R"(Usage: zou [options] [-f] <file> [--] [arg
   -F <file>        Parse and execute <file> for every input line
   -E <end_code>    Run PHP <end_code> after processing all input lines
   -H               Hide any passed arguments from external tools.
+  -S <addr>:<port> Run with built-in web server.
+  -t <docroot>     Specify document root <docroot> for built-in web server.
   -s               Output HTML syntax highlighted source.
   -v               Version number
   -w               Output source with stripped comments and whitespace.
@@ -42,6 +46,15 @@ constexpr std::string_view usage = R"(Usage: zou [options] [-f] <file> [--] [arg
   --re <name>      Show information about extension <name>.
   --rz <name>      Show information about Zend extension <name>.
   --ri <name>      Show configuration for extension <name>.
+
+  --fpm            Run as a FastCGI server, with these options of php-fpm's:
+  -y <file>        Read the pools from this file
+  -t               Test the configuration, and exit
+  -D, -F           Run in the background, or in the foreground
+  -O               In the foreground, log to standard error
+  -R               Allow a pool to run as root
+  -p <dir>         Where the configuration's relative paths start
+  -g <file>        Write the master's process id here
 
   --dump=<stage>     Show what a stage makes of <file>: tokens, ast, opcodes,
                      optimized, passes, cfg, ssa, callgraph, handlers, or after
@@ -77,6 +90,7 @@ enum LongOption : int {
     opcodes_option,
     trace_option,
     profile_option,
+    fpm_option,
 };
 
 constexpr option long_options[] = {
@@ -103,6 +117,8 @@ constexpr option long_options[] = {
     {"syntax-highlight", no_argument, nullptr, 's'},
     {"syntax-highlighting", no_argument, nullptr, 's'},
     {"strip", no_argument, nullptr, 'w'},
+    {"server", required_argument, nullptr, 'S'},
+    {"docroot", required_argument, nullptr, 't'},
     {"ini", optional_argument, nullptr, ini_option},
     {"rf", required_argument, nullptr, rf_option},
     {"rfunction", required_argument, nullptr, rf_option},
@@ -122,6 +138,7 @@ constexpr option long_options[] = {
     {"opcodes", no_argument, nullptr, opcodes_option},
     {"trace", no_argument, nullptr, trace_option},
     {"profile", optional_argument, nullptr, profile_option},
+    {"fpm", no_argument, nullptr, fpm_option},
     {},
 };
 
@@ -165,15 +182,64 @@ bool has_own_option_after_file(std::span<char* const> rest) {
     return word.starts_with("--function") || word.starts_with("--format") || word == "--no-run";
 }
 
+/// The options that every interface has. False for another.
+bool read_configuration_option(CommandLine& line, int letter) {
+    if (letter == 'c') line.ini_path = optarg;
+    if (letter == 'n') line.ignores_ini_files = true;
+    if (letter == 'd') line.definitions.emplace_back(optarg);
+    return letter == 'c' || letter == 'n' || letter == 'd';
+}
+
+/// Some letters mean something else to php-fpm than to php.
+CommandLine parse_fpm_options(std::span<char* const> words) {
+    constexpr option names[] = {{"fpm", no_argument, nullptr, 'e'},
+                                {"php-ini", required_argument, nullptr, 'c'},
+                                {"no-php-ini", no_argument, nullptr, 'n'},
+                                {"define", required_argument, nullptr, 'd'},
+                                {"fpm-config", required_argument, nullptr, 'y'},
+                                {"prefix", required_argument, nullptr, 'p'},
+                                {"pid", required_argument, nullptr, 'g'},
+                                {"test", no_argument, nullptr, 't'},
+                                {"daemonize", no_argument, nullptr, 'D'},
+                                {"nodaemonize", no_argument, nullptr, 'F'},
+                                {"force-stderr", no_argument, nullptr, 'O'},
+                                {"allow-to-run-as-root", no_argument, nullptr, 'R'},
+                                {}};
+    CommandLine line{.words = words, .action = Action::ServeFastCgi};
+    optind = 0;
+    for (int index = 1, letter; (letter = getopt_long(static_cast<int>(words.size()), words.data(),
+                                                      "+:c:nd:y:p:g:tDFORe", names, nullptr)) != -1;
+         index = optind) {
+        switch (letter) {
+        case 'y': line.fpm.file = optarg; break;
+        case 'p': line.fpm.prefix = optarg; break;
+        case 'g': line.fpm.pid_file = optarg; break;
+        case 't': line.fpm.only_tests = true; break;
+        case 'D':
+        case 'F': line.fpm.daemonizes = letter == 'D'; break;
+        case 'O': line.fpm.logs_to_stderr = true; break;
+        case 'R': line.fpm.allows_root = true; break;
+        case 'e': break;
+        default:
+            if (read_configuration_option(line, letter)) break;
+            return {.action = Action::ShowHelp, .error = describe_bad_option(words, index, letter == ':')};
+        }
+    }
+    if (static_cast<size_t>(optind) < words.size())
+        line.error = "--fpm runs no script of its own. Name its configuration with -y.";
+    return line;
+}
+
 } // namespace
 
 CommandLine parse_command_line(std::span<char* const> words) {
-    CommandLine line;
+    CommandLine line{.words = words};
     std::optional<Action> inspection;
     const auto count = static_cast<int>(words.size());
     while (true) {
         const int index = optind;
-        const int letter = getopt_long(count, words.data(), "+:c:nd:f:hlmr:vqCaeiswB:R:F:E:H", long_options, nullptr);
+        const int letter =
+            getopt_long(count, words.data(), "+:c:nd:f:hlmr:vqCaeiswB:R:F:E:HS:t:", long_options, nullptr);
         if (letter == -1 && inspection && !line.script &&
             has_own_option_after_file(words.subspan(static_cast<size_t>(optind))) && optind == index) {
             line.script = words[static_cast<size_t>(optind++)];
@@ -181,9 +247,13 @@ CommandLine parse_command_line(std::span<char* const> words) {
         }
         if (letter == -1) break;
         switch (letter) {
-        case 'c': line.ini_path = optarg; break;
-        case 'n': line.ignores_ini_files = true; break;
-        case 'd': line.definitions.emplace_back(optarg); break;
+        case fpm_option: return parse_fpm_options(words);
+        case 'S':
+            choose(line, Action::Serve);
+            line.subject = optarg;
+            break;
+        case 't': line.document_root = optarg; break;
+        case 'q': line.is_quiet = true; break;
         case 'f':
             if (line.action == Action::RunCode || line.action == Action::ProcessLines) line.error = conflict;
             set_once(line, line.script, "-f");
@@ -235,9 +305,9 @@ CommandLine parse_command_line(std::span<char* const> words) {
         case trace_option: line.traces = true; break;
         case profile_option: line.profile = optarg ? optarg : ""; break;
         case 'e': break; // No debugger is there to use the extended information.
-        case 'q':
-        case 'C': break; // They matter only to CGI.
+        case 'C': break; // It matters only to CGI.
         default:
+            if (read_configuration_option(line, letter)) break;
             line.action = Action::ShowHelp;
             line.error = describe_bad_option(words, index, letter == ':');
             return line;

@@ -28,7 +28,17 @@ struct CommandLine {
         ShowInformation,
         ShowExtension,
         Reflect,
+        Serve,
+        ServeFastCgi,
     };
+
+    struct Fpm {
+        std::string file, prefix, pid_file;
+        std::optional<bool> daemonizes;
+        bool only_tests = false, allows_root = false, logs_to_stderr = false;
+    };
+
+    std::span<char* const> words; ///< All, with a null after them.
 
     Action action = Action::RunFile;
     std::optional<std::string_view> script; ///< The file, or with `RunCode` the code. Standard input if absent.
@@ -40,8 +50,12 @@ struct CommandLine {
 
     /// Of `ProcessLines`, which runs `script` for each line in the place of `code_for_lines`.
     std::optional<std::string_view> begin_code, code_for_lines, end_code;
-    std::string_view subject;   ///< The name that `Reflect` or `ShowExtension` is asked about.
+    std::string_view subject; ///< The name that `Reflect` or `ShowExtension` is asked about, or the address of `Serve`.
     std::string_view reflector; ///< The class that describes it.
+
+    std::string_view document_root = ".";
+    bool is_quiet = false;
+    Fpm fpm;
 
     std::string_view stage; ///< Of `Dump`.
     std::optional<std::string_view> function, format;

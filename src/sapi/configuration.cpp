@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "ext/standard/ini_files.h"
+#include "runtime/exchange.h"
 #include "runtime/include_path.h"
 #include "runtime/settings.h"
 #include "vm/request.h"
@@ -28,7 +29,8 @@ constexpr CommandLineSetting command_line_settings[] = {
 };
 
 std::optional<std::string> ini_file_at(const std::string& place) {
-    for (const char* suffix : {"", "/php-cli.ini", "/php.ini"}) {
+    const std::string own_name = fmt::format("/php-{}.ini", server_interface_name());
+    for (const char* suffix : {"", own_name.c_str(), "/php.ini"}) {
         struct stat status;
         char resolved[PATH_MAX];
         const std::string path = place + suffix;
@@ -41,24 +43,9 @@ std::optional<std::string> ini_file_at(const std::string& place) {
     return std::nullopt;
 }
 
-/// The parent of the folder that holds the executable; the root for one in /usr/bin.
-std::string installation_prefix() {
-    char path[PATH_MAX];
-    std::string_view prefix(path,
-                            static_cast<size_t>(std::max<ssize_t>(readlink("/proc/self/exe", path, sizeof path), 0)));
-    for (int level = 0; level < 2; ++level) prefix = prefix.substr(0, prefix.rfind('/'));
-    return std::string(prefix == "/usr" ? "" : prefix);
-}
-
 void configure_from(const std::string& text, std::string_view path) {
-    std::vector<std::pair<std::string, std::string>> entries;
-    run_request([&] {
-        const Owned parsed = parse_ini(text, path, false, IniMode::Normal);
-        if (!parsed.is_array()) return;
-        for (const auto [name, value] : *parsed.as_array())
-            if (name.is_string() && value.is_string())
-                entries.emplace_back(name.as_string()->view(), value.as_string()->view());
-    });
+    IniEntries entries;
+    run_request([&] { entries = entries_of_ini(text, path); });
     for (const auto& [name, value] : entries) configure_setting(name, value);
 }
 
@@ -72,8 +59,6 @@ void define(std::string_view definition) {
         return configure_from(std::string(definition) + "\n", "Unknown");
     configure_setting(definition.substr(0, equals), value);
 }
-
-std::string default_ini_folder() { return installation_prefix() + "/etc/zou"; }
 
 std::optional<std::string> find_ini_file(const CommandLine& line) {
     if (line.ini_path) return ini_file_at(std::string(*line.ini_path));
@@ -113,6 +98,26 @@ std::vector<std::string> further_ini_files(std::string_view folders) {
 
 } // namespace
 
+std::string installation_prefix() {
+    char path[PATH_MAX];
+    std::string_view prefix(path,
+                            static_cast<size_t>(std::max<ssize_t>(readlink("/proc/self/exe", path, sizeof path), 0)));
+    for (int level = 0; level < 2; ++level) prefix = prefix.substr(0, prefix.rfind('/'));
+    return std::string(prefix == "/usr" ? "" : prefix);
+}
+
+std::string default_ini_folder() { return installation_prefix() + "/etc/zou"; }
+
+IniEntries entries_of_ini(const std::string& text, std::string_view path) {
+    IniEntries entries;
+    const Owned parsed = parse_ini(text, path, false, IniMode::Normal);
+    if (!parsed.is_array()) return entries;
+    for (const auto [name, value] : *parsed.as_array())
+        if (name.is_string() && value.is_string())
+            entries.emplace_back(name.as_string()->view(), value.as_string()->view());
+    return entries;
+}
+
 std::string describe_ini_files(const CommandLine& line) {
     const std::optional<std::string> file = find_ini_file(line);
     return fmt::format("Configuration File (php.ini) Path: \"{}\"\n"
@@ -145,6 +150,10 @@ std::string describe_changed_settings() {
 }
 
 void configure(const CommandLine& line) {
+    const bool is_web = server_interface != ServerInterface::CommandLine;
+    if (is_web)
+        for (const CommandLineSetting& setting : command_line_settings)
+            configure_setting(setting.name, setting.usual_value);
     const std::optional<std::string> path = find_ini_file(line);
     if (path) {
         configure_from(read_file(*path).value_or(""), *path);
@@ -156,7 +165,7 @@ void configure(const CommandLine& line) {
         (scanned_ini.files += scanned_ini.files.empty() ? "" : ",\n") += further;
     }
     if (!scanned_ini.files.empty()) scanned_ini.files += '\n';
-    if (path || !scanned_ini.files.empty())
+    if (!is_web && (path || !scanned_ini.files.empty()))
         for (const CommandLineSetting& setting : command_line_settings) configure_setting(setting.name, setting.value);
     for (const std::string_view definition : line.definitions) define(definition);
 }

@@ -5,6 +5,15 @@
 
 namespace zou::sapi {
 
+using IniEntries = std::vector<std::pair<std::string, std::string>>;
+
+/// The parent of the folder that holds the executable; the root for one in /usr/bin.
+std::string installation_prefix();
+std::string default_ini_folder();
+
+/// Only within a request.
+IniEntries entries_of_ini(const std::string& text, std::string_view path);
+
 /// What `--ini` prints.
 std::string describe_ini_files(const CommandLine& line);
 /// What `--ini=diff` prints.

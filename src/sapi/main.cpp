@@ -5,10 +5,12 @@
 #include "inspect/opcode_reference.h"
 #include "inspect/trace.h"
 #include "jit/jit.h"
+#include "runtime/exchange.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
 #include "sapi/configuration.h"
+#include "sapi/fpm/master.h"
 #include "sapi/input_lines.h"
 #include "sapi/inspection.h"
 #include "sapi/process_title.h"
@@ -17,8 +19,10 @@
 #include "sapi/script.h"
 #include "sapi/shell.h"
 #include "sapi/superglobals.h"
+#include "sapi/web/development_server.h"
 #include "vm/loader.h"
 #include "vm/request.h"
+#include "vm/tiering.h"
 
 #include <algorithm>
 #include <csignal>
@@ -96,9 +100,13 @@ int run(const CommandLine& line) {
         return 1;
     }
     if (line.hides_arguments) hide_arguments();
+    if (line.action == Action::Serve) server_interface = ServerInterface::DevelopmentServer;
+    if (line.action == Action::ServeFastCgi) server_interface = ServerInterface::FastCgi;
+    jit_hooks.outlives_request = server_interface != ServerInterface::CommandLine;
     configure(line);
     show_units_if_configured();
-    line.traces ? inspect::start_tracing() : jit::install();
+    // Each pool has settings of its own.
+    if (line.action != Action::ServeFastCgi) line.traces ? inspect::start_tracing() : jit::install();
 
     switch (line.action) {
     case Action::RunFile:
@@ -110,6 +118,8 @@ int run(const CommandLine& line) {
     case Action::ShowInformation: return show_information(line);
     case Action::ShowExtension: return show_extension(line.subject);
     case Action::Reflect: return show_reflection(line);
+    case Action::Serve: return run_development_server(line);
+    case Action::ServeFastCgi: return fpm::run_master(line);
     case Action::Lint: return lint(line);
     case Action::Dump:
     case Action::Explore: return inspect_script(line);

@@ -53,6 +53,7 @@ std::span<char* const> copy_arguments(int count, char** words) {
     return {copied_words, original_words.size()};
 }
 
+void show_title(const char* text) { show(text); }
 void hide_arguments() { show(copied_words[0]); }
 
 } // namespace zou::sapi

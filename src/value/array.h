@@ -266,7 +266,6 @@ private:
     }
     void copy();
     void unpack();
-    Owned exchange_inline(Key key, Owned value);
     bool append_slowly(Owned value);
     Value* append_cell_slowly();
 };

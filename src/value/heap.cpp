@@ -33,6 +33,9 @@ struct LargeHeader {
 
 constinit LargeHeader large_blocks{&large_blocks, &large_blocks, 0, 0};
 [[clang::no_destroy]] constinit std::vector<std::byte*> chunks;
+/// Kept from earlier requests, so that the next one takes no page faults.
+[[clang::no_destroy]] constinit std::vector<std::byte*> spare_chunks;
+constexpr size_t max_spare_chunks = (size_t{32} << 20) / chunk_size;
 [[clang::no_destroy]] constinit std::vector<std::byte*> reference_pages;
 std::byte* uncarved = nullptr;
 std::byte* chunk_end = nullptr;
@@ -78,9 +81,19 @@ std::byte* first_chunk() {
     return chunk;
 }
 
+std::byte* further_chunk() {
+    if (spare_chunks.empty()) {
+        std::byte* const chunk = map_memory(chunk_size);
+        madvise(chunk, chunk_size, MADV_HUGEPAGE);
+        return chunk;
+    }
+    std::byte* const chunk = spare_chunks.back();
+    spare_chunks.pop_back();
+    return chunk;
+}
+
 void add_chunk(size_t requested) {
-    uncarved = chunks.empty() ? first_chunk() : map_memory(chunk_size);
-    if (!chunks.empty()) madvise(uncarved, chunk_size, MADV_HUGEPAGE);
+    uncarved = chunks.empty() ? first_chunk() : further_chunk();
     chunk_end = uncarved + chunk_size;
     chunks.push_back(uncarved);
     account(chunk_size, requested);
@@ -184,7 +197,12 @@ void for_each_reference_block(FunctionRef<void(void*)> visit) {
 
 void reset() {
     while (large_blocks.next != &large_blocks) free_large(large_blocks.next + 1);
-    for (size_t i = 1; i < chunks.size(); ++i) munmap(chunks[i], chunk_size);
+    for (; chunks.size() > 1; chunks.pop_back()) {
+        if (spare_chunks.size() < max_spare_chunks)
+            spare_chunks.push_back(chunks.back());
+        else
+            munmap(chunks.back(), chunk_size);
+    }
     chunks.clear();
     reference_pages.clear();
     std::fill(std::begin(free_lists), std::end(free_lists), nullptr);

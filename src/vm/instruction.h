@@ -38,6 +38,14 @@ struct MemberCache {
     }
 };
 
+/// The two things that an unqualified name of a function may mean in a namespace. Null until the site first runs.
+struct NamespacedName {
+    LowPointer<Function*> qualified, global;
+
+    /// What a site means for the rest of the request, if it has to choose now. It may be null.
+    Function* bind() const { return !qualified ? nullptr : *qualified ? *qualified : *global; }
+};
+
 /// The `extended` field of DO_FCALL and its kin, and of the SEND opcodes.
 namespace call_flag {
 constexpr uint32_t has_holder = 1;
@@ -74,6 +82,9 @@ template <class T> Operand address_operand(T* address) {
 ZOU_INLINE Value& literal_at(Operand operand) { return *reinterpret_cast<Value*>(uintptr_t{operand}); }
 ZOU_INLINE const ClassOperand& class_operand_at(Operand operand) {
     return *reinterpret_cast<const ClassOperand*>(uintptr_t{operand});
+}
+ZOU_INLINE NamespacedName& namespaced_name_at(const Instruction* at) {
+    return *reinterpret_cast<NamespacedName*>(uintptr_t{at->op1});
 }
 ZOU_INLINE const Instruction* instruction_at(Operand operand) {
     return reinterpret_cast<const Instruction*>(uintptr_t{operand});

@@ -7,6 +7,7 @@
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
 #include "vm/handlers.h"
+#include "vm/known_files.h"
 #include "vm/request.h"
 #include "vm/stack.h"
 #include "vm/tiering.h"
@@ -62,13 +63,14 @@ Owned give_up(std::string_view name, Inclusion inclusion) {
     return false;
 }
 
-/// Nothing after a warning. `path` is what `name` was resolved to, if anything.
-std::optional<std::string> read_plain_file(std::string_view name, const std::optional<std::string>& path,
-                                           Inclusion inclusion) {
-    errno = ENOENT;
-    std::optional<std::string> source = path && may_use_path(*path) ? read_file(*path) : std::nullopt;
-    if (!source) warning("{}({}): Failed to open stream: {}", keyword_of(inclusion), name, std::strerror(errno));
-    return source;
+CompileSettings compile_settings(SourceKind kind) {
+    return {kind == SourceKind::Code, kind != SourceKind::Code, setting_flag("short_open_tag"),
+            settings.assertions >= 0};
+}
+
+void raise_diagnostics(const Unit& unit) {
+    for (const DiagnosticDef& diagnostic : unit.diagnostics)
+        raise_at(static_cast<ErrorLevel>(diagnostic.level), {unit.path, diagnostic.line}, diagnostic.message);
 }
 
 /// False if it was included already.
@@ -88,9 +90,9 @@ std::string_view running_inclusion() {
 }
 
 // The profiler knows it by its address.
-[[gnu::noinline]] const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind) {
-    CompileSettings options{kind == SourceKind::Code, kind != SourceKind::Code, setting_flag("short_open_tag"),
-                            settings.assertions >= 0};
+[[gnu::noinline]] const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind,
+                                             bool is_stamped) {
+    CompileSettings options = compile_settings(kind);
     TranscodedScript transcoded;
     if (setting_flag("zend.multibyte")) {
         using enum CompileSettings::Transcoding;
@@ -101,11 +103,22 @@ std::string_view running_inclusion() {
     }
     // Code in strings may be secret, and is often used once. Without a folder in the path `__DIR__` is the working one.
     const bool uses_disk = kind != SourceKind::Code && !transcoded.source && path.find('/') != path.npos;
-    const CompileResult result = find_or_compile(source, path, options, uses_disk);
-    for (const DiagnosticDef& diagnostic : result.unit->diagnostics)
-        raise_at(static_cast<ErrorLevel>(diagnostic.level), {result.unit->path, diagnostic.line}, diagnostic.message);
+    const auto [result, versions] = find_or_compile(source, path, options, uses_disk);
+    if (is_stamped && uses_disk && versions) remember_file(std::string(path), options, versions);
+    raise_diagnostics(*result.unit);
     if (result.failure) raise_failure(*result.failure, result.unit->path);
     return *result.unit;
+}
+
+const Unit* load_file(const std::string& path, SourceKind kind, FunctionRef<void()> on_found) {
+    if (!may_use_path(path)) return nullptr;
+    if (remembers_files()) {
+        if (const Unit* unit = recall_file(path, compile_settings(kind)))
+            return on_found(), raise_diagnostics(*unit), unit;
+        stamp_file(path);
+    }
+    const std::optional<std::string> source = read_file(path);
+    return source ? (on_found(), &compile_source(*source, path, kind, remembers_files())) : nullptr;
 }
 
 void declare_hoisted(const Unit& unit) {
@@ -129,24 +142,25 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
         return give_up(name->data(), inclusion);
     }
     std::optional<std::string> path = resolve_include_path(name->view());
-    std::optional<std::string> source;
+    const Unit* unit = nullptr;
     Rc<Resource> stream;
     if (needs_wrapper(path ? *path : name->view())) {
         stream = open_through_wrapper(path ? *path : path.emplace(name->view()));
         if (stream && once && !note_as_included(*path)) return true;
-        if (stream) source = read_included_stream(stream);
+        if (const std::optional<std::string> source = stream ? read_included_stream(stream) : std::nullopt)
+            unit = &compile_source(*source, *path, SourceKind::IncludedFile);
     } else {
         if (once && path && included_paths()->contains(String::make(*path))) return true;
-        source = read_plain_file(name->view(), path, inclusion);
-        if (source && once) note_as_included(*path);
+        errno = ENOENT;
+        if (path) unit = load_file(*path, SourceKind::IncludedFile, [&] { once&& note_as_included(*path); });
+        if (!unit)
+            warning("{}({}): Failed to open stream: {}", keyword_of(inclusion), name->view(), std::strerror(errno));
     }
-    if (!source) return give_up(name->view(), inclusion);
-    const Unit& unit = compile_source(*source, *path, SourceKind::IncludedFile);
+    if (!unit) return give_up(name->view(), inclusion);
     if (!once) note_as_included(*path);
-    source.reset();
     stream = nullptr;
     check_pending_exception();
-    return run_unit(unit, surroundings);
+    return run_unit(*unit, surroundings);
 }
 
 Owned run_eval(String* code, const Surroundings& surroundings) {

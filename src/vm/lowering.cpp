@@ -176,7 +176,10 @@ private:
         case INIT_FCALL:
         case INIT_FCALL_BY_NAME: out.cache = address_operand(function_slot(body_.text(op.op2))); return;
         case JMP_FRAMELESS: out.cache = address_operand(function_slot(body_.text(op.op1))); return;
-        case INIT_NS_FCALL_BY_NAME: out.cache = address_operand(allocate_request_slots<Function*>()); return;
+        case INIT_NS_FCALL_BY_NAME:
+            out.op1 = address_operand(make_permanent<NamespacedName>());
+            out.cache = address_operand(allocate_request_slots<Function*>());
+            return;
         case FETCH_CONSTANT: out.cache = address_operand(allocate_request_slots<Value>()); return;
         case JMP:
         case JMPZ:

@@ -50,7 +50,8 @@ struct Profile {
 
     std::span<Feedback> feedback;
     std::vector<SideEntry> side_entries;
-    uint32_t discards = 0;  ///< How often machine code was thrown away.
+    uint32_t discards = 0; ///< How often machine code was thrown away.
+    bool is_postponed = false;
     uint32_t surprises = 0; ///< How often that was for a wrong guess, not just for code that had not run yet.
 };
 

@@ -2,6 +2,7 @@
 
 #include "runtime/lifecycle.h"
 #include "vm/stack.h"
+#include "vm/tiering.h"
 #include "vm/variable_table.h"
 
 namespace zou {
@@ -26,6 +27,8 @@ void serve(void* body) {
     destroy_global_objects();
     run_remaining_destructors();
     const int status = request.exit_status;
+    close_runtime_request();
+    compile_postponed_functions();
     end_runtime_request();
     request.exit_status = request.exit_status ? request.exit_status : status;
 }

@@ -4,6 +4,8 @@
 #include "base/function_ref.h"
 #include "bytecode/unit.h"
 
+#include <string>
+
 namespace zou {
 
 /// Runs one request, on a stack of its own, from start-up through `body` to shutdown, and returns the exit status.
@@ -13,7 +15,10 @@ int run_request(FunctionRef<void()> body);
 enum class SourceKind : uint8_t { MainFile, IncludedFile, Code };
 
 /// Compiles under the current settings and raises the diagnostics. A failure is thrown, or is fatal, as in PHP.
-const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind);
+const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind, bool is_stamped = false);
+/// The same for a plain file by its real path, with `on_found` before any diagnostic. Null, with `errno` set, if it
+/// cannot be read.
+const Unit* load_file(const std::string& path, SourceKind kind, FunctionRef<void()> on_found = [] {});
 /// Declares the unit's functions and classes, and runs its top-level code in the global scope.
 void run_main_unit(const Unit& unit);
 

@@ -2,6 +2,7 @@
 
 #include "base/out_of_memory.h"
 #include "runtime/attempt.h"
+#include "runtime/exchange.h"
 #include "runtime/executor.h"
 #include "runtime/objects.h"
 #include "runtime/settings.h"
@@ -152,6 +153,7 @@ void attend_to_interrupts() {
 
     Stack::current()->account(stack_top_above(request.frame));
     if (is(Interrupt::Timeout)) {
+        if (web_exchange) web_exchange->has_timed_out = true;
         const int64_t seconds = setting_number("max_execution_time");
         fatal_error("Maximum execution time of {} second{} exceeded", seconds, seconds == 1 ? "" : "s");
     }

@@ -20,6 +20,11 @@ constexpr int32_t never = INT32_MAX;
 
 constexpr int64_t ops_that_double_the_wait = 200;
 
+/// One that is called more often than this in the rest of the request does not wait for its end.
+constexpr int32_t calls_worth_postponing = 2000;
+
+[[clang::no_destroy]] constinit std::vector<Function*> postponed;
+
 int32_t calls_until_hot() { return jit_hooks.threshold ? jit_hooks.threshold : profiled_heat; }
 
 } // namespace
@@ -51,7 +56,18 @@ void promote(Function* function) {
         code.countdown = 0;
         return;
     }
+    if (jit_hooks.outlives_request && !jit_hooks.threshold && !std::exchange(code.profile->is_postponed, true)) {
+        code.countdown = calls_worth_postponing;
+        return postponed.push_back(function);
+    }
     if (Entry entry = jit_hooks.compile(function, nullptr)) function->entry = entry;
+}
+
+void compile_postponed_functions() {
+    for (Function* function : std::exchange(postponed, {})) {
+        promote(function);
+        function->code->profile->is_postponed = false;
+    }
 }
 
 Entry machine_code_for(Frame* frame, const Instruction* at, int32_t heat) {

@@ -16,6 +16,8 @@ struct JitHooks {
     int32_t threshold = 0;
     /// Set once a fiber has started, since the collector looks at the frames of suspended ones.
     bool frames_must_be_whole = false;
+    /// Whether machine code will meet later requests, in which names are unbound again or mean something else.
+    bool outlives_request = false;
 };
 
 extern constinit JitHooks jit_hooks;
@@ -25,6 +27,8 @@ int32_t turns_per_loop_tick();
 
 /// For when the function's countdown of calls has run out. It may change the function's entry.
 void promote(Function* function);
+/// A server compiles when the client has its answer, and all the names that the request has used are still bound.
+void compile_postponed_functions();
 /// Counts a visit of `at`, a loop's start or a catch block. Returns machine code to go on with from there, or null.
 Entry machine_code_for(Frame* frame, const Instruction* at, int32_t heat);
 /// Sends the function back to profiling, because its machine code rests on wrong guesses.

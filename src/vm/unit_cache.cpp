@@ -3,6 +3,8 @@
 #include "base/block_cache.h"
 #include "base/build_id.h"
 #include "base/private_file.h"
+#include "runtime/exchange.h"
+#include "runtime/request.h"
 #include "runtime/settings.h"
 #include "vm/request.h"
 
@@ -16,6 +18,11 @@ namespace zou {
 
 void (*on_unit_compiled)(const Unit&) = nullptr;
 
+struct UnitVersions {
+    std::vector<const Unit*> units;
+    uint32_t* used = allocate_request_slots<uint32_t>(); ///< How many of them this request has used up.
+};
+
 namespace {
 
 using Key = BlockCache::Key;
@@ -25,7 +32,7 @@ struct KeyHash {
 };
 
 /// So that code that is included or evaluated again is lowered and profiled once.
-[[clang::no_destroy]] std::unordered_map<Key, const Unit*, KeyHash> in_memory;
+[[clang::no_destroy]] std::unordered_map<Key, UnitVersions, KeyHash> in_memory;
 
 [[clang::no_destroy]] constinit std::optional<BlockCache> on_disk;
 constinit bool has_looked_for_disk = false;
@@ -43,8 +50,12 @@ Key hash(std::string_view bytes, uint64_t seed) {
 Key key_of(std::string_view source, std::string_view path, const CompileSettings& options) {
     static_assert(std::has_unique_object_representations_v<CompileSettings>);
     // Floats are folded into strings, and calls of built-ins that exist into opcodes.
-    const std::string_view circumstances[] = {build_id(), path, bytes_of(options), bytes_of(settings.precision),
-                                              setting_text("disable_functions")};
+    const std::string_view circumstances[] = {build_id(),
+                                              path,
+                                              bytes_of(options),
+                                              bytes_of(settings.precision),
+                                              setting_text("disable_functions"),
+                                              server_interface_name()};
     uint64_t seed = 0;
     for (const std::string_view bytes : circumstances) seed = hash(bytes, seed).low;
     return hash(source, seed);
@@ -93,23 +104,32 @@ void write_unit(BlockCache& disk, Key key, const Unit& unit) {
 
 } // namespace
 
-CompileResult find_or_compile(std::string_view source, std::string_view path, CompileSettings options, bool uses_disk) {
+const Unit* take_unused(UnitVersions& versions) {
+    if (*versions.used == versions.units.size()) return nullptr;
+    const Unit* unit = versions.units[*versions.used];
+    *versions.used += !can_run_again(*unit);
+    return unit;
+}
+
+std::pair<CompileResult, UnitVersions*> find_or_compile(std::string_view source, std::string_view path,
+                                                        CompileSettings options, bool uses_disk) {
     const Key key = key_of(source, path, options);
-    if (const auto known = in_memory.find(key); known != in_memory.end()) return {known->second};
+    UnitVersions& versions = in_memory[key];
+    if (const Unit* known = take_unused(versions)) return {{known}, &versions};
 
     BlockCache* disk = uses_disk ? disk_cache() : nullptr;
     const Unit* unit = disk ? read_unit(*disk, key, path) : nullptr;
     if (!unit) {
         options.first_anonymous_class = anonymous_classes;
         CompileResult result = compile(source, path, options);
-        if (result.failure) return result;
+        if (result.failure) return {result, nullptr};
         unit = result.unit;
         if (disk) write_unit(*disk, key, *unit);
     }
     anonymous_classes += count_anonymous_classes(*unit);
-    if (can_run_again(*unit)) in_memory.emplace(key, unit);
+    versions.units.push_back(unit);
     if (on_unit_compiled) on_unit_compiled(*unit);
-    return {unit};
+    return {{take_unused(versions)}, &versions};
 }
 
 void close_disk_cache() {

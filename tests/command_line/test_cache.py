@@ -159,7 +159,7 @@ class Staleness(Cache):
 class Mishaps(Cache):
     def test_damage(self):
         expected = self.library(20)
-        self.twice("zou.cache_size=200K")
+        self.zou("zou.cache_size=200K")
         whole = self.file.read_bytes()
         chance = random.Random(5)
 

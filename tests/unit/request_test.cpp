@@ -1,5 +1,6 @@
 #include "jit/jit.h"
 #include "vm/request.h"
+#include "vm/tiering.h"
 
 #include <gtest/gtest.h>
 #include <string>
@@ -21,6 +22,7 @@ int status_with(const std::string& definitions) {
 }
 
 TEST(Request, MachineCodeSeesTheNamesOfEachRequest) {
+    jit_hooks.outlives_request = true;
     jit::install();
     const std::string first = "const FACTOR = 2; function step() { return 3; }";
     EXPECT_EQ(status_with(first), 6);

@@ -1,6 +1,7 @@
 // The constants of the engine, and the functions that define and read constants.
 #include "runtime/builtin.h"
 #include "runtime/builtin_registry.h"
+#include "runtime/exchange.h"
 #include "runtime/name_lookup.h"
 #include "runtime/visiting.h"
 
@@ -88,7 +89,7 @@ ArrayRc get_defined_constants(bool categorizes) {
     };
     for (const BuiltinTables& tables : builtin_tables()) {
         for (const BuiltinConstant& constant : tables.constants)
-            add(tables.extension, intern(constant.name), constant.value());
+            if (is_offered_by_interface(constant.name)) add(tables.extension, intern(constant.name), constant.value());
     }
     for_each_user_constant([&](const Constant& constant) { add("user", constant.name, constant.value); });
     return all;
@@ -162,7 +163,7 @@ constexpr BuiltinConstant constants[] = {
     constant("UPLOAD_ERR_NO_TMP_DIR", 6),
     constant("UPLOAD_ERR_CANT_WRITE", 7),
     constant("UPLOAD_ERR_EXTENSION", 8),
-    computed_constant("PHP_SAPI", []() -> Owned { return "cli"_s; }),
+    computed_constant("PHP_SAPI", []() -> Owned { return intern(server_interface_name()); }),
     computed_constant("PHP_BINARY", installation_path<0>),
     computed_constant("PHP_BINDIR", installation_path<1>),
     computed_constant("PHP_PREFIX", installation_path<2>),

@@ -76,7 +76,7 @@ bool error_log(String* message, int64_t type, Path destination, String* headers)
         warning("error_log({}): Failed to open stream: {}", destination.c_str(), std::strerror(errno));
         return false;
     }
-    case Server: write_standard_error(fmt::format("{}\n", message->data())); return true;
+    case Server: write_to_server_log(message->data()); return true;
     default: write_to_error_log(message->data()); return true;
     }
 }

@@ -1,8 +1,10 @@
-// The opcache_* functions. zou has no shared memory of scripts to manage, so they answer as when OPcache is off.
+// The opcache_* functions. They reach the files that a server remembers, and otherwise answer as when OPcache is off.
 #include "ext/standard/records.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+#include "runtime/real_paths.h"
 #include "runtime/settings.h"
+#include "vm/known_files.h"
 
 namespace zou {
 
@@ -10,10 +12,16 @@ namespace {
 
 constexpr std::string_view extension = "Zend OPcache";
 
-bool opcache_reset() { return false; }
+bool opcache_reset() { return remembers_files() && (doubt_known_files(), true); }
 bool opcache_get_status(bool) { return false; }
-bool opcache_invalidate(std::string_view, bool) { return false; }
-bool is_cached(std::string_view) { return false; }
+bool opcache_invalidate(std::string_view, bool) { return opcache_reset(); }
+
+bool is_cached(std::string_view path) {
+    const RealPath* real = find_real_path(path);
+    return real && is_known_file(real->path);
+}
+
+bool is_in_file_cache(std::string_view) { return false; }
 void opcache_jit_blacklist(Object*) {}
 
 bool opcache_compile_file(std::string_view) {
@@ -56,7 +64,7 @@ constexpr BuiltinFunction functions[] = {
     function<opcache_jit_blacklist>("opcache_jit_blacklist(Closure $closure): void"),
     function<opcache_get_configuration>("opcache_get_configuration(): array|false"),
     function<is_cached>("opcache_is_script_cached(string $filename): bool"),
-    function<is_cached>("opcache_is_script_cached_in_file_cache(string $filename): bool"),
+    function<is_in_file_cache>("opcache_is_script_cached_in_file_cache(string $filename): bool"),
 };
 ZOU_BUILTINS(extension.data(), .functions = functions);
 

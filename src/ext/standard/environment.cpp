@@ -2,6 +2,7 @@
 #include "ext/standard/streams/file_status.h"
 #include "runtime/base_directories.h"
 #include "runtime/builtin.h"
+#include "runtime/exchange.h"
 
 #include <arpa/inet.h>
 #include <pwd.h>
@@ -17,8 +18,11 @@ namespace zou {
 
 namespace {
 
-Owned get_variable(String* name, bool) {
+Owned get_variable(String* name, bool is_local_only) {
+    const bool sees_request = server_interface == ServerInterface::FastCgi && web_exchange && !is_local_only;
     if (name) {
+        if (const std::string* sent = sees_request ? web_exchange->find_variable(name->view()) : nullptr)
+            return String::make(*sent);
         const char* value = getenv(name->data());
         return value ? Owned(String::make(value)) : false;
     }
@@ -27,6 +31,8 @@ Owned get_variable(String* name, bool) {
         const char* equals = std::strchr(*entry, '=');
         if (equals && equals != *entry) all.set(String::make({*entry, equals}), String::make(equals + 1));
     }
+    if (sees_request)
+        for (const auto& [key, value] : web_exchange->variables) all.set(String::make(key), String::make(value));
     return all;
 }
 
@@ -163,8 +169,8 @@ int64_t make_ipc_key(Path path, std::string_view project) {
     return key;
 }
 
-/// On the command line, nobody can hang up.
-int64_t connection_status() { return 0; }
+int64_t connection_aborted() { return web_exchange && web_exchange->is_aborted; }
+int64_t connection_status() { return connection_aborted() | (web_exchange && web_exchange->has_timed_out) << 1; }
 
 constexpr BuiltinFunction functions[] = {
     function<get_variable>("getenv(?string $name = null, bool $local_only = false): array|string|false").repeatable(),
@@ -187,7 +193,7 @@ constexpr BuiltinFunction functions[] = {
     function<address_to_text>("inet_ntop(string $ip): string|false").pure(),
     function<text_to_address>("inet_pton(string $ip): string|false").pure(),
     function<connection_status>("connection_status(): int"),
-    function<connection_status>("connection_aborted(): int"),
+    function<connection_aborted>("connection_aborted(): int"),
 };
 constexpr BuiltinConstant constants[] = {
     constant("CONNECTION_ABORTED", 1),

@@ -6,8 +6,10 @@
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+#include "runtime/exchange.h"
 #include "runtime/output.h"
 #include "runtime/output_buffers.h"
+#include "runtime/settings.h"
 
 #include <vector>
 
@@ -23,11 +25,27 @@ struct Response {
 };
 constexpr RequestLocal<Response> response;
 
+int64_t& response_status() { return web_exchange ? web_exchange->status : response->status; }
+
+void set_status(int64_t status) {
+    if (std::exchange(response_status(), status) != status && web_exchange) web_exchange->status_line.clear();
+}
+
+/// The line for a media type, with the default charset if it is text without one.
+std::string content_type_line(std::string_view type, std::string_view separator) {
+    const std::string_view charset = setting_text("default_charset");
+    if (charset.empty() || !type.starts_with("text/") || type.find("charset=") != not_found) return "";
+    return fmt::format("Content-type: {}{}charset={}", type, separator, charset);
+}
+
 bool can_change_headers() {
     const std::optional<SourcePosition> start = output_start();
-    if (start)
+    if (start && start->line == 0 && web_exchange) {
+        warning("Cannot modify header information - headers already sent");
+    } else if (start) {
         warning("Cannot modify header information - headers already sent by (output started at {}:{})", start->file,
                 start->line);
+    }
     return !start;
 }
 
@@ -44,19 +62,24 @@ void header(std::string_view line, bool replaces, int64_t status) {
     if (line.find('\0') != not_found) return warning("Header may not contain NUL bytes");
     const std::string_view name = line.substr(0, line.find(':'));
     if (equals_ignoring_case(line.substr(0, 5), "HTTP/")) {
-        response->status = line.find(' ') == not_found ? 200 : std::atoi(line.data() + line.find(' '));
+        set_status(line.find(' ') == not_found ? 200 : std::atoi(line.data() + line.find(' ')));
+        if (web_exchange) web_exchange->status_line = line;
     } else {
         if (replaces) remove_headers_named(name);
-        response->headers.emplace_back(line);
+        std::string completed;
+        if (name.size() < line.size() && equals_ignoring_case(name, "Content-Type")) {
+            const std::string_view type =
+                line.substr(std::min(line.find_first_not_of(' ', name.size() + 1), line.size()));
+            if (!response->media_type) response->media_type = type.substr(0, type.find(';'));
+            if (type.empty()) return;
+            completed = content_type_line(type, ";");
+        }
+        response->headers.emplace_back(completed.empty() ? line : completed);
     }
-    if (!response->media_type && name.size() < line.size() && equals_ignoring_case(name, "Content-Type")) {
-        const std::string_view value = line.substr(std::min(line.find_first_not_of(' ', name.size() + 1), line.size()));
-        response->media_type = value.substr(0, value.find(';'));
-    }
-    if (equals_ignoring_case(name, "Location") && response->status != 201 && response->status / 100 != 3)
-        response->status = 302;
-    if (equals_ignoring_case(name, "WWW-Authenticate")) response->status = 401;
-    if (status) response->status = status;
+    if (equals_ignoring_case(name, "Location") && response_status() != 201 && response_status() / 100 != 3)
+        set_status(302);
+    if (equals_ignoring_case(name, "WWW-Authenticate")) set_status(401);
+    if (status) set_status(status);
 }
 
 void header_remove(String* name) {
@@ -84,19 +107,21 @@ bool headers_sent(ByReference file, ByReference line) {
 
 ArrayRc headers_list() {
     ArrayRc lines;
-    if (find_constant("PHP_SAPI")->value.as_string()->view() == "cli") return lines;
+    if (!web_exchange) return lines;
     for (const std::string& line : response->headers) lines.append(String::make(line));
     return lines;
 }
 
 Value http_response_code(int64_t status) {
-    if (status == 0) return response->status ? Value(response->status) : false;
+    if (status == 0) return response_status() ? Value(response_status()) : false;
     if (const std::optional<SourcePosition> start = output_start()) {
         function_warning("Cannot set response code - headers already sent (output started at {}:{})", start->file,
                          start->line);
         return false;
     }
-    const int64_t old = std::exchange(response->status, status);
+    if (web_exchange && !web_exchange->status_line.empty())
+        function_warning("Calling http_response_code() after header('HTTP/...') has no effect");
+    const int64_t old = std::exchange(response_status(), status);
     return old ? Value(old) : true;
 }
 
@@ -188,5 +213,24 @@ ZOU_BUILTINS("standard", .functions = functions);
 } // namespace
 
 std::optional<std::string> declared_media_type() { return response->media_type; }
+
+void add_signature_header() {
+    if (setting_flag("expose_php"))
+        response->headers.push_back(
+            fmt::format("X-Powered-By: PHP/{}", find_fixed_builtin_constant("PHP_VERSION").as_string()->view()));
+}
+
+void add_default_content_type() {
+    const std::string_view type = setting_text("default_mimetype");
+    if (response->media_type || type.empty()) return;
+    const std::string line = content_type_line(type, "; ");
+    // These settings can be changed by a script, perhaps to what a client has sent.
+    if (line.find_first_of("\r\n") == not_found && type.find_first_of("\r\n") == not_found)
+        response->headers.push_back(line.empty() ? fmt::format("Content-type: {}", type) : line);
+}
+
+void set_header(std::string_view line, bool replaces) { header(line, replaces, 0); }
+
+std::span<const std::string> response_headers() { return response->headers; }
 
 } // namespace zou

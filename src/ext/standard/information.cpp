@@ -7,6 +7,7 @@
 #include "runtime/builtin.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/conversions.h"
+#include "runtime/exchange.h"
 #include "runtime/output.h"
 #include "runtime/settings.h"
 
@@ -86,7 +87,8 @@ void print_general() {
     write_output("\n");
     print_row("System", answer_of("php_uname"));
     print_row("Compiler", __VERSION__);
-    print_row("Server API", "Command Line Interface");
+    constexpr const char* interfaces[] = {"Command Line Interface", "Built-in HTTP server", "FPM/FastCGI"};
+    print_row("Server API", interfaces[static_cast<size_t>(server_interface)]);
     print_row("Virtual Directory Support", "disabled");
     print_row("Loaded Configuration File", configured_value("cfg_file_path").value_or("(none)"));
     print_row("Scan this dir for additional .ini files", scanned_ini.folders.empty() ? "(none)" : scanned_ini.folders);

@@ -141,7 +141,7 @@ constexpr BuiltinFunction functions[] = {
     function<ob_list_handlers>("ob_list_handlers(): array"),
     function<ob_get_status>("ob_get_status(bool $full_status = false): array"),
     function<ob_implicit_flush>("ob_implicit_flush(bool $enable = true): void"),
-    function<flush_output>("flush(): void"),
+    function<flush_to_client>("flush(): void"),
 };
 constexpr BuiltinConstant constants[] = {
     constant("PHP_OUTPUT_HANDLER_START", Start),

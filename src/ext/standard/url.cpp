@@ -1,6 +1,7 @@
 // URLs and query strings.
 #include "ext/standard/byte_blocks.h"
 #include "ext/standard/encodings.h"
+#include "ext/standard/form_data.h"
 #include "ext/standard/object_views.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
@@ -226,45 +227,10 @@ Rc<String> http_build_query(Value data, std::string_view numeric_prefix, String*
     return writer.out.finish();
 }
 
-/// Sets the variable "a[b][]" and its kin. Dots and spaces in the first name become underscores.
-void set_query_variable(ArrayRc& variables, std::string name, Rc<String> value) {
-    name.erase(0, name.find_first_not_of(' '));
-    size_t open = name.find('[');
-    if (name.empty() || open == 0) return;
-    if (name.find(']', open) == not_found) open = not_found;
-    std::string first = name.substr(0, open);
-    std::replace_if(first.begin(), first.end(), [](char c) { return c == ' ' || c == '.' || c == '['; }, '_');
-    const Rc<String> root = String::make(first);
-    Value* cell = &variables.cell(root);
-    int64_t levels_left = setting_number("max_input_nesting_level");
-    for (size_t close; cell && open < name.size() && name[open] == '[' && (close = name.find(']', open)) != not_found;
-         open = close + 1) {
-        if (--levels_left < 0) return static_cast<void>(variables.remove(root));
-        if (!cell->is_array()) replace(*cell, ArrayRc());
-        const std::string_view key = std::string_view(name).substr(open + 1, close - open - 1);
-        const bool appends = key.empty() || (key.size() == 1 && is_space(key[0]));
-        cell = appends ? ArrayRc::in(*cell).append_cell() : &ArrayRc::in(*cell).cell(String::make(key));
-    }
-    if (cell) replace(*cell, std::move(value));
-}
-
 void parse_str(String* query, ByReference result) {
-    ArrayRc variables;
-    const ByteSet separators(setting_text("arg_separator.input"));
-    const int64_t limit = setting_number("max_input_vars");
-    std::string_view rest = query->data();
-    for (int64_t count = 1; rest.remove_prefix(separators.span(rest)), !rest.empty(); ++count) {
-        if (count > limit) {
-            warning("Input variables exceeded {}. To increase the limit change max_input_vars in php.ini.", limit);
-            break;
-        }
-        const std::string_view pair = rest.substr(0, separators.span(rest, false)),
-                               name = pair.substr(0, pair.find('='));
-        rest.remove_prefix(pair.size());
-        set_query_variable(variables, url_decode<false>(name)->data(),
-                           url_decode<false>(pair.substr(std::min(name.size() + 1, pair.size()))));
-    }
-    result.assign(std::move(variables));
+    FormData form(setting_number("max_input_vars"), "");
+    form.read_query(query->data(), setting_text("arg_separator.input"));
+    result.assign(std::move(form.variables));
 }
 
 constexpr BuiltinFunction functions[] = {
@@ -289,5 +255,6 @@ ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
 
 Rc<String> encode_url(String* text) { return url_encode<true>(text); }
 Rc<String> decode_url(std::string_view text) { return url_decode<false>(text); }
+Rc<String> decode_raw_url(std::string_view text) { return url_decode<true>(text); }
 
 } // namespace zou

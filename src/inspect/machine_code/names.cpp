@@ -68,6 +68,7 @@ void Names::add_instruction(const jit::Origin& origin) {
 
     const Code& code = code_at(origin.function, &at);
     const Feedback& seen = code.profile->feedback[code.index_of(&at)];
+    if (names_element(at.opcode) && seen.op1 & seen::record) return; // Some of its targets are shapes.
     for (uint8_t i = 0; i < std::min(seen.target_count, Feedback::max_targets); ++i)
         is_call(at.opcode) ? add_function(seen.target<Function>(i)) : add_class(seen.target<Class>(i));
 }

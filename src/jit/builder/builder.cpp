@@ -21,7 +21,6 @@ constexpr uint32_t patience = 8;
 } // namespace
 
 bool build_graph(Graph& graph, Compilation& compilation, BuildContext& context) {
-    context.assumptions.clear();
     return Builder(graph, compilation, context).run();
 }
 

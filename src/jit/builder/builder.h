@@ -19,7 +19,6 @@ struct BuildContext {
     bool is_stressed = false;
     bool trusts_profile = true; ///< Whether code that has never run may be left to the interpreter.
     std::map<std::pair<uint64_t, uint32_t>, std::vector<LoopUse>> loops;
-    std::vector<Assumption> assumptions;
 };
 
 /// False if it must be tried again, with what `context` has learnt.
@@ -138,6 +137,9 @@ private:
     /// Gives the result, and consumes both operands.
     bool finish(const Val& val);
     bool finish(Condition condition) { return finish(typed(types::boolean, boolean(condition))); }
+    /// Whether machine code may find this memory, which never changes within a request, otherwise than it is now.
+    static bool differs_by_request(const void* address);
+    /// Relies on such memory.
     void assume(const void* address, uint8_t width);
 
     // generic.cpp
@@ -275,7 +277,7 @@ private:
     std::optional<Val> read_object(Input input);
     Ref class_of(const Val& object);
     Val require_class(const Val& object, Class* klass);
-    Class* known_class(OperandKind kind, Operand operand);
+    Class* known_class(OperandKind kind, Operand operand, bool may_be_undeclared = false);
     Ref late_static();
     Ref look_up_member(const Val& object);
     std::optional<PropertySlot> find_property(Val object, bool for_writing);
@@ -295,6 +297,7 @@ private:
 
     // calls.cpp
     bool translate_init_function();
+    void require_namespaced_binding(Function* function);
     bool translate_init_method();
     Ref look_up_method(Val& object);
     Ref look_up_named_method(const Val& object, Ref name);

@@ -54,9 +54,27 @@ bool Builder::translate_init_function() {
         return true;
     }
     if (!*slot) return false;
-    assume(slot, sizeof *slot);
+    // Binding the site needs the full operation only once for all requests.
+    step_->is_careful = feedback().failures > 0;
+    at()->opcode == INIT_NS_FCALL_BY_NAME ? require_namespaced_binding(*slot) : assume(slot, sizeof *slot);
     start_call(pointer(*slot), {});
     return true;
+}
+
+/// Does what `NamespacedName::bind` does.
+void Builder::require_namespaced_binding(Function* function) {
+    const Address site = absolute(at()->cached<Function*>());
+    if (!differs_by_request(at()->cached<Function*>())) return;
+    const NamespacedName& name = namespaced_name_at(at());
+    const Ref qualified = load(8, absolute(name.qualified.get()));
+    if (function == *name.qualified) {
+        const Ref bound = load(8, site);
+        require({Test::Equal, select(is_set(bound), bound, qualified), pointer(function)}, function);
+    } else {
+        require(!is_set(qualified), "no function of this name in the namespace");
+        assume(name.global.get(), sizeof(Function*));
+    }
+    store(8, site, pointer(function));
 }
 
 bool Builder::translate_init_method() {

@@ -117,7 +117,7 @@ bool Builder::translate_instanceof() {
         outcome.arrive_if(has_type(tag_of(val), val.types, ~types::object), {constant(0)});
         return finish(is_set(outcome.finish({call(helpers::is_instance, word_of(val), declared)})));
     }
-    const Class* other = known_class(at()->op2_kind, at()->op2);
+    const Class* other = known_class(at()->op2_kind, at()->op2, true);
     if (!other) return false;
     const Val val = read(op1());
     if (!val.may_be(types::object)) return finish(always(false));

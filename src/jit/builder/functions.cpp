@@ -32,7 +32,8 @@ std::optional<Val> Builder::default_argument() {
                         : fetch.opcode == FETCH_CLASS_CONSTANT ? cell_of_class_constant(&fetch)
                                                                : nullptr;
     const Type& type = activation_->function->parameters[at()->op1 - 1].type;
-    if (!cell || cell->is_undef() || (type.mask & types::callable) || (type.is_present() && !type.accepts(*cell)))
+    if (!cell || cell->is_undef() || differs_by_request(cell) || (type.mask & types::callable) ||
+        (type.is_present() && !type.accepts(*cell)))
         return std::nullopt;
     return constant_in(cell);
 }

@@ -4,6 +4,7 @@
 #include "runtime/object_store.h"
 #include "runtime/properties.h"
 #include "runtime/slot_marks.h"
+#include "runtime/symbols.h"
 #include "vm/member_cache.h"
 #include "vm/operation.h"
 
@@ -73,10 +74,15 @@ Ref Builder::late_static() {
 }
 
 /// The class that an operand is sure to mean, or null. It may add a requirement.
-Class* Builder::known_class(OperandKind kind, Operand operand) {
+Class* Builder::known_class(OperandKind kind, Operand operand, bool may_be_undeclared) {
     if (kind == OperandKind::Const) {
         Class** slot = class_operand_at(operand).slot;
-        if (*slot) assume(slot, sizeof *slot);
+        if (*slot && may_be_undeclared && differs_by_request(slot)) {
+            const Ref bound = load(8, absolute(slot));
+            require({Test::Equal, select(is_set(bound), bound, pointer(*slot)), pointer(*slot)}, *slot);
+        } else if (*slot) {
+            assume(slot, sizeof *slot);
+        }
         return *slot;
     }
     if (kind != OperandKind::Unused || !scope()) return nullptr;
@@ -225,7 +231,8 @@ bool Builder::require_type(const Type& type, const Val& val) {
     if (is_static_type) {
         require({Test::Equal, class_of(fitting), own_class}, "an object of the called class");
     } else if (only && *only && !(type.mask & ~types::mixed)) {
-        assume(only, sizeof *only);
+        // Any object of the class shows that its own name means it.
+        if (class_slot((*only)->name->view()) != only) assume(only, sizeof *only);
         require(is_a(class_of(fitting), *only), "an object of the declared type");
     } else if (!fitting.klass || !(type.mask & types::callable) || !fitting.klass->magic.invoke) {
         require(is_set(call(helpers::type_accepts, pointer(&type), fitting.bits)), "an object of the declared type");

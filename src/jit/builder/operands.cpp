@@ -1,5 +1,7 @@
 // Requirements, and reading, writing and consuming operands.
 #include "jit/builder/builder.h"
+#include "runtime/request_table.h"
+#include "vm/tiering.h"
 
 #include <cstring>
 
@@ -29,10 +31,14 @@ void Builder::use_facts() {
     if (at()->result_kind == OperandKind::Tmp && is_variable_[slot_of(at()->result)]) detach(slot_of(at()->result));
 }
 
+bool Builder::differs_by_request(const void* address) { return jit_hooks.outlives_request && is_request_slot(address); }
+
 void Builder::assume(const void* address, uint8_t width) {
-    Assumption assumption{address, 0, width};
-    std::memcpy(&assumption.expected, address, width);
-    context_.assumptions.push_back(assumption);
+    if (!differs_by_request(address)) return;
+    int64_t expected = 0;
+    std::memcpy(&expected, address, width);
+    require(compare(Test::Equal, load(width, absolute(address)), expected),
+            "a name that means what it did in an earlier request");
 }
 
 void Builder::require(Condition condition, const Expectation& expectation, ExitKind kind) {

@@ -53,10 +53,12 @@ bool Builder::translate_free() {
 
 /// The value of a constant's cell, which has been evaluated.
 Val Builder::constant_in(const Value* cell) {
-    assume(&cell->tag, sizeof cell->tag);
+    if (differs_by_request(cell)) {
+        step_->is_careful = true;
+        return narrow(load_cell(absolute(cell)), types::of(cell->tag)).held(Hold::Immortal);
+    }
     if (cell->is_counted() && !cell->as_counted()->is_permanent())
         return typed(types::of(cell->tag), load(8, absolute(cell)), Hold::Immortal);
-    if (!cell->is_null()) assume(&cell->bits, sizeof cell->bits);
     return literal(*cell);
 }
 

@@ -16,8 +16,10 @@ using enum Opcode;
 
 ZOU_HANDLER(init_function_call) {
     Function* function = *at->cached<Function*>();
-    if (!function) [[unlikely]]
-        ZOU_PASS_TO(run_in_full);
+    if (!function) [[unlikely]] {
+        if (at->opcode == INIT_NS_FCALL_BY_NAME) function = *at->cached<Function*>() = namespaced_name_at(at).bind();
+        if (!function) ZOU_PASS_TO(run_in_full);
+    }
     frame_at(frame, at->callee)->function = function;
     ZOU_NEXT();
 }

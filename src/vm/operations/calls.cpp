@@ -11,6 +11,7 @@
 #include "vm/generator.h"
 #include "vm/operation.h"
 #include "vm/stack.h"
+#include "vm/tiering.h"
 
 namespace zou {
 
@@ -37,8 +38,12 @@ Owned init_function_call(Operation& op) {
     Function*& function = *op.at->cached<Function*>();
     const std::string_view name = op.op2().as_string()->view();
     if (!function) function = find_function(name);
-    if (!function && op.at->opcode == INIT_NS_FCALL_BY_NAME)
-        function = find_function(name.substr(name.rfind('\\') + 1));
+    if (op.at->opcode == INIT_NS_FCALL_BY_NAME) {
+        const std::string_view global = name.substr(name.rfind('\\') + 1);
+        if (!function) function = find_function(global);
+        NamespacedName& slots = namespaced_name_at(op.at);
+        if (jit_hooks.outlives_request && !slots.qualified) slots = {function_slot(name), function_slot(global)};
+    }
     if (!function) throw_error("Call to undefined function {}()", name);
     return start(op, {function});
 }

@@ -1,5 +1,6 @@
 // The streams of php:// and data: URLs.
 #include "ext/standard/encodings.h"
+#include "ext/standard/request_body.h"
 #include "ext/standard/streams/wrapper.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
@@ -18,11 +19,11 @@ namespace {
 
 class MemoryStream final : public Stream {
 public:
-    enum Origin { Memory, Temporary, Input, Data };
+    enum Origin { Memory, Temporary, Data };
 
     MemoryStream(Origin origin, std::string_view open_mode, std::string_view content = {})
         : origin_(origin), content_(content), size_(content.size()) {
-        static constexpr const char* kinds[] = {"MEMORY", "TEMP", "Input", "RFC2397"};
+        static constexpr const char* kinds[] = {"MEMORY", "TEMP", "RFC2397"};
         static constexpr ByteSet for_writing("awxc+");
         kind = kinds[origin];
         is_cheap_to_read_ = true;
@@ -120,6 +121,34 @@ private:
     bool is_writable_;
 };
 
+class InputStream final : public Stream {
+public:
+    InputStream() {
+        kind = "Input";
+        mode = "rb";
+    }
+    ~InputStream() override { finish_unreferenced(); }
+
+private:
+    Size read_raw(char* bytes, size_t size) override {
+        const size_t count = read_request_body(at_, {bytes, size});
+        has_ended_ = count == 0;
+        return at_ += count, count;
+    }
+    Size write_raw(std::string_view) override { return {}; }
+    std::optional<int64_t> seek_raw(int64_t offset, int whence) override {
+        if (whence == SEEK_END) {
+            size_t size = 0;
+            for (char block[1 << 14]; const size_t count = read_request_body(size, block);) size += count;
+            if (__builtin_add_overflow(offset, size, &offset)) return {};
+        }
+        if (offset < 0) return {};
+        return at_ = offset;
+    }
+
+    size_t at_ = 0;
+};
+
 class OutputStream final : public Stream {
 public:
     OutputStream() {
@@ -188,7 +217,7 @@ public:
             stream->most_in_memory = most;
             return stream;
         }
-        if (path == "input") return std::make_unique<MemoryStream>(MemoryStream::Input, "r");
+        if (path == "input") return request.is_local_only ? nullptr : std::make_unique<InputStream>();
         if (path == "output") return std::make_unique<OutputStream>();
         if (path.starts_with("filter/")) return open_filtered(request, std::string_view(request.url).substr(12), error);
 

@@ -1,0 +1,93 @@
+#include "vm/known_files.h"
+
+#include "base/out_of_memory.h"
+#include "runtime/exchange.h"
+#include "runtime/request.h"
+#include "runtime/settings.h"
+
+#include <atomic>
+#include <cstring>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unordered_map>
+
+namespace zou {
+
+namespace {
+
+/// A file that changes again within one tick of the file system's clock would keep its stamp.
+constexpr int64_t seconds_until_settled = 2;
+
+struct Stamp {
+    uint64_t inode = 0;
+    int64_t size = 0, seconds = 0, nanoseconds = 0;
+
+    static Stamp of(const std::string& path) {
+        struct stat about{};
+        if (stat(path.c_str(), &about) != 0) return {};
+        return {about.st_ino, about.st_size, about.st_ctim.tv_sec, about.st_ctim.tv_nsec};
+    }
+    bool operator==(const Stamp&) const = default;
+};
+
+struct KnownFile {
+    Stamp stamp;
+    int64_t checked_at = 0;
+    uint64_t doubts_heard = 0;
+    UnitVersions* versions = nullptr; ///< Null until it has been compiled.
+    CompileSettings options{};
+    int precision = 0;
+};
+
+[[clang::no_destroy]] std::unordered_map<std::string, KnownFile> known_files;
+/// Shared by all workers.
+constinit std::atomic<uint64_t>* doubts = nullptr;
+
+struct Policy {
+    int64_t now = time(nullptr);
+    /// For how many seconds a look at a file holds. Who develops wants each edit at once.
+    int64_t trust = server_interface == ServerInterface::DevelopmentServer || !setting_flag("opcache.enable") ? 0
+                    : setting_flag("opcache.validate_timestamps") ? setting_number("opcache.revalidate_freq")
+                                                                  : INT64_MAX;
+};
+constexpr RequestLocal<Policy> policy;
+
+} // namespace
+
+void start_remembering_files() {
+    void* page = mmap(nullptr, sizeof *doubts, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED) die_out_of_memory();
+    doubts = new (page) std::atomic<uint64_t>;
+}
+
+bool remembers_files() { return doubts != nullptr; }
+
+const Unit* recall_file(const std::string& path, CompileSettings options) {
+    const auto found = known_files.find(path);
+    if (found == known_files.end()) return nullptr;
+    KnownFile& file = found->second;
+    if (!file.versions || file.precision != settings.precision ||
+        std::memcmp(&file.options, &options, sizeof options) != 0)
+        return nullptr;
+    if (const uint64_t heard = *doubts; policy->now - file.checked_at >= policy->trust || file.doubts_heard != heard) {
+        if (Stamp::of(path) != file.stamp) return nullptr;
+        file.checked_at = policy->now;
+        file.doubts_heard = heard;
+    }
+    return take_unused(*file.versions);
+}
+
+void stamp_file(const std::string& path) { known_files[path] = {Stamp::of(path), policy->now, *doubts}; }
+
+void remember_file(const std::string& path, CompileSettings options, UnitVersions* versions) {
+    KnownFile& file = known_files[path];
+    if (file.checked_at - file.stamp.seconds < seconds_until_settled) return;
+    file.versions = versions;
+    file.options = options;
+    file.precision = settings.precision;
+}
+
+bool is_known_file(const std::string& path) { return known_files.contains(path); }
+void doubt_known_files() { ++*doubts; }
+
+} // namespace zou
