@@ -140,6 +140,9 @@ bool is_identical(Value left, Value right) {
 
 bool is_equal(Value left, Value right) {
     if (left.is_string() && right.is_string()) return strings_loosely_equal(left.as_string(), right.as_string());
+    // A `switch` over both kinds asks this often. No text that equals an int starts with a letter.
+    const auto is_word = [](Value value) { return value.is_string() && value.as_string()->data()[0] > '9'; };
+    if ((left.is_int() && is_word(right)) || (right.is_int() && is_word(left))) return false;
     return compare(left, right) == 0;
 }
 
