@@ -1,4 +1,5 @@
 # With ZOU_PRECOMPILE, the standard headers that most files need are compiled once, which halves the time of a build.
+# So no single file may have options of its own for the processor or the language.
 if(ZOU_PRECOMPILE)
   file(CONFIGURE OUTPUT empty.cpp CONTENT "")
   add_library(zou_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
