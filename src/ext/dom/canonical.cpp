@@ -1,5 +1,6 @@
 #include "ext/dom/canonical.h"
 
+#include "ext/dom/modern/model.h"
 #include "ext/libxml/io.h"
 #include "ext/libxml/xpath.h"
 #include "runtime/conversions.h"
@@ -43,7 +44,10 @@ int is_below(void* root, xmlNode* node, xmlNode* parent) {
 std::optional<std::string> canonical_form(xmlNode* node, const Options& options) {
     if (!node->doc) throw_error("Node must be associated with a document");
     const NodeRef kept = node;
+    if (is_modern(node) && !is_document(root_of(node)))
+        throw_fault(Fault::HierarchyRequest, "Canonicalization can only happen on nodes attached to a document.");
     const KeepingNodes keeping;
+    const modern::LegacyView legacy(node->doc);
     const XPathResult selected = options.xpath ? select_nodes(node, options) : nullptr;
     std::vector<xmlChar*> prefixes;
     if (options.prefixes && !options.is_exclusive)

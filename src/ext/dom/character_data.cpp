@@ -20,6 +20,8 @@ size_t size_of_characters(std::string_view text, int64_t count) {
 
 /// The bytes of a range of characters. Nothing after a warning.
 std::optional<std::string_view> find_range(xmlNode* node, int64_t offset, int64_t count) {
+    // To the DOM Standard a count is unsigned.
+    if (count < 0 && count >= INT_MIN && is_modern(node)) count = INT_MAX;
     if (offset < 0 || count < 0 || count > INT_MAX || offset > data_length(node))
         return fail(Fault::IndexSize, node), std::nullopt;
     std::string_view text = view(node->content);

@@ -11,6 +11,7 @@
 #include "ext/libxml/parsing.h"
 
 #include <libxml/valid.h>
+#include <libxml/xmlsave.h>
 
 namespace zou::dom {
 
@@ -104,11 +105,6 @@ bool register_node_class(Node& self, std::string_view base, String* derived) {
 
 Owned get_implementation(Object*) { return instantiate(builtin_class<"DOMImplementation">()); }
 const xmlChar* document_uri(xmlNode* document) { return document->doc->URL; }
-
-void set_encoding(xmlNode* document, std::string_view name) {
-    if (name.empty() || !is_known_encoding(name.data())) throw_value_error("Invalid document encoding");
-    set_document_text<&xmlDoc::encoding>(document, name);
-}
 
 template <bool DocumentSettings::* setting> consteval Accessor setting_accessor(const char* declaration) {
     return {declaration, get_setting<setting>, set_setting<setting>};
@@ -224,6 +220,16 @@ void register_class(xmlNode* document, Class* root, std::string_view base_name, 
                           derived->display_name());
     if (derived->is(modifier::is_abstract)) throw_argument_error(2, "must not be an abstract class");
     document_of(document)->settings.node_classes[base] = derived;
+}
+
+void set_encoding(xmlNode* document, std::string_view name) {
+    if (name.empty() || !is_known_encoding(name.data())) throw_value_error("Invalid document encoding");
+    set_document_text<&xmlDoc::encoding>(document, name);
+}
+
+int save_options(const xmlNode* document, int64_t options) {
+    return static_cast<int>(options & (XML_SAVE_NO_EMPTY | XML_SAVE_NO_DECL)) |
+           (settings_of(document).formats_output ? XML_SAVE_FORMAT : 0);
 }
 
 } // namespace zou::dom

@@ -10,6 +10,9 @@ inline const xmlChar* declared_encoding(xmlNode* document) { return document->do
 inline const xmlChar* declared_version(xmlNode* document) { return document->doc->version; }
 inline bool is_standalone(xmlNode* document) { return document->doc->standalone > 0; }
 void set_standalone(Object* document, Value value);
+void set_encoding(xmlNode* document, std::string_view name);
+/// libxml2's, from those of `saveXML` and from `formatOutput`.
+int save_options(const xmlNode* document, int64_t options);
 
 template <const xmlChar* xmlDoc::* field> void set_document_text(xmlNode* document, std::string_view text) {
     free_bytes(std::exchange(document->doc->*field, xmlStrdup(bytes(text))));

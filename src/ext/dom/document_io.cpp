@@ -1,5 +1,6 @@
 #include "ext/dom/document_io.h"
 
+#include "ext/dom/document_class.h"
 #include "ext/libxml/io.h"
 #include "ext/libxml/parsing.h"
 
@@ -29,11 +30,6 @@ bool load(Node& self, Source source, int64_t options, bool is_html) {
     document_of(document)->settings = settings;
     self.stand_for(document);
     return true;
-}
-
-int save_options(const xmlNode* document, int64_t options) {
-    return static_cast<int>(options & (XML_SAVE_NO_EMPTY | XML_SAVE_NO_DECL)) |
-           (settings_of(document).formats_output ? XML_SAVE_FORMAT : 0);
 }
 
 } // namespace

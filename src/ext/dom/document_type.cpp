@@ -51,10 +51,6 @@ constexpr Accessor type_accessors[] = {
     {"virtual string $systemId", get<system_id<xmlDtd>>},
     {"virtual ?string $internalSubset", get<internal_subset>},
 };
-constexpr Accessor notation_accessors[] = {
-    {"virtual string $publicId", get<public_id<xmlEntity>>},
-    {"virtual string $systemId", get<system_id<xmlEntity>>},
-};
 constexpr Accessor entity_accessors[] = {
     {"virtual ?string $publicId", get<of_unparsed_entity<&xmlEntity::ExternalID>>},
     {"virtual ?string $systemId", get<of_unparsed_entity<&xmlEntity::SystemID>>},

@@ -23,4 +23,9 @@ template <auto field> const xmlChar* of_unparsed_entity(xmlNode* node) {
                                                                                                   : nullptr;
 }
 
+inline constexpr Accessor notation_accessors[] = {
+    {"virtual string $publicId", get<public_id<xmlEntity>>},
+    {"virtual string $systemId", get<system_id<xmlEntity>>},
+};
+
 } // namespace zou::dom

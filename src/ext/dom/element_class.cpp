@@ -224,7 +224,6 @@ void construct_attribute(Node& self, std::string_view name, std::string_view val
 }
 
 bool is_id(Node& self) { return as_attribute(self)->atype == XML_ATTRIBUTE_ID; }
-Owned get_true(Object*) { return true; }
 
 constexpr Accessor accessors[] = {
     {"virtual string $tagName", get<node_name>},

@@ -1,7 +1,7 @@
 // Lists and maps of nodes. All but the results of queries are live: they show the tree as it is now.
 #pragma once
 
-#include "ext/dom/objects.h"
+#include "ext/dom/modern/model.h"
 
 namespace zou::dom {
 
@@ -10,9 +10,11 @@ public:
     enum class Kind : uint8_t {
         Fixed, ///< The objects in `items`.
         Children,
+        ChildElements,
         Attributes,
         ByName,      ///< The elements below with that `name`, or all for "*".
         ByNamespace, ///< The same, if they have that `uri` too.
+        ByClass,     ///< Those that have all the classes in `name`.
         Entities,
         Notations,
     };
@@ -21,11 +23,13 @@ public:
     Rc<Object> owner;
     Rc<String> name, uri;
     ArrayRc items;
+    modern::Companion companion;
+    bool is_modern = false;
 
     int64_t size();
     /// Null if there is none.
     Rc<Object> item(int64_t index);
-    /// Of a map, by a qualified name; with a `uri`, by a local one.
+    /// Of a map, by name, and by `uri` if there is one. Of a collection, by the attribute `id` or `name`.
     Rc<Object> named_item(std::string_view name, std::optional<const xmlChar*> uri = {});
 
     void visit(ValueVisitor visitor) {
@@ -49,11 +53,16 @@ private:
 };
 
 Rc<Object> make_list(NodeList::Kind kind, Object* owner, String* name = nullptr, String* uri = nullptr);
-Rc<Object> make_fixed_list(ArrayRc items);
+Rc<Object> make_fixed_list(ArrayRc items, bool is_modern);
+/// The key of `$list[$key]`, for the classes that throw unless it is a number.
+int64_t strict_index(Object* list, Value key);
 
 template <NodeList::Kind kind> Owned get_list(Object* owner) {
     return node_for_property(owner), make_list(kind, owner);
 }
+/// `children`, which is the same object each time.
+Owned get_children(Object* owner);
+Rc<Object> elements_by_class(Node& self, Path names);
 Rc<Object> elements_by_name(Node& self, Path name);
 Rc<Object> elements_by_namespace(Node& self, Path uri, Path name);
 

@@ -5,6 +5,7 @@
 #include "ext/dom/children.h"
 #include "ext/dom/comparison.h"
 #include "ext/dom/lists.h"
+#include "ext/dom/modern/model.h"
 #include "ext/dom/names.h"
 #include "ext/dom/namespace_node.h"
 #include "ext/dom/navigation.h"
@@ -82,18 +83,6 @@ bool contains(Node& self, Object* other) {
 }
 
 void construct_fragment(Node& self) { self.stand_for(xmlNewDocFragment(nullptr)); }
-
-bool append_xml(Node& self, std::string_view text) {
-    const NodeRef fragment = self.get();
-    if (is_read_only(fragment)) return fail(Fault::NoModificationAllowed, fragment);
-    return guarded([&] {
-        xmlNode* first = nullptr;
-        const NodeRef document = fragment->doc;
-        if (xmlParseBalancedChunkMemory(fragment->doc, nullptr, nullptr, 0, bytes(text), &first) != 0) return false;
-        for (xmlNode* node : Siblings(first)) link(fragment, node);
-        return true;
-    });
-}
 
 constexpr Accessor accessors[] = {
     {"virtual string $nodeName", get<node_name>},
@@ -181,5 +170,19 @@ bool has_attributes(Node& self) { return *attributes_of(self) != nullptr; }
 bool has_child_nodes(Node& self) { return may_have_children(self) && self->children; }
 void normalize_node(Node& self) { normalize(self); }
 Rc<Object> root_node(Node& self, Array*) { return object_of(root_of(self)); }
+
+bool append_xml(Node& self, std::string_view text) {
+    const NodeRef fragment = self.get();
+    if (is_read_only(fragment)) return fail(Fault::NoModificationAllowed, fragment);
+    return text.empty() || guarded([&] {
+               xmlNode* first = nullptr;
+               const NodeRef document = fragment->doc;
+               if (xmlParseBalancedChunkMemory(fragment->doc, nullptr, nullptr, 0, bytes(text), &first) != 0)
+                   return false;
+               for (xmlNode* node : Siblings(first)) link(fragment, node);
+               if (is_modern(fragment)) modern::convert_declarations(fragment);
+               return true;
+           });
+}
 
 } // namespace zou::dom

@@ -1,4 +1,4 @@
-// The methods of DOMNode that other classes have too.
+// The methods of DOMNode and DOMDocumentFragment that other classes have too.
 #pragma once
 
 #include "ext/dom/objects.h"
@@ -12,6 +12,7 @@ Owned node_path(Node& self);
 bool has_attributes(Node& self);
 bool has_child_nodes(Node& self);
 void normalize_node(Node& self);
+bool append_xml(Node& fragment, std::string_view text);
 Rc<Object> root_node(Node& self, Array* options);
 
 } // namespace zou::dom

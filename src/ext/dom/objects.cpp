@@ -1,5 +1,6 @@
 #include "ext/dom/objects.h"
 
+#include "ext/dom/modern/model.h"
 #include "ext/simplexml/selection.h"
 
 namespace zou::dom {
@@ -28,44 +29,51 @@ constexpr const char* fault_names[] = {
 
 const char* name_of(Fault fault) { return fault_names[static_cast<size_t>(fault)]; }
 
-Class* builtin_class_of(const xmlNode* node) {
+template <StringLiteral classic, StringLiteral modern> Class* either(bool is_modern) {
+    return is_modern ? builtin_class<modern>() : builtin_class<classic>();
+}
+
+Class* builtin_class_of(const xmlNode* node, bool is_modern) {
     switch (node->type) {
-    case XML_ELEMENT_NODE: return builtin_class<"DOMElement">();
-    case XML_ATTRIBUTE_NODE: return builtin_class<"DOMAttr">();
-    case XML_TEXT_NODE: return builtin_class<"DOMText">();
-    case XML_CDATA_SECTION_NODE: return builtin_class<"DOMCdataSection">();
-    case XML_ENTITY_REF_NODE: return builtin_class<"DOMEntityReference">();
-    case XML_PI_NODE: return builtin_class<"DOMProcessingInstruction">();
-    case XML_COMMENT_NODE: return builtin_class<"DOMComment">();
+    case XML_ELEMENT_NODE:
+        if (is_modern && view(uri_of(node)) == modern::html_namespace) return builtin_class<"Dom\\HTMLElement">();
+        return either<"DOMElement", "Dom\\Element">(is_modern);
+    case XML_ATTRIBUTE_NODE: return either<"DOMAttr", "Dom\\Attr">(is_modern);
+    case XML_TEXT_NODE: return either<"DOMText", "Dom\\Text">(is_modern);
+    case XML_CDATA_SECTION_NODE: return either<"DOMCdataSection", "Dom\\CDATASection">(is_modern);
+    case XML_ENTITY_REF_NODE: return either<"DOMEntityReference", "Dom\\EntityReference">(is_modern);
+    case XML_PI_NODE: return either<"DOMProcessingInstruction", "Dom\\ProcessingInstruction">(is_modern);
+    case XML_COMMENT_NODE: return either<"DOMComment", "Dom\\Comment">(is_modern);
     case XML_DOCUMENT_NODE:
-    case XML_HTML_DOCUMENT_NODE: return builtin_class<"DOMDocument">();
-    case XML_DOCUMENT_FRAG_NODE: return builtin_class<"DOMDocumentFragment">();
-    case XML_NOTATION_NODE: return builtin_class<"DOMNotation">();
-    case XML_DTD_NODE: return builtin_class<"DOMDocumentType">();
+    case XML_HTML_DOCUMENT_NODE: return either<"DOMDocument", "Dom\\XMLDocument">(is_modern);
+    case XML_DOCUMENT_FRAG_NODE: return either<"DOMDocumentFragment", "Dom\\DocumentFragment">(is_modern);
+    case XML_NOTATION_NODE: return either<"DOMNotation", "Dom\\Notation">(is_modern);
+    case XML_DTD_NODE: return either<"DOMDocumentType", "Dom\\DocumentType">(is_modern);
     case XML_ELEMENT_DECL:
-    case XML_ENTITY_DECL: return builtin_class<"DOMEntity">();
+    case XML_ENTITY_DECL: return either<"DOMEntity", "Dom\\Entity">(is_modern);
     default: throw_error("Unsupported node type: {}", static_cast<int>(node->type));
     }
 }
 
-NodeRef copy_document_type(xmlNode* node, xmlDoc* document) {
-    xmlNode* copy = as_node(xmlCopyDtd(reinterpret_cast<xmlDtd*>(node)));
-    copy->doc = document;
-    for (xmlNode* declaration : children_of(copy)) declaration->doc = document;
-    return copy;
-}
-
-Rc<Object> dom_import_simplexml(Object* object) {
+/// A document that only SimpleXML has seen can become one of either kind.
+template <bool wants_modern> Rc<Object> import_simplexml(Object* object) {
     xmlNode* node = object->klass->is_a(builtin_class<"SimpleXMLElement">())
                         ? object->native<simplexml::Selection>().first()
                         : node_in(object);
     if (!node || !(is_element(node) || is_attribute(node)))
         throw_argument_as("TypeError", 1, "is not a valid node type");
+    if (is_modern(node) != wants_modern) {
+        if (!wants_modern || !node->doc || document_of(node)->has_had_objects)
+            throw_argument_as("TypeError", 1, "must not be already imported as a {}",
+                              wants_modern ? "DOMNode" : "Dom\\Node");
+        modern::convert_document(as_node(node->doc));
+    }
     return object_of(node);
 }
 
 constexpr BuiltinFunction functions[] = {
-    function<dom_import_simplexml>("dom_import_simplexml(object $node): DOMAttr|DOMElement"),
+    function<import_simplexml<false>>("dom_import_simplexml(object $node): DOMAttr|DOMElement"),
+    function<import_simplexml<true>>("Dom\\import_simplexml(object $node): Dom\\Attr|Dom\\Element"),
 };
 constexpr const char* exception_properties[] = {"$code = 0"};
 constexpr BuiltinClass classes[] = {
@@ -137,6 +145,7 @@ void Node::stand_for(const NodeRef& node) {
     let_go();
     node_ = node;
     node.anchor()->dom_object = object();
+    if (node->doc) document_of(node)->has_had_objects = true;
 }
 
 void Node::let_go() {
@@ -153,13 +162,15 @@ Rc<Object> object_of(xmlNode* node) {
     if (const Anchor* anchor = anchor_of(node); anchor && anchor->dom_object && anchor->dom_object->refcount)
         return anchor->dom_object;
     const NodeRef kept = node;
-    Rc<Object> object = instantiate(class_in(node, builtin_class_of(node)));
+    Rc<Object> object = instantiate(class_in(node, builtin_class_of(node, is_modern(node))));
     object->native<Node>().stand_for(kept);
     return object;
 }
 
 xmlNode* node_in(Value value) {
-    return instance_of(value, builtin_class<"DOMNode">()) ? value.as_object()->native<Node>().get_if_alive() : nullptr;
+    const bool is_node =
+        instance_of(value, builtin_class<"DOMNode">()) || instance_of(value, builtin_class<"Dom\\Node">());
+    return is_node ? value.as_object()->native<Node>().get_if_alive() : nullptr;
 }
 
 const DocumentSettings& settings_of(const xmlNode* node) {
@@ -174,6 +185,7 @@ Class* class_in(const xmlNode* node, Class* base) {
 }
 
 NodeRef copy_node(xmlNode* node, xmlDoc* document, bool is_deep) {
+    if (document && is_modern(as_node(document))) return modern::copy_tree(node, document, is_deep);
     if (node->type == XML_DTD_NODE) return copy_document_type(node, document);
     const int depth = is_deep ? 1 : is_element(node) ? 2 : 0; // 2 is with attributes, but without children.
     const NodeRef copy = guarded([&] { return NodeRef(xmlDocCopyNode(node, document, depth)); });
@@ -198,6 +210,13 @@ xmlNode* node_for_property(Object* object) {
     xmlNode* node = object->native<Node>().get_if_alive();
     if (!node) throw_fault(Fault::InvalidState);
     return node;
+}
+
+NodeRef copy_document_type(xmlNode* node, xmlDoc* document) {
+    xmlNode* copy = as_node(xmlCopyDtd(reinterpret_cast<xmlDtd*>(node)));
+    copy->doc = document;
+    for (xmlNode* declaration : children_of(copy)) declaration->doc = document;
+    return copy;
 }
 
 } // namespace zou::dom

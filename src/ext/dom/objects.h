@@ -79,6 +79,7 @@ Class* class_in(const xmlNode* node, Class* base);
 
 /// A copy in `document` that has no parent. Null if libxml2 cannot copy such a node.
 NodeRef copy_node(xmlNode* node, xmlDoc* document, bool is_deep);
+NodeRef copy_document_type(xmlNode* node, xmlDoc* document);
 
 /// What `var_dump` shows: objects are left out, since they would lead through the whole document.
 ArrayRc debug_view(Object* object);
@@ -115,5 +116,6 @@ template <auto function> void set(Object* object, Value value) {
     function(node_for_property(object), value.is_null() ? "" : value.as_string()->view());
 }
 inline Owned get_null(Object*) { return {}; }
+inline Owned get_true(Object*) { return true; }
 
 } // namespace zou::dom

@@ -1,5 +1,6 @@
 #include "ext/dom/validation.h"
 
+#include "ext/dom/modern/model.h"
 #include "ext/libxml/io.h"
 #include "ext/libxml/parsing.h"
 
@@ -14,6 +15,7 @@ namespace {
 template <class Work> auto work_on(Node& self, Work work) {
     const NodeRef document = self.get();
     const KeepingNodes keeping;
+    const modern::LegacyView legacy(document->doc);
     return guarded([&] {
         const auto result = work(document->doc);
         document_of(document)->note_change();

@@ -1,4 +1,4 @@
-// DOMXPath, and the PHP functions that an expression may call.
+// DOMXPath and Dom\XPath, and the PHP functions that an expression may call.
 #include "ext/dom/lists.h"
 #include "ext/dom/namespace_node.h"
 #include "ext/dom/navigation.h"
@@ -42,6 +42,11 @@ ArrayRc objects_of(const xmlXPathObject& result) {
     ArrayRc objects = ArrayRc::list(nodes_of(result).size());
     for (xmlNode* node : nodes_of(result)) {
         const auto* declaration = reinterpret_cast<xmlNs*>(node);
+        if (node->type == XML_NAMESPACE_DECL && is_modern(as_node(declaration->next))) {
+            throw_fault(Fault::NotSupported,
+                        "The namespace axis is not well-defined in the living DOM specification. Use "
+                        "Dom\\Element::getInScopeNamespaces() or Dom\\Element::getDescendantNamespaces() instead.");
+        }
         objects.append(node->type == XML_NAMESPACE_DECL ? make_namespace_node(as_node(declaration->next), *declaration)
                                                         : object_of(node));
     }
@@ -117,8 +122,10 @@ Owned evaluate(XPath& self, std::string_view expression, Object* object, bool kn
     if (passed_argument_count() < 3) knows_prefixes = self.knows_prefixes;
     const KeepingNodes keeping;
     const XPathResult result = evaluate_xpath(engine->context.get(), expression, node, knows_prefixes);
+    const bool is_modern = dom::is_modern(engine->document);
+    if (!result && is_modern) throw_error("Could not evaluate XPath expression");
     if (!result) return false;
-    if (wants_nodes || result->type == XPATH_NODESET) return make_fixed_list(objects_of(*result));
+    if (wants_nodes || result->type == XPATH_NODESET) return make_fixed_list(objects_of(*result), is_modern);
     return to_argument(*result, false);
 }
 
@@ -188,8 +195,25 @@ constexpr BuiltinFunction methods[] = {
         "registerPhpFunctionNS(string $namespaceURI, string $name, callable $callable): void"),
     function<quote>("static quote(string $str): string"),
 };
+constexpr Accessor modern_accessors[] = {{"virtual Dom\\Document $document", get_document}, accessors[1]};
+constexpr BuiltinFunction modern_methods[] = {
+    method<construct>("__construct(Dom\\Document $document, bool $registerNodeNS = true)"),
+    method<evaluate<false>>("evaluate(string $expression, ?Dom\\Node $contextNode = null, bool $registerNodeNS = "
+                            "true): Dom\\NodeList|string|float|bool|null"),
+    method<evaluate<true>>(
+        "query(string $expression, ?Dom\\Node $contextNode = null, bool $registerNodeNS = true): Dom\\NodeList"),
+    method<register_namespace>("registerNamespace(string $prefix, string $namespace): bool"),
+    method<register_php_functions>("registerPhpFunctions(array|string|null $restrict = null): void"),
+    method<register_php_function_ns>(
+        "registerPhpFunctionNS(string $namespaceURI, string $name, callable $callable): void"),
+    function<quote>("static quote(string $str): string"),
+};
 constexpr BuiltinClass classes[] = {
-    class_with_accessors<XPath, accessors>("class DOMXPath").with(methods).with(modifier::not_serializable)};
+    class_with_accessors<XPath, accessors>("class DOMXPath").with(methods).with(modifier::not_serializable),
+    class_with_accessors<XPath, modern_accessors>("final class Dom\\XPath")
+        .with(modern_methods)
+        .with(modifier::not_serializable),
+};
 ZOU_BUILTINS("dom", .classes = classes);
 
 } // namespace

@@ -56,6 +56,7 @@ struct DocumentSettings {
 
 struct Document : Anchor {
     DocumentSettings settings;
+    bool has_had_objects = false; ///< Of DOM.
     /// Changes whenever a child is added to or removed from any of its nodes. No two documents share a value.
     uint64_t version = 0;
     /// See `shared_namespace`. By prefix and URI.

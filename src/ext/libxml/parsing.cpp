@@ -37,6 +37,7 @@ NodeRef parse_document(Source source, const Parsing& parsing) {
         const Handle<xmlParserCtxt, xmlFreeParserCtxt> owner(make_parser(source, parsing));
         xmlParserCtxt* parser = owner.get();
         if (!parser) return {};
+        if (parsing.was_opened) *parsing.was_opened = true;
         if (parsing.is_for_dom) prepare_for_dom(parser, parsing.is_html);
         (parsing.is_html ? htmlCtxtUseOptions : xmlCtxtUseOptions)(parser, parsing.options);
         if (parsing.encoding) {

@@ -18,6 +18,7 @@ struct Parsing {
     /// As DOM does it: a message is one line that says where, and a text has the working directory as its base.
     bool is_for_dom = false;
     const char* encoding = nullptr; ///< Overrides what the document says.
+    bool* was_opened = nullptr;     ///< Learns whether the source could be read at all.
 };
 
 /// Empty after warnings, if the document cannot be read or is not well formed.

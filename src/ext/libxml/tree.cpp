@@ -216,4 +216,11 @@ void forget_id(xmlAttr* attribute) {
     attribute->atype = {};
 }
 
+bool has_qualified_name(const xmlNode* node, std::string_view name) {
+    const std::string_view prefix = view(prefix_of(node));
+    if (prefix.empty()) return name == view(node->name);
+    return name.starts_with(prefix) && name.substr(prefix.size()).starts_with(':') &&
+           name.substr(prefix.size() + 1) == view(node->name);
+}
+
 } // namespace zou::xml

@@ -56,6 +56,7 @@ inline const xmlChar* prefix_of(const xmlNode* node) { return namespace_of(node)
 inline const xmlChar* uri_of(const xmlNode* node) { return namespace_of(node) ? node->ns->href : nullptr; }
 Rc<String> qualified_name(const xmlChar* prefix, const xmlChar* local_name);
 inline Rc<String> qualified_name(const xmlNode* node) { return qualified_name(prefix_of(node), node->name); }
+bool has_qualified_name(const xmlNode* node, std::string_view name);
 /// The text of the node and all below it.
 Rc<String> text_content(const xmlNode* node);
 

@@ -13,6 +13,12 @@ std::vector<xmlNs*> namespaces_in_scope(const xmlNode* node) {
     for (; node; node = node->parent) {
         for (const xmlNs* declaration : declarations_of(node))
             namespaces.push_back(shared_namespace(*document_of(node), declaration->prefix, declaration->href));
+        // In the trees of the namespace Dom, declarations are attributes.
+        for (const xmlNode* attribute : attributes_of(node)) {
+            if (view(prefix_of(attribute)) == "xmlns")
+                namespaces.push_back(
+                    shared_namespace(*document_of(node), attribute->name, bytes(text_content(attribute))));
+        }
     }
     return namespaces;
 }
