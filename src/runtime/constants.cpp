@@ -140,6 +140,8 @@ void report_deprecated_constant(const Constant& constant) {
     if (constant.is_builtin) {
         return report_deprecation(subject, find_constant_declaration(constant.name->view())->deprecation);
     }
+    // The only other one with no attribute is SID, which a session declares.
+    if (!constant.attributes) return report_deprecation(subject, {"8.4", "as GET/POST sessions were deprecated"});
     // The attribute's message may name the constant itself.
     bool& is_deprecated = const_cast<Constant&>(constant).is_deprecated;
     is_deprecated = false;

@@ -140,8 +140,11 @@ void run_remaining_destructors() {
     }
 }
 
+constinit void (*before_closing_resources)() = nullptr;
+
 void close_runtime_request() {
     attempt(end_output_buffers);
+    if (before_closing_resources) attempt(std::exchange(before_closing_resources, nullptr));
     attempt(close_all_resources);
     flush_output();
     if (web_exchange) web_exchange->finish();

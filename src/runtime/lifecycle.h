@@ -25,6 +25,9 @@ void close_runtime_request();
 /// Runs the `at_request_end` clean-ups, clears the request table and drops the heap.
 void end_runtime_request();
 
+/// Runs once at the end of this request, after the output buffers have ended. It may run PHP code.
+extern constinit void (*before_closing_resources)();
+
 /// For TICKS.
 void run_tick_functions();
 

@@ -186,6 +186,8 @@ void write_output(std::string_view bytes) {
     }
 }
 
+void forget_output_start() { delete std::exchange(start, nullptr); }
+
 std::optional<SourcePosition> output_start() {
     return start ? std::optional(SourcePosition{start->file, start->line}) : std::nullopt;
 }

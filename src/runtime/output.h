@@ -23,5 +23,7 @@ void write_standard_error(std::string_view bytes);
 std::optional<SourcePosition> output_start();
 /// Flushes and closes the script's buffers, at the end of a request.
 void end_output_buffers();
+/// What start-up has printed does not count as output that has sent the headers.
+void forget_output_start();
 
 } // namespace zou

@@ -7,6 +7,7 @@
 #include "runtime/disabled_functions.h"
 #include "runtime/frame.h"
 #include "runtime/lifecycle.h"
+#include "runtime/output.h"
 #include "runtime/setting_overrides.h"
 #include "runtime/setting_strings.h"
 #include "value/array.h"
@@ -358,6 +359,7 @@ void report_deprecated_settings() {
     for (const std::string_view name : {"exit", "die"})
         if (is_listed_as_disabled(name)) warning("Cannot disable function {}()", name);
     if (setting_flag("allow_url_include")) deprecated("Directive 'allow_url_include' is deprecated");
+    forget_output_start();
 }
 
 void apply_settings() {

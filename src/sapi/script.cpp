@@ -1,5 +1,6 @@
 #include "sapi/script.h"
 
+#include "ext/session/session.h"
 #include "ext/standard/output_control.h"
 #include "runtime/executor.h"
 #include "runtime/include_path.h"
@@ -55,6 +56,7 @@ int run_script(const CommandLine& line, FunctionRef<const Unit&()> compile) {
         report_deprecated_settings();
         set_superglobals(line.script.value_or(standard_input_name), line.script.value_or(""), line.arguments);
         start_configured_output_buffer();
+        session::start_if_configured();
         include_configured_file("auto_prepend_file");
         run_compiled(compile());
         include_configured_file("auto_append_file");

@@ -212,6 +212,10 @@ ZOU_BUILTINS("standard", .functions = functions);
 
 } // namespace
 
+void remove_headers_starting_with(std::string_view start) {
+    std::erase_if(response->headers, [start](std::string_view line) { return line.starts_with(start); });
+}
+
 std::optional<std::string> declared_media_type() { return response->media_type; }
 
 void add_signature_header() {

@@ -8,6 +8,7 @@ namespace zou {
 
 /// What `header()` does.
 void set_header(std::string_view line, bool replaces);
+void remove_headers_starting_with(std::string_view start);
 /// The headers that the script has set, even where `headers_list` shows none.
 std::span<const std::string> response_headers();
 /// The media type of the first Content-Type that the script has set, without its parameters.

@@ -31,6 +31,9 @@ constexpr std::string_view switches =
     " opcache.huge_code_pages opcache.protect_memory opcache.record_warnings opcache.revalidate_path"
     " opcache.save_comments opcache.use_cwd opcache.validate_permission opcache.validate_root"
     " opcache.validate_timestamps pcre.jit register_argc_argv report_memleaks report_zend_debug short_open_tag"
+    " session.auto_start session.cookie_httponly session.cookie_partitioned session.cookie_secure session.lazy_write"
+    " session.upload_progress.cleanup session.upload_progress.enabled session.use_cookies session.use_only_cookies"
+    " session.use_strict_mode session.use_trans_sid"
     " xmlrpc_errors zend.detect_unicode zend.enable_gc zend.exception_ignore_args zend.multibyte zend.signal_check"
     " zlib.output_compression ";
 
@@ -47,6 +50,7 @@ constexpr std::pair<std::string_view, std::string_view> support_labels[] = {
     {"posix", "POSIX support"},
     {"readline", "Readline Support"},
     {"Reflection", "Reflection"},
+    {"session", "Session Support"},
     {"tokenizer", "Tokenizer Support"},
     {"uri", "URI support"},
     {"xml", "XML Support"},

@@ -15,6 +15,8 @@ Owned unserialize_value(std::string_view text, Array* options);
 void unserialize_together(FunctionRef<void()> read);
 /// The value that starts at `at`, which moves past it; undef if it is malformed.
 Owned unserialize_next(std::string_view text, size_t& at);
+/// The same, but a reference if a later value is one to it.
+Owned unserialize_next_variable(std::string_view text, size_t& at);
 
 /// Gives a variable another value until the end of the scope.
 template <class T> class Temporarily {

@@ -442,7 +442,9 @@ void unserialize_together(FunctionRef<void()> read) {
     own.wake_all();
 }
 
-Owned unserialize_next(std::string_view text, size_t& at) {
+Owned unserialize_next(std::string_view text, size_t& at) { return unserialize_next_variable(text, at).deref(); }
+
+Owned unserialize_next_variable(std::string_view text, size_t& at) {
     std::optional<Session> own;
     Session& session = shared->session ? *shared->session : own.emplace();
     Parser parser(text, session);
@@ -450,7 +452,7 @@ Owned unserialize_next(std::string_view text, size_t& at) {
     const Owned value = parser.read();
     at = parser.at;
     if (own) session.wake_all();
-    return value.deref();
+    return value;
 }
 
 Owned unserialize_value(std::string_view text, Array* options) {

@@ -1,4 +1,5 @@
-// The output handler that adds variables to the links and forms of a page.
+#include "ext/standard/url_rewriter.h"
+
 #include "ext/native_state.h"
 #include "ext/standard/encodings.h"
 #include "ext/standard/text.h"
@@ -14,22 +15,49 @@ bool lists(std::string_view list, std::string_view item) {
     return to_lower(fmt::format(",{},", list)).find(to_lower(fmt::format(",{},", item))) != not_found;
 }
 
-/// Only links to this site, and to the hosts of `url_rewriter.hosts`, get the variables.
-bool is_own_site(std::string_view url) {
+/// That of the request, without its port.
+std::string own_host() {
+    const Value* server = global_variables().find("_SERVER"_s);
+    const Value host = server && server->deref().is_array() ? server->deref().as_array()->get("HTTP_HOST"_s) : Value();
+    return host.is_string() ? std::string(host.as_string()->view().substr(0, host.as_string()->view().find(':'))) : "";
+}
+
+/// Whether the URL is relative, or names one of the hosts.
+bool leads_to(std::string_view url, std::string_view hosts) {
     const Owned parts = call_builtin("parse_url", String::make(url));
     if (!parts.is_array()) return false;
     const Value scheme = parts.as_array()->get("scheme"_s), host = parts.as_array()->get("host"_s);
     return (scheme.is_undef() || lists("http,https", scheme.as_string()->view())) &&
-           (host.is_undef() || lists(setting_text("url_rewriter.hosts"), host.as_string()->view()));
+           (host.is_undef() || lists(hosts, host.as_string()->view()));
 }
 
 struct Rewriter {
+    const char *tags_setting, *hosts_setting;
     std::string query, hidden_fields;
     std::string held; ///< A tag that is not complete yet.
     bool has_started = false;
+    bool has_foreign_action = false; ///< Of the latest form that has one. As in PHP, it holds for forms without.
+
+    void add(String* name, String* value) {
+        const auto for_html = [](String* text) {
+            return std::string(call_builtin("htmlspecialchars", text).as_string()->view());
+        };
+        if (!query.empty()) query += setting_text("arg_separator.output");
+        query += fmt::format("{}={}", encode_url(name)->view(), encode_url(value)->view());
+        hidden_fields +=
+            fmt::format(R"(<input type="hidden" name="{}" value="{}" />)", for_html(name), for_html(value));
+    }
+
+    void clear() { query.clear(), hidden_fields.clear(); }
+
+    /// Without a list of hosts, a form may lead to the request's own, though a link may not.
+    bool is_own_form(std::string_view action) const {
+        const std::string_view hosts = setting_text(hosts_setting);
+        return leads_to(action, hosts.empty() ? own_host() : hosts);
+    }
 
     std::string with_query(std::string_view url) const {
-        if (url.starts_with('#') || !is_own_site(url)) return std::string(url);
+        if (url.starts_with('#') || !leads_to(url, setting_text(hosts_setting))) return std::string(url);
         const std::string_view page = url.substr(0, url.find('#'));
         const size_t slashes = page.find("//");
         const bool is_bare_host = slashes != not_found && page.find_first_of("/?", slashes + 2) == not_found;
@@ -40,14 +68,14 @@ struct Rewriter {
     }
 
     /// `tag` runs from "<" to ">".
-    void rewrite_tag(StringBuilder& out, std::string_view tag) const {
+    void rewrite_tag(StringBuilder& out, std::string_view tag) {
         const auto copy = [&](size_t size) {
             const std::string_view part = tag.substr(0, size);
             return out += part, tag.remove_prefix(part.size()), part;
         };
         const auto copy_name = [&] { return copy(tag.find_first_of(" \t\r\n/=>")); };
         copy(1);
-        const std::string name = to_lower(copy_name()), tags(setting_text("url_rewriter.tags"));
+        const std::string name = to_lower(copy_name()), tags(setting_text(tags_setting));
         bool takes_fields = name == "form" && to_lower(',' + tags).find(",form=") != not_found;
         while (copy(ByteSet(" \t\r\n/>").span(tag)), !tag.empty()) {
             const std::string attribute = to_lower(copy_name());
@@ -56,12 +84,12 @@ struct Rewriter {
             const std::string_view quote = copy(tag.starts_with('"') || tag.starts_with('\''));
             const std::string_view value =
                 tag.substr(0, tag.find_first_of(quote.empty() ? " \t\r\n>" : std::string(quote) + '>'));
-            if (attribute == "action") takes_fields = takes_fields && is_own_site(value);
+            if (takes_fields && attribute == "action") has_foreign_action = !is_own_form(value);
             out += lists(tags, fmt::format("{}={}", name, attribute)) ? with_query(value) : std::string(value);
             tag.remove_prefix(value.size());
             copy(quote.size());
         }
-        if (takes_fields) out += hidden_fields;
+        if (takes_fields && !has_foreign_action) out += hidden_fields;
     }
 
     Rc<String> rewrite(std::string_view text, bool is_last) {
@@ -80,36 +108,41 @@ struct Rewriter {
         return out.finish();
     }
 };
-constexpr RequestLocal<Rewriter> rewriter;
 
-bool output_add_rewrite_var(String* name, String* value) {
-    if (!std::exchange(rewriter->has_started, true)) {
+struct Rewriters {
+    Rewriter of_program{"url_rewriter.tags", "url_rewriter.hosts"};
+    Rewriter of_session{"session.trans_sid_tags", "session.trans_sid_hosts"};
+};
+constexpr RequestLocal<Rewriters> rewriters;
+
+template <Rewriter Rewriters::* which> bool add_variable(String* name, String* value) {
+    Rewriter& rewriter = *rewriters.*which;
+    if (!std::exchange(rewriter.has_started, true)) {
         auto buffer = std::make_unique<OutputBuffer>();
         buffer->name = "URL-Rewriter"_s;
         buffer->flags = OutputBuffer::StandardFlags;
         buffer->builtin_handler = [](std::string_view text, int phase) {
-            return rewriter->rewrite(text, phase & (OutputBuffer::Flush | OutputBuffer::Final));
+            return (*rewriters.*which).rewrite(text, phase & (OutputBuffer::Flush | OutputBuffer::Final));
         };
         push_output_buffer(std::move(buffer));
     }
-    const auto for_html = [](String* text) {
-        return std::string(call_builtin("htmlspecialchars", text).as_string()->view());
-    };
-    if (!rewriter->query.empty()) rewriter->query += setting_text("arg_separator.output");
-    rewriter->query += fmt::format("{}={}", encode_url(name)->view(), encode_url(value)->view());
-    rewriter->hidden_fields +=
-        fmt::format(R"(<input type="hidden" name="{}" value="{}" />)", for_html(name), for_html(value));
+    rewriter.add(name, value);
     return true;
 }
 
-bool output_reset_rewrite_vars() { return rewriter->query.clear(), rewriter->hidden_fields.clear(), true; }
+bool output_reset_rewrite_vars() { return rewriters->of_program.clear(), true; }
 
 constexpr BuiltinFunction functions[] = {
-    function<output_add_rewrite_var>("output_add_rewrite_var(string $name, string $value): bool"),
+    function<add_variable<&Rewriters::of_program>>("output_add_rewrite_var(string $name, string $value): bool"),
     function<output_reset_rewrite_vars>("output_reset_rewrite_vars(): bool"),
 };
 ZOU_BUILTINS("standard", .functions = functions);
 
 } // namespace
+
+void rewrite_links_for_session(String* name, String* id) {
+    rewriters->of_session.clear();
+    add_variable<&Rewriters::of_session>(name, id);
+}
 
 } // namespace zou
