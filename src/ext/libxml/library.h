@@ -1,6 +1,7 @@
 // Calling libxml2: its strings, its handles, and the rules for its diagnostics and callbacks.
 #pragma once
 
+#include "ext/c_callbacks.h"
 #include "runtime/builtin.h"
 
 #define U_SHOW_CPLUSPLUS_API 0 // libxml2's headers include ICU's.
@@ -63,17 +64,6 @@ template <class Calls> auto guarded(Calls calls) {
     auto result = calls();
     guard.report();
     return result;
-}
-
-/// The body of a callback. What it throws stays pending, and later callbacks do nothing. False in both cases.
-template <class Body> bool run_callback(Body body) noexcept {
-    if (request.exception) return false;
-    try {
-        body();
-    } catch (const Unwind&) {
-        return false;
-    }
-    return !request.exception;
 }
 
 /// Raises the warnings that libxml2 has given so far, for a callback that is about to run PHP code.
