@@ -1,5 +1,6 @@
 // The `zou` command.
 #include "base/out_of_memory.h"
+#include "ext/session/session.h"
 #include "ext/standard/information.h"
 #include "ext/standard/output_control.h"
 #include "inspect/opcode_reference.h"
@@ -55,6 +56,7 @@ RunResult run_code(const CommandLine& line) {
         report_deprecated_settings();
         set_superglobals(standard_input_name, {}, line.arguments);
         start_configured_output_buffer();
+        session::start_if_configured();
         unit = &compile_source(*line.script, command_line_name, SourceKind::Code);
         run_compiled(*unit);
     });

@@ -169,12 +169,13 @@ int64_t easter_days(std::optional<int64_t> given_year, int64_t rule) {
     const int64_t year = year_or_now(given_year), century = year / 100;
     const bool is_julian =
         rule == always_julian || (rule != always_gregorian && year <= (rule == roman_reform ? 1582 : 1752));
-    const int64_t skipped_days = is_julian ? 0 : century - century / 4,
-                  moon_shift = is_julian ? 0 : (13 + 8 * century) / 25;
-    int64_t full_moon = (19 * (year % 19) + 15 + skipped_days - moon_shift) % 30;
+    // PHP rounds these two towards their first centuries, which shows only in years before the reform.
+    const int64_t sun_shift = 12 + (year - 1600) / 100 - (year - 1600) / 400,
+                  moon_shift = 5 + (year - 1400) / 100 * 8 / 25;
+    int64_t full_moon = date::floor_modulo(19 * (year % 19) + 15 + (is_julian ? 0 : sun_shift - moon_shift), 30);
     if (!is_julian && (full_moon == 29 || (full_moon == 28 && year % 19 > 10))) --full_moon;
     const int64_t to_sunday =
-        (2 * (year % 4) + 4 * (year % 7) + 6 * full_moon + (is_julian ? 6 : 4 + skipped_days)) % 7;
+        (2 * (year % 4) + 4 * (year % 7) + 6 * full_moon + (is_julian ? 6 : 4 + century - century / 4)) % 7;
     return full_moon + to_sunday + 1;
 }
 

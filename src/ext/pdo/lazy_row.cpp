@@ -57,8 +57,8 @@ ArrayRc view(Object* row) {
 }
 
 constexpr Overloads
-    overloads(handlers_for<LazyRow>({.properties_view = view, .refuses_new = "You may not create a PDORow manually"}),
-              {}, read_only<"property">, read_only<"offset">);
+    overloads(handlers_for<LazyRow>({.refuses_new = "You may not create a PDORow manually", .debug_view = view}), {},
+              read_only<"property">, read_only<"offset">);
 constexpr const char* properties[] = {"string $queryString"};
 constexpr BuiltinClass classes[] = {
     class_with_state<LazyRow>("final class PDORow", overloads).with(properties).with(modifier::not_serializable)};

@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 #include "base/permanent_use.h"
 #include "ext/filter/functions.h"
+#include "ext/session/session.h"
 #include "ext/standard/encodings.h"
 #include "ext/standard/headers.h"
 #include "ext/standard/output_control.h"
@@ -128,6 +129,7 @@ void serve(Exchange& exchange, FunctionRef<void()> configure, FunctionRef<void()
         read_input(exchange);
         exchange.is_starting = false;
         start_configured_output_buffer();
+        session::start_if_configured();
         script();
     });
     web_exchange = nullptr;
