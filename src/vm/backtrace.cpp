@@ -24,7 +24,7 @@ bool only_fetches_constant(const Function* function) {
            function->def->ops[0].opcode == Opcode::FETCH_CONSTANT;
 }
 
-Frame* visible(Frame* frame) {
+ZOU_INLINE Frame* visible(Frame* frame) {
     while (frame && (is_leaving(frame) || only_fetches_constant(frame->function))) frame = frame->caller;
     return frame;
 }
@@ -108,12 +108,15 @@ ArrayRc capture(const BacktraceOptions& options) {
     return cells;
 }
 
-Owned hide_if_sensitive(const Parameter* parameter, Value argument) {
-    if (!parameter || !parameter->is(modifier::sensitive)) return argument;
+ZOU_COLD Owned hide(Value argument) {
     Class* klass = builtin_class<"SensitiveParameterValue">();
     Rc<Object> wrapper = instantiate(klass);
     write_property(wrapper, "value"_s, argument, klass, false);
     return wrapper;
+}
+
+ZOU_INLINE Owned hide_if_sensitive(const Parameter* parameter, Value argument) {
+    return parameter && parameter->is(modifier::sensitive) ? hide(argument) : Owned(argument);
 }
 
 ArrayRc expand_arguments(const Function* function, const Array* cells, uint32_t first, uint32_t count) {
@@ -146,7 +149,7 @@ ArrayRc keys_for(uint32_t fields) {
 /// Fills in an entry whose keys are known. It is a record, unless there is no room for more shapes.
 class EntryWriter {
 public:
-    EntryWriter(const Call& call, uint32_t fields) {
+    ZOU_INLINE EntryWriter(const Call& call, uint32_t fields) {
         static constinit const Array* shapes[2 * Passed] = {};
         if (call.caller) fields |= Position;
         if (!shapes[fields]) [[unlikely]]
@@ -156,7 +159,10 @@ public:
         const SourcePosition position = position_in(call.caller, call.at);
         // Neighbouring calls are mostly in one file.
         static constinit String* latest_file = nullptr;
-        if (!latest_file || latest_file->view() != position.file) latest_file = intern(position.file);
+        static constinit const FunctionDef* latest_caller = nullptr;
+        if (std::exchange(latest_caller, call.caller->def) != call.caller->def &&
+            (!latest_file || latest_file->view() != position.file))
+            latest_file = intern(position.file);
         put(latest_file);
         put(position.line);
     }
@@ -243,7 +249,7 @@ ArrayRc capture_backtrace(bool with_arguments) { return capture({.with_arguments
 ArrayRc build_backtrace(const BacktraceOptions& options) { return expand_backtrace(capture(options)); }
 
 ArrayRc expand_backtrace(const Array* captured) {
-    ArrayRc trace;
+    ArrayRc trace = captured->is_empty() ? ArrayRc() : ArrayRc::list(captured->size() / 2);
     for (uint32_t next = 0; next < captured->size();) {
         const auto call =
             std::bit_cast<Call>(std::array{captured->value_at(next).as_int(), captured->value_at(next + 1).as_int()});

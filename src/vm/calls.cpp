@@ -156,10 +156,11 @@ bool is_plain_list(const Array* array) {
 uint32_t place_collected_arguments(Frame* callee, const Array* collected) {
     if (collected->size() > 1024) reserve_memory(collected->size() * sizeof(Value));
     uint32_t count = 0;
-    if (collected->has_list_layout()) {
-        for (const Value& argument : ArrayStorage::list_elements(collected))
-            callee->slots()[count++] = retained(argument);
-        return count;
+    if (collected->has_list_layout() || collected->is_packed()) {
+        Value* slot = callee->slots();
+        for_each_element(collected,
+                         [&](Key, Value argument) __attribute__((always_inline)) { *slot++ = retained(argument); });
+        return collected->size();
     }
     ArrayRc extras;
     for (auto [key, argument] : *collected) {

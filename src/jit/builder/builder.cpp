@@ -377,6 +377,7 @@ bool Builder::translate_common_cases() {
     case STRLEN: return translate_size(op1(), types::string);
     case COUNT: return translate_size(op1(), types::array);
     case GET_CLASS: return op1().is_used() && translate_as_builtin("get_class");
+    case GET_TYPE: return translate_as_builtin("gettype");
     case IN_ARRAY: return translate_in_array();
 
     case ASSIGN: return translate_assign();

@@ -75,9 +75,12 @@ bool Builder::translate_identity() {
 
 bool Builder::translate_type_check() {
     const TypeMask mask = at()->extended;
-    // A closed resource is none.
-    const Val val = read(op1(), worth_assuming(op1(), mask == types::resource ? types::mixed & ~mask : types::mixed));
+    const Val val = read(op1(), worth_assuming(op1(), types::mixed));
     const Condition by_tag = has_type(tag_of(val), val.types, mask & types::mixed);
+    if (mask == types::resource && val.may_be(mask)) { // A closed resource is none.
+        const Ref data = select(by_tag, address_of(field(word_of(val), offsetof(Resource, data))), pointer(&zero_word));
+        return finish(is_set(load(8, field(data, 0))));
+    }
     if (!(mask & (types::only_false | types::only_true)) || !val.may_be(types::boolean)) return finish(by_tag);
     const Condition by_value = mask & types::only_true ? is_set(val.bits) : !is_set(val.bits);
     if (val.is(types::boolean)) return finish(by_value);

@@ -3,6 +3,7 @@
 #include "jit/builder/builder.h"
 #include "jit/layout.h"
 #include "runtime/builtin_thunk.h"
+#include "runtime/conversions.h"
 
 namespace zou::jit {
 
@@ -19,6 +20,14 @@ TypeMask types_tested_by(std::string_view name) {
     for (auto [function, tested] : tests)
         if (function == name) return tested;
     return 0;
+}
+
+/// By tag. That of a resource depends on whether it is closed, and is missing.
+String* const* legacy_type_names() {
+    static String* names[static_cast<size_t>(Tag::Reference)];
+    for (const Tag tag : {Tag::Null, Tag::Bool, Tag::Int, Tag::Float, Tag::String, Tag::Array, Tag::Object})
+        names[static_cast<size_t>(tag)] = legacy_type_name(Value(tag, 0));
+    return names;
 }
 
 } // namespace
@@ -94,6 +103,10 @@ std::optional<Val> Builder::translate_intrinsic(std::string_view name, std::span
     if (const TypeMask tested = types_tested_by(name)) {
         const Val val = read(argument);
         return typed(types::boolean, boolean(has_type(tag_of(val), val.types, tested)));
+    }
+    if (name == "gettype" && !(expected(argument) & types::resource)) {
+        const Val val = read(argument, worth_assuming(argument, types::mixed & ~types::resource));
+        return typed(types::string, load(8, {pointer(legacy_type_names()), 0, tag_of(val), 3}), Hold::Immortal);
     }
     if (name == "count" && all_are(types::array))
         return integer(load(4, field(read(argument, types::array).bits, Layout::array_size)));
