@@ -30,6 +30,15 @@ struct HoldsSources {
     ~HoldsSources() { forget_recent_patterns(); }
 };
 
+struct HasError {
+    ~HasError() { last_regex_error = RegexError::None; }
+};
+
+void note_error(RegexError error) {
+    *RequestLocal<HasError>();
+    last_regex_error = error;
+}
+
 /// What all searches share. It lasts for the process.
 struct Engine {
     static constexpr size_t most_patterns = 4096;
@@ -94,7 +103,7 @@ struct Engine {
 constinit Engine* engine = nullptr;
 
 template <class... A> std::nullopt_t refuse(fmt::format_string<A...> format, A&&... args) {
-    last_regex_error = RegexError::Internal;
+    note_error(RegexError::Internal);
     function_warning(format, std::forward<A>(args)...);
     return std::nullopt;
 }
@@ -279,7 +288,7 @@ void Search::check_subject() {
 }
 
 bool Search::fail(RegexError error) {
-    last_regex_error = error;
+    note_error(error);
     has_failed_ = true;
     return false;
 }
