@@ -117,6 +117,10 @@ def server_tests(build: Path) -> Iterator[Test]:
             yield Test(f"servers/{name}", [sys.executable, str(TESTS / "servers" / f"test_{topic}.py"), str(build / "zou"), name])
 
 
+def database_tests(build: Path) -> Iterator[Test]:
+    yield Test("mysqli", [sys.executable, str(TESTS / "mysqli" / "test_mysqli.py"), str(build / "zou")])
+
+
 def program_tests(build: Path) -> Iterator[Test]:
     for source in sorted((TESTS / "php").rglob("*.php")):
         for mode, options in MODES.items():
@@ -146,7 +150,7 @@ def main() -> int:
         return subprocess.call([*check_docs(build), "--rewrite"])
 
     kinds = (unit_tests, golden_tests, view_goldens, view_tests, optimizer_tests, probe_tests, command_line_tests,
-             server_tests, program_tests, generated_tests)
+             server_tests, database_tests, program_tests, generated_tests)
     tests = [test for kind in kinds for test in kind(build)
              if any(name in test.name for name in args.names or [""])]
     if not tests:

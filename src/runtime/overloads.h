@@ -16,6 +16,7 @@ struct Accessor {
     Owned (*get)(Object*);
     void (*set)(Object*, Value) = nullptr; ///< The value has the declared type.
     bool is_deprecated = false;
+    bool (*is_available)(Object*) = nullptr; ///< If it says no, `isset` and `??` do not call `get`.
 };
 
 /// What to give `BuiltinClass::with` for a table of accessors.

@@ -101,8 +101,9 @@ Owned read_through_hook(Object* object, const Property& property) {
     return slot_for(object, property).deref();
 }
 
-Owned read_through_accessor(Rc<Object> object, const Property& property) {
+Owned read_through_accessor(Rc<Object> object, const Property& property, bool quiet) {
     const Accessor& accessor = *accessor_of(property);
+    if (quiet && accessor.is_available && !accessor.is_available(object)) return {};
     if (accessor.is_deprecated) deprecated("Property {} is deprecated", name_of(property));
     return accessor.get(object);
 }
@@ -150,7 +151,7 @@ Owned read(Object* object, String* name, Class* scope, Access access) {
     bool may_use_magic = true;
     if (found.is_declared()) {
         const Property& property = *found.property;
-        if (accessor_of(property)) return read_through_accessor(object, property);
+        if (accessor_of(property)) return read_through_accessor(object, property, quiet);
         if (uses_hooks(object, property)) {
             if (is_write(access) && is_native_view(property))
                 throw_error("Cannot modify readonly property {}", name_of(property));
@@ -323,7 +324,7 @@ bool has_property(Object* object, String* name, Class* scope, bool non_empty) {
     if (is_element(object, name, found)) return has_element(object, name, non_empty);
     if (found.is_declared()) {
         const Property& property = *found.property;
-        if (accessor_of(property)) return passes(read_through_accessor(object, property));
+        if (accessor_of(property)) return passes(read_through_accessor(object, property, true));
         if (uses_hooks(object, property) && (property.get_hook || !property.has_slot()))
             return passes(read_through_hook(object, property));
         check_has_slot(object, property, "read from");

@@ -46,6 +46,7 @@ constexpr std::pair<std::string_view, std::string_view> support_labels[] = {
     {"filter", "Input Validation and Filtering"},
     {"libxml", "libXML support"},
     {"mbstring", "Multibyte Support"},
+    {"mysqli", "MysqlI Support"},
     {"pcre", "PCRE (Perl Compatible Regular Expressions) Support"},
     {"pdo_sqlite", "PDO Driver for SQLite 3.x"},
     {"posix", "POSIX support"},
