@@ -144,8 +144,10 @@ const RealPath* find_real_path(std::string_view path) {
     return known ? known : find_afresh(path);
 }
 
-void forget_real_paths() { cache().clear(); }
-void forget_real_path(std::string_view path) { cache().forget(path); }
+constinit uint64_t name_changes = 0;
+
+void forget_real_paths() { ++name_changes, cache().clear(); }
+void forget_real_path(std::string_view path) { ++name_changes, cache().forget(path); }
 size_t real_path_cache_bytes() { return cache().bytes; }
 
 void for_each_real_path(FunctionRef<void(std::string_view, const RealPath&)> visit) {

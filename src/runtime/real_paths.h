@@ -18,6 +18,9 @@ struct RealPath {
 /// What realpath(3) gives, or null with `errno` set. It is valid until the next call.
 const RealPath* find_real_path(std::string_view path);
 
+/// Grows whenever a name may have come to mean another file by this process's doing.
+extern constinit uint64_t name_changes;
+
 void forget_real_paths();
 /// Forgets one absolute path, as it was written.
 void forget_real_path(std::string_view path);

@@ -2,11 +2,15 @@
 
 #include "base/out_of_memory.h"
 #include "runtime/exchange.h"
+#include "runtime/executor.h"
+#include "runtime/include_path.h"
+#include "runtime/real_paths.h"
 #include "runtime/request.h"
 #include "runtime/settings.h"
 
 #include <atomic>
 #include <cstring>
+#include <filesystem>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unordered_map>
@@ -40,6 +44,17 @@ struct KnownFile {
 };
 
 [[clang::no_destroy]] std::unordered_map<std::string, KnownFile> known_files;
+
+struct Search {
+    std::string path;
+    int64_t made_at;
+    uint64_t changes_heard;
+};
+
+constexpr size_t most_searches = 1 << 16;
+/// By all that a search depends on.
+[[clang::no_destroy]] std::unordered_map<std::string, Search> searches;
+
 /// Shared by all workers.
 constinit std::atomic<uint64_t>* doubts = nullptr;
 
@@ -52,6 +67,18 @@ struct Policy {
 };
 constexpr RequestLocal<Policy> policy;
 
+struct WorkingFolder {
+    std::string path;
+    std::optional<uint64_t> changes_heard;
+
+    const std::string& current() {
+        std::error_code ignored;
+        if (std::exchange(changes_heard, name_changes) != name_changes) path = std::filesystem::current_path(ignored);
+        return path;
+    }
+};
+constexpr RequestLocal<WorkingFolder> working_folder;
+
 } // namespace
 
 void start_remembering_files() {
@@ -61,6 +88,23 @@ void start_remembering_files() {
 }
 
 bool remembers_files() { return doubts != nullptr; }
+
+std::optional<std::string> resolve_known_file(std::string_view name) {
+    if (!remembers_files() || policy->trust <= 0 || name.starts_with('/')) return resolve_include_path(name);
+    const std::string_view folders = setting_text("include_path");
+    if (is_url(name) || folders.find("://") != folders.npos) return resolve_include_path(name);
+    std::string key = working_folder->current();
+    for (const std::string_view part : {folders, current_position().file, name}) (key += '\0') += part;
+    const uint64_t changes = name_changes + *doubts;
+    if (const auto found = searches.find(key); found != searches.end()) {
+        const Search& search = found->second;
+        if (policy->now - search.made_at < policy->trust && search.changes_heard == changes) return search.path;
+    }
+    std::optional<std::string> path = resolve_include_path(name);
+    if (searches.size() == most_searches) searches.clear();
+    if (path) searches[key] = {*path, policy->now, changes};
+    return path;
+}
 
 const Unit* recall_file(const std::string& path, CompileSettings options) {
     const auto found = known_files.find(path);

@@ -11,6 +11,8 @@ namespace zou {
 void start_remembering_files();
 bool remembers_files();
 
+/// `resolve_include_path`, but a server trusts the search along the include path for as long as a look at a file.
+std::optional<std::string> resolve_known_file(std::string_view name);
 /// The file's unit, if it is known and may be taken for unchanged.
 const Unit* recall_file(const std::string& path, CompileSettings options);
 /// Stamps the file before it is read, for `remember_file`.

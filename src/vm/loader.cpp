@@ -141,7 +141,7 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
         if (once) warning("{}(): Filename cannot contain null bytes", keyword_of(inclusion));
         return give_up(name->data(), inclusion);
     }
-    std::optional<std::string> path = resolve_include_path(name->view());
+    std::optional<std::string> path = resolve_known_file(name->view());
     const Unit* unit = nullptr;
     Rc<Resource> stream;
     if (needs_wrapper(path ? *path : name->view())) {

@@ -44,3 +44,32 @@ def place_dokuwiki(folder: Path) -> Path:
     (folder / "local.php").write_text(f"<?php $conf['savedir'] = '{folder}/data'; $conf['updatecheck'] = $conf['dnslookups'] = 0;")
     (folder / "doku.php").write_text(f"<?php define('DOKU_CONF', '{folder}/'); require '/usr/share/dokuwiki/doku.php';")
     return folder
+
+
+def place_wordpress(folder: Path, database: Path) -> Path:
+    """`database` is the socket of a MariaDB server that has a database called wordpress."""
+    shutil.copytree("/usr/share/wordpress", folder, ignore=shutil.ignore_patterns(".htaccess"), ignore_dangling_symlinks=True)
+    constants = {"DB_NAME": "wordpress", "DB_USER": "root", "DB_PASSWORD": "", "DB_HOST": f"localhost:{database}", "DB_CHARSET": "utf8mb4",
+                 "DISABLE_WP_CRON": "1", "AUTOMATIC_UPDATER_DISABLED": "1"}
+    (folder / "wp-config.php").write_text(
+        "<?php " + "".join(f"define('{name}', '{value}');" for name, value in constants.items()) +
+        "define('WP_HOME', 'http://' . $_SERVER['HTTP_HOST']); define('WP_SITEURL', WP_HOME);"
+        "$table_prefix = 'wp_'; require ABSPATH . 'wp-settings.php';")
+    (folder / "wp-content/mu-plugins").mkdir()
+    (folder / "wp-content/mu-plugins/offline.php").write_text(
+        "<?php add_filter('pre_http_request', fn() => new WP_Error('offline')); add_filter('pre_wp_mail', '__return_false');"
+        "add_filter('pre_option_show_avatars', '__return_zero'); remove_action('wp_head', 'print_emoji_detection_script', 7);")
+    return folder
+
+
+def fill_wordpress(port: int) -> None:
+    """Installs it, logs in and publishes five posts."""
+    account = {"user_name": "editor", "admin_password": "for tests", "admin_password2": "for tests", "admin_email": "editor@example.org"}
+    succeed(submit(port, "/wp-admin/install.php?step=2", {"weblog_title": "Winter", **account}))
+    login = succeed(submit(port, "/wp-login.php", {"log": "editor", "pwd": "for tests"}))
+    session = {"Cookie": "; ".join(value.split(";")[0] for name, value in login.headers if name == "Set-Cookie")}
+    session["X-WP-Nonce"] = succeed(fetch(port, "/wp-admin/admin-ajax.php?action=rest-nonce", headers=session)).text
+    for day in range(1, 6):
+        post = {"title": f"Day {day} in the café", "status": "publish", "date": f"2024-02-0{day}T12:00:00",
+                "content": '<!-- wp:paragraph --><p>It "snowed" -- again.</p><!-- /wp:paragraph -->' * day}
+        succeed(submit(port, "/index.php?rest_route=/wp/v2/posts", post, session))

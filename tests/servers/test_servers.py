@@ -263,6 +263,15 @@ class Pools(Site):
         restricted = {"PHP_ADMIN_VALUE": f"open_basedir={self.root}"}
         self.assertEqual([self.call(**variables).text for variables in ({}, restricted) * 2], list("1010"))
 
+    def test_a_remembered_search_follows_the_working_folder(self):
+        for name in "ab":
+            (self.root / name).mkdir()
+            self.script(f"echo '{name}';", f"{name}/part.php")
+        self.script("foreach (str_split($_GET['in']) as $name) { chdir(__DIR__ . \"/$name\"); include 'part.php'; }")
+        self.start_pool(ONE_WORKER, "opcache.validate_timestamps=0")
+        for order in ("a", "b", "abba"):
+            self.assertEqual(self.call(QUERY_STRING=f"in={order}").text, order)
+
     def test_allowed_clients(self):
         self.script("echo 'in';")
         for allowed, is_served in (("127.0.0.1", True), ("127.0.0.2", False)):

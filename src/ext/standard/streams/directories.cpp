@@ -4,6 +4,7 @@
 #include "ext/standard/streams/wrapper.h"
 #include "runtime/base_directories.h"
 #include "runtime/builtin.h"
+#include "runtime/real_paths.h"
 
 #include <glob.h>
 #include <unistd.h>
@@ -164,7 +165,7 @@ constinit GlobWrapper globs;
 
 bool change_directory(Path path) {
     if (!may_use_path(path)) return false;
-    if (chdir(path.c_str()) == 0) return forget_relative_file_status(), true;
+    if (chdir(path.c_str()) == 0) return ++name_changes, forget_relative_file_status(), true;
     return function_warning("{} (errno {})", std::strerror(errno), errno + 0), false;
 }
 
