@@ -207,12 +207,11 @@ Owned write_slot(Object* object, const Property& property, Owned value, const Cl
     return assign_and_keep(slot, std::move(value), strict);
 }
 
-Owned write_through_accessor(Rc<Object> object, const Property& property, Owned value, bool strict) {
+void write_through_accessor(Rc<Object> object, const Property& property, Owned value, bool strict) {
     const auto set = accessor_of(property)->set;
     if (!set) throw_error("Cannot modify readonly property {}", name_in(object->klass, property.name));
     if (!property.type.accepts(value)) coerce_for_property(property, value, strict);
     set(object, value);
-    return value;
 }
 
 PropertyPlace find_place_in_instance(Object* lazy, String* name, Class* scope, Access access) {
@@ -277,7 +276,7 @@ Owned write_property(Object* object, String* name, Value value, Class* scope, bo
         return write_element(container, name, stored, strict);
     if (found.is_declared()) {
         const Property& property = *found.property;
-        if (accessor_of(property)) return write_through_accessor(object, property, std::move(stored), strict);
+        if (accessor_of(property)) return write_through_accessor(object, property, stored, strict), stored;
         if (uses_hooks(object, property)) {
             if (property.set_hook) {
                 if (!can_write(property, scope)) refuse_write(property, scope, "modify");

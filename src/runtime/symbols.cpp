@@ -95,7 +95,8 @@ ZOU_INLINE T* find_by_string(NameTable<T*>& slots, const String* name, T* (*find
 Class* find_builtin_class(std::string_view lower_name) {
     if (Class* klass = builtin_classes.find(lower_name)) return klass;
     const BuiltinClass* declaration = find_class_declaration(lower_name);
-    if (!declaration) return nullptr;
+    // The one built-in class with a second name.
+    if (!declaration) return lower_name == "dom\\domexception" ? find_builtin_class("domexception") : nullptr;
     Class* klass = link_builtin_class(*declaration);
     builtin_classes.set(intern(lower_name), klass);
     return klass;

@@ -80,7 +80,10 @@ ArrayRc get_class_vars(std::string_view name) {
 }
 
 ArrayRc get_object_vars(Object* object) { return visible_properties(object, current_scope()); }
-ArrayRc get_mangled_object_vars(Object* object) { return with_canonical_keys(properties_as_they_are(object)); }
+ArrayRc get_mangled_object_vars(Object* object) {
+    return overloaded_properties_of(object->klass) ? to_array(object)
+                                                   : with_canonical_keys(properties_as_they_are(object));
+}
 
 ArrayRc get_class_methods(Value object_or_class) {
     const Class *klass = existing_class_of(object_or_class), *scope = current_scope();

@@ -195,6 +195,7 @@ Rc<Object> element_by_id(Node& self, std::string_view id) {
     xmlNode* registered = as_node(xmlGetID(self->doc, bytes(id)));
     if (registered && is_attribute(registered) && is_connected(registered) && text_content(registered)->view() == id)
         return object_of(registered->parent);
+    if (!self->doc->ids && !is_modern(self)) return nullptr;
     // libxml2 remembers one attribute for an id, which may have left the tree or changed since.
     for (xmlNode* node = self; node; node = next_within(self, node)) {
         for (xmlNode* attribute : attributes_of(node)) {

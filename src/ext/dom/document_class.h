@@ -18,11 +18,14 @@ template <const xmlChar* xmlDoc::* field> void set_document_text(xmlNode* docume
     free_bytes(std::exchange(document->doc->*field, xmlStrdup(bytes(text))));
 }
 
+/// Until it has a document, an object has the defaults, which cannot be changed.
 template <bool DocumentSettings::* setting> Owned get_setting(Object* document) {
-    return settings_of(node_for_property(document)).*setting;
+    const xmlNode* node = document->native<Node>().get_if_alive();
+    return node ? settings_of(node).*setting : DocumentSettings().*setting;
 }
 template <bool DocumentSettings::* setting> void set_setting(Object* document, Value value) {
-    document_of(node_for_property(document))->settings.*setting = value.as_bool();
+    if (const xmlNode* node = document->native<Node>().get_if_alive())
+        document_of(node)->settings.*setting = value.as_bool();
 }
 
 Rc<Object> create_comment(Node& self, std::string_view data);

@@ -187,7 +187,8 @@ struct Callbacks {
 };
 
 int Database::open(const char* file, int flags) {
-    // PHP code runs on one thread.
+    // PHP code runs on one thread, so SQLite needs no locks, which its statistics of memory would take too.
+    [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     const int status = sqlite3_open_v2(file, &handle_, flags | SQLITE_OPEN_NOMUTEX, nullptr);
     if (status == SQLITE_OK) install_authorizer();
     return status;

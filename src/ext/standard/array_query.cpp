@@ -10,6 +10,8 @@
 
 #include <map>
 
+#include <cmath>
+
 namespace zou {
 
 namespace {
@@ -158,7 +160,9 @@ template <Opcode opcode> Value fold(Array* array) {
         }
         if (casts_itself(term)) {
             const Value number = to_float(term);
-            term = float_fits_int(number.as_float()) ? Value(to_int(term)) : number;
+            const bool is_whole =
+                float_fits_int(number.as_float()) && std::trunc(number.as_float()) == number.as_float();
+            term = is_whole ? Value(to_int(term)) : number;
         } else if (term.tag > Tag::String ||
                    (term.is_string() && parse_numeric_prefix(term.as_string()->view()).number.is_undef())) {
             const Owned refused = term;

@@ -6,6 +6,7 @@
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+#include "runtime/overloads.h"
 #include "runtime/settings.h"
 #include "runtime/visiting.h"
 #include "value/numbers.h"
@@ -209,6 +210,7 @@ struct QueryWriter {
             for (const auto [key, value] : *container.as_array()) write_entry(outer, key.to_value(), value.deref());
             return;
         }
+        if (overloaded_properties_of(container.as_object()->klass)) return write_all(outer, to_array(container));
         const std::unique_ptr<ObjectIterator> iterator =
             iterate_properties(container.as_object(), current_scope(), false);
         for (iterator->rewind(); iterator->valid(); iterator->next()) {

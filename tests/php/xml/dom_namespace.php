@@ -32,6 +32,12 @@ $step('second root', fn () => $d->append($d->createElement('other')));
 $step('text in the document', fn () => $d->append('t'));
 $step('read-only value', fn () => $r->nodeValue = 'v');
 
+try {
+    $d->createElement('1');
+} catch (Dom\DOMException $error) {
+    echo $error::class, "\n";
+}
+
 $d->formatOutput = true;
 echo $d->saveXml(), "\n";
 $implementation = new Dom\Implementation();

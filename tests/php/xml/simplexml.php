@@ -6,6 +6,7 @@ print_r($x);
 var_dump($x->a, $x['v'], $x->missing);
 show('json', fn () => $x);
 show('casts', fn () => [(string) $x->a, (int) $x->a[1], (float) $x->a, (string) $x->t, (array) $x->b, $x->a + $x->a[1], $x->a[1] % 2]);
+show('as an array', fn () => [array_sum($x->xpath('a')), http_build_query($x->b), array_keys(get_mangled_object_vars($x->b))]);
 show('truth', fn () => [(bool) $x->e, (bool) $x->e[0], (bool) $x->missing, !$x->children(), (bool) $x->e->attributes()]);
 show('comparison', fn () => [$x->a == '1.5', $x->a[1] == 2, $x->a[0] == $x->a[0], $x->a[0] == $x->a[1], $x->missing == null]);
 show('isset', fn () => [isset($x->a[1]), isset($x->a[2]), isset($x['v']), empty($x->e), $x->no->deeper ?? 'none', property_exists($x, 'b')]);
