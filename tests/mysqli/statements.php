@@ -74,6 +74,23 @@ do {
 } while ($statement->next_result());
 show('abandoned call', fn() => [$statement->execute([1]), $statement->close(), $link->query('drop procedure two_results')]);
 
+$failing = 'select (select seq from seq_1_to_2 where seq < s.seq) from seq_1_to_3 s';
+show('late error', fn() => $link->execute_query($failing));
+$statement = $link->prepare($failing);
+show('late error in fetch', fn() => [$statement->execute(), $statement->fetch(), $statement->fetch(), $statement->fetch()]);
+show('late error in store', fn() => [$statement->execute(), $statement->store_result()]);
+
+foreach (['prepared', 'plain'] as $kind) {
+    [$victim, $endless] = [connect(), 'select * from seq_1_to_1000000000'];
+    $kind === 'plain' ? $rows = $victim->query($endless, MYSQLI_USE_RESULT) : ($rows = $victim->prepare($endless))->execute();
+    $link->query("kill $victim->thread_id");
+    try {
+        while ($kind === 'plain' ? $rows->fetch_row() : $rows->fetch());
+    } catch (mysqli_sql_exception) {
+        echo "$kind rows are cut off with an error\n";
+    }
+}
+
 $statement = connect()->prepare('select 1');
 show('link is gone', fn() => $statement->execute());
 $statement = $link->prepare('select * from seq_1_to_3');

@@ -8,7 +8,13 @@ namespace zou::mysql {
 
 namespace {
 
+/// Never empty. The library leaves an error that comes between rows with the connection.
 Error error_of(MYSQL_STMT* handle) {
+    if (mysql_stmt_errno(handle) == 0) {
+        MYSQL* connection = handle->mysql;
+        if (!connection || mysql_errno(connection) == 0) return Error::gone_away();
+        return Error::of_library(mysql_errno(connection), mysql_sqlstate(connection), mysql_error(connection));
+    }
     return Error::of_library(mysql_stmt_errno(handle), mysql_stmt_sqlstate(handle), mysql_stmt_error(handle));
 }
 
@@ -34,7 +40,7 @@ public:
 
     bool read(std::span<Cell> cells, Error& error) override {
         if (!fetch()) {
-            if (status_ != MYSQL_NO_DATA) error = handle_->mysql ? error_of(handle_) : Error::gone_away();
+            if (status_ != MYSQL_NO_DATA) error = error_of(handle_);
             return false;
         }
         bool has_grown = false;
