@@ -15,11 +15,6 @@ void refuse_property_read(const Object* object, Stage stage) {
     throw_error("Property access is not allowed yet");
 }
 
-void refuse_property_write(const Object* object, std::string_view declaration) {
-    throw_error("Cannot write read-only property {}::{}", object->klass->display_name(),
-                declaration.substr(declaration.find('$')));
-}
-
 ArrayRc debug_view(Object* object) {
     return properties_with_accessors(object, [object](const Accessor& accessor) {
         const bool is_shown = !accessor.is_deprecated && (!accessor.is_available || accessor.is_available(object));

@@ -4,6 +4,7 @@
 
 #include "ext/mysql/statement.h"
 #include "ext/native_state.h"
+#include "ext/read_only_property.h"
 #include "runtime/overloads.h"
 
 namespace zou::mysqli {
@@ -47,7 +48,6 @@ Value client_info();
 int64_t client_version();
 
 [[noreturn]] void refuse_property_read(const Object* object, Stage stage);
-[[noreturn]] void refuse_property_write(const Object* object, std::string_view declaration);
 
 /// A read-only property of a class whose `State` has a `stage()`. It can be read from the stage `needed` on.
 template <class State, StringLiteral declaration, auto get, Stage needed = Stage::Ready> consteval Accessor property() {
@@ -61,7 +61,7 @@ template <class State, StringLiteral declaration, auto get, Stage needed = Stage
                     return get(object);
                 }
             },
-            .set = [](Object* object, Value) { refuse_property_write(object, declaration.bytes); },
+            .set = refuse_to_write_property<declaration>,
             .is_available = [](Object* object) { return object->native<State>().stage() >= needed; }};
 }
 

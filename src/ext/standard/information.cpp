@@ -59,6 +59,7 @@ constexpr std::pair<std::string_view, std::string_view> support_labels[] = {
     {"xml", "XML Support"},
     {"xmlreader", "XMLReader"},
     {"xmlwriter", "XMLWriter"},
+    {"zip", "Zip"},
     {"zlib", "ZLib Support"},
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "ext/standard/serialization.h"
+#include "ext/zip/wrapper.h"
 #include "ext/zlib/filters.h"
 #include "runtime/builtin_errors.h"
 #include "runtime/error_links.h"
@@ -90,8 +91,13 @@ bool StreamWrapper::change_metadata(const std::string&, Metadata, Value) {
 }
 
 WrapperTable builtin_wrappers() {
-    return {{"compress.zlib", &gzip_wrapper()}, {"php", &php_wrapper()},   {"file", &plain_files()},
-            {"glob", &glob_wrapper()},          {"data", &data_wrapper()}, {"http", &http_wrapper()}};
+    return {{"compress.zlib", &gzip_wrapper()},
+            {"php", &php_wrapper()},
+            {"file", &plain_files()},
+            {"glob", &glob_wrapper()},
+            {"data", &data_wrapper()},
+            {"http", &http_wrapper()},
+            {"zip", &zip_wrapper()}};
 }
 WrapperTable& active_wrappers() {
     wrappers->may_have_changed = true;
