@@ -113,6 +113,31 @@ Ref Emitter::unary(Ir op, Ref a) {
         {.op = op, .rep = op == Ir::FloatToInt || op == Ir::FloatToBits ? Rep::Word : Rep::Float, .inputs = {a}});
 }
 
+int Emitter::significant_bits(Ref value, int depth) const {
+    const Node& node = graph_[value];
+    if (node.op == Ir::Constant) return static_cast<int>(std::bit_width(static_cast<uint64_t>(node.imm)));
+    if (node.op == Ir::Load) return 8 * node.width;
+    if (depth == 0) return 64;
+    const auto of = [&](int input) { return significant_bits(node.inputs[input], depth - 1); };
+    switch (node.op) {
+    case Ir::And: return std::min(of(0), of(1));
+    case Ir::Or:
+    case Ir::Xor: return std::max(of(0), of(1));
+    case Ir::Add: return std::min(std::max(of(0), of(1)) + 1, 64);
+    case Ir::Multiply: return std::min(of(0) + of(1), 64);
+    case Ir::ShiftRight: {
+        const int bits = of(0);
+        return bits == 64 ? bits : std::max(bits - static_cast<int>(constant_of(node.inputs[1]).value_or(0) & 63), 0);
+    }
+    default: return 64;
+    }
+}
+
+bool Emitter::always_fits(Ir op, Ref a, Ref b) const {
+    const int x = significant_bits(a), y = significant_bits(b);
+    return (op == Ir::CheckedMultiply ? x + y : std::max(x, y) + (op == Ir::CheckedAdd)) < 64;
+}
+
 Ref Emitter::checked(Ir op, Ref a, Ref b, SnapshotId on_overflow) {
     if (is_commutative(op) && graph_.is_constant(a)) std::swap(a, b);
     if (const std::optional<int64_t> x = constant_of(a), y = constant_of(b); x && y) {
@@ -136,6 +161,10 @@ Ref Emitter::divide(Ref a, Ref b, bool may_be_negative) {
     const Ref sign = may_be_negative ? binary_imm(Ir::ShiftRight, a, 63) : constant(0);
     if (std::has_single_bit(static_cast<uint64_t>(divisor)))
         return binary_imm(Ir::ShiftRight, binary(Ir::Add, a, binary_imm(Ir::And, sign, divisor - 1)), bits);
+    if (const int width = significant_bits(a); width < 32 && bits < 32) {
+        const int64_t short_reciprocal = (int64_t{1} << (width + bits)) / divisor + 1;
+        return binary_imm(Ir::ShiftRight, binary_imm(Ir::Multiply, a, short_reciprocal), width + bits);
+    }
     const auto reciprocal = static_cast<int64_t>((__uint128_t{1} << (63 + bits)) / static_cast<uint64_t>(divisor) + 1);
     const Ref scaled = binary(Ir::Add, binary_imm(Ir::MultiplyHigh, a, reciprocal), a);
     return binary(Ir::Subtract, binary_imm(Ir::ShiftRight, scaled, bits - 1), sign);

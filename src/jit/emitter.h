@@ -45,6 +45,10 @@ public:
     Ref binary_imm(Ir op, Ref a, int64_t b) { return binary(op, a, constant(b)); }
     Ref unary(Ir op, Ref a);
     Ref checked(Ir op, Ref a, Ref b, SnapshotId on_overflow);
+    /// The value lies in [0, 2 to this power). At 64 nothing is known, not even its sign.
+    int significant_bits(Ref value, int depth = 5) const;
+    /// Whether a checked operation on these cannot overflow.
+    bool always_fits(Ir op, Ref a, Ref b) const;
     /// Truncating division and its remainder, by a positive number. Both are shorter if `a` is not negative.
     Ref divide(Ref a, Ref b, bool may_be_negative);
     Ref remainder(Ref a, Ref b, bool may_be_negative);

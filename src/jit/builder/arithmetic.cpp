@@ -26,7 +26,7 @@ std::optional<std::pair<TypeMask, TypeMask>> Builder::operand_types(Opcode opcod
 }
 
 Ref Builder::without_overflow(Ir op, Ref a, Ref b) {
-    if (facts(at()).cannot_overflow)
+    if (facts(at()).cannot_overflow || always_fits(op, a, b))
         return binary(op == Ir::CheckedAdd ? Ir::Add : op == Ir::CheckedSubtract ? Ir::Subtract : Ir::Multiply, a, b);
     if (!step_->is_careful) return checked(op, a, b, snapshot(ExitKind::WrongGuess));
     if (op == Ir::CheckedMultiply) {
@@ -43,6 +43,7 @@ Ref Builder::without_overflow(Ir op, Ref a, Ref b) {
 
 /// Division by a constant is shorter without a sign, so that is required until one has been met.
 bool Builder::may_be_negative_dividend(Ref dividend, Ref divisor) {
+    if (significant_bits(dividend) < 64) return false;
     if (step_->is_careful || !graph().is_constant(divisor)) return true;
     require(compare(Test::GreaterOrEqual, dividend, 0), {"a dividend that is not negative", Witness::Number});
     return false;
