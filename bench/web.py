@@ -14,6 +14,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests" / "servers"))
 
 from applications import SETTINGS, fill_laravel, fill_wordpress, place_laravel, place_wordpress, succeed
+from mariadb import mariadb
 from serving import fetch, nginx, pool
 
 
@@ -49,7 +50,7 @@ def main() -> int:
         if args.application == "laravel":
             root, fill = place_laravel(folder / "site"), fill_laravel
         else:
-            root, fill = place_wordpress(folder / "site", stack.enter_context(mariadb(folder, "wordpress"))), fill_wordpress
+            root, fill = place_wordpress(folder / "site", stack.enter_context(mariadb(folder))), fill_wordpress
         ports: dict[str, int] = {}
         for name, command in engines.items():
             socket = folder / f"pool{len(ports)}.sock"

@@ -47,9 +47,9 @@ def place_dokuwiki(folder: Path) -> Path:
 
 
 def place_wordpress(folder: Path, database: Path) -> Path:
-    """`database` is the socket of a MariaDB server that has a database called wordpress."""
+    """`database` is the socket of a MariaDB server."""
     shutil.copytree("/usr/share/wordpress", folder, ignore=shutil.ignore_patterns(".htaccess"), ignore_dangling_symlinks=True)
-    constants = {"DB_NAME": "wordpress", "DB_USER": "root", "DB_PASSWORD": "", "DB_HOST": f"localhost:{database}", "DB_CHARSET": "utf8mb4",
+    constants = {"DB_NAME": "test", "DB_USER": "root", "DB_PASSWORD": "", "DB_HOST": f"localhost:{database}", "DB_CHARSET": "utf8mb4",
                  "DISABLE_WP_CRON": "1", "AUTOMATIC_UPDATER_DISABLED": "1"}
     (folder / "wp-config.php").write_text(
         "<?php " + "".join(f"define('{name}', '{value}');" for name, value in constants.items()) +

@@ -3,19 +3,12 @@
 import getpass
 import os
 import shutil
-import socket
 import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-START_SECONDS = 60
-
-
-def is_listening(path: Path) -> bool:
-    with socket.socket(socket.AF_UNIX) as client:
-        return client.connect_ex(str(path)) == 0
+from serving import server
 
 
 @contextmanager
@@ -35,13 +28,5 @@ def mariadb(folder: Path) -> Iterator[Path]:
         (data / "test").mkdir()
     program = shutil.which("mariadbd", path=os.environ["PATH"] + ":/usr/sbin") or "mariadbd"
     command = [program, *options, "--skip-networking", f"--socket={path}", f"--pid-file={folder / 'mariadb.pid'}"]
-    with log.open("wb") as output, subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output) as server:
-        try:
-            deadline = time.monotonic() + START_SECONDS
-            while not is_listening(path):
-                if server.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"MariaDB did not start:\n{log.read_text(errors='replace')}")
-                time.sleep(0.05)
-            yield path
-        finally:
-            server.terminate()
+    with server(command, path, log):
+        yield path

@@ -8,7 +8,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from applications import SETTINGS, fill_laravel, place_dokuwiki, place_laravel, submit
+from applications import SETTINGS, fill_laravel, fill_wordpress, place_dokuwiki, place_laravel, place_wordpress, submit
+from mariadb import mariadb
 from serving import fetch, nginx, pool
 
 ZOU = str(Path(sys.argv.pop(1)).resolve())
@@ -53,6 +54,15 @@ class DokuWiki(Application):
         page = self.assert_steady("/doku.php?id=notes", "<!-- wikipage start -->.*<!-- wikipage stop -->")
         for part in ('<h5 id="cafe">Café</h5>', "<strong>bold</strong> &lt;b&gt;", '<span class="kw1">echo</span>'):
             self.assertIn(part, page)
+
+
+class WordPress(Application):
+    def test_installs_logs_in_and_publishes(self):
+        self.serve(place_wordpress(self.folder / "site", self.enterContext(mariadb(self.folder))))
+        fill_wordpress(self.port)
+        page = self.assert_steady("/", "<body.*</body>")
+        self.assertIn("Day 5 in the café</a>", page)
+        self.assertIn("It &#8220;snowed&#8221; &#8212; again.", page)
 
 
 if __name__ == "__main__":
