@@ -38,7 +38,8 @@ def main() -> int:
     parser.add_argument("application", choices=("laravel", "wordpress"))
     parser.add_argument("--fpm", default="/usr/sbin/php-fpm8.2")
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=3, help="of each engine in turn, after one to warm up; the median counts")
+    parser.add_argument("--rounds", type=int, default=3, help="of each engine in turn; the median counts")
+    parser.add_argument("--warm-up", type=int, default=20, help="seconds of load before those")
     parser.add_argument("--seconds", type=int, default=5)
     args = parser.parse_args()
     engines = {"zou": [args.zou.resolve(), "--fpm", "-n"],
@@ -59,7 +60,9 @@ def main() -> int:
         fill(ports["zou"])
         if len({succeed(fetch(port, "/", headers={"Host": "localhost"})).body for port in ports.values()}) > 1:
             sys.exit("the pages differ")
-        rounds = [{name: load(port, 2 * args.workers, args.seconds) for name, port in ports.items()} for _ in range(args.rounds + 1)][1:]
+        for port in ports.values():
+            load(port, 2 * args.workers, args.warm_up)
+        rounds = [{name: load(port, 2 * args.workers, args.seconds) for name, port in ports.items()} for _ in range(args.rounds)]
 
     rates = {name: statistics.median(loads[name].per_second for loads in rounds) for name in engines}
     for name, rate in rates.items():

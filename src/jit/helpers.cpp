@@ -9,6 +9,7 @@
 #include "vm/member_cache.h"
 #include "vm/strings.h"
 #include "vm/unwind.h"
+#include "vm/variable_table.h"
 
 namespace zou::jit::helpers {
 
@@ -130,6 +131,10 @@ int64_t type_accepts(const Type* type, const Object* object) noexcept { return a
 int64_t look_up_case(const Array* table, String* subject) noexcept {
     const Value target = table->find(Key::verbatim(subject));
     return target.is_undef() ? -1 : target.as_int();
+}
+
+Reference* global_reference(String* name, Value*** found) noexcept {
+    return make_reference(*(*found = global_variable_table().location_of(name)));
 }
 
 Generator* step_generator(Generator* generator, Frame* frame, int64_t advances) noexcept {

@@ -45,6 +45,8 @@ Array* unite(Array* left, Array* right) noexcept;
 /// An indirect value stands for a property that needs the full operation.
 Value peek_at_property(Object* object, String* name, const Class* scope) noexcept;
 Reference* make_reference(Value* cell) noexcept;
+/// Makes a global a reference, and leaves its `VariableTable::location_of` in `found`.
+Reference* global_reference(String* name, Value*** found) noexcept;
 Object* new_closure(Function* function, Context context) noexcept;
 /// The int that a numeric string is, or else the least int.
 int64_t int_in_string(const String* text) noexcept;

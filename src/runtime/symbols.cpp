@@ -154,8 +154,10 @@ void declare_function(const FunctionDef& def) {
         }
         fatal_error_at(E_COMPILE_ERROR, {def.unit->path, def.line_start}, message);
     }
-    declared->functions.push_back(*function_slot(def.name) = Function::shared(def, nullptr));
+    bind_function(function_slot(def.name), Function::shared(def, nullptr));
 }
+
+void bind_function(Function** slot, Function* function) { declared->functions.push_back(*slot = function); }
 
 Class* find_class(std::string_view name) { return find_in(class_slots, unqualified(name), find_builtin_class); }
 

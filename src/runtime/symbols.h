@@ -19,6 +19,8 @@ Function* find_builtin_function(std::string_view lower_name);
 bool is_disabled_function(std::string_view lower_name);
 /// Ends in PHP's fatal error if the name is taken.
 void declare_function(const FunctionDef& def);
+/// For the empty slot of its name.
+void bind_function(Function** slot, Function* function);
 
 /// `name` without its leading backslash, if it has one.
 inline std::string_view unqualified(std::string_view name) { return name.starts_with('\\') ? name.substr(1) : name; }

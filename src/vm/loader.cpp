@@ -12,6 +12,7 @@
 #include "vm/stack.h"
 #include "vm/tiering.h"
 #include "vm/unit_cache.h"
+#include <unordered_map>
 
 namespace zou {
 
@@ -73,6 +74,28 @@ void raise_diagnostics(const Unit& unit) {
         raise_at(static_cast<ErrorLevel>(diagnostic.level), {unit.path, diagnostic.line}, diagnostic.message);
 }
 
+/// A server declares the same functions in each request, so it remembers their slots.
+void declare_functions(const Unit& unit) {
+    if (!remembers_files() || unit.functions.size() == 0) {
+        for (const auto& function : unit.functions) declare_function(*function);
+        return;
+    }
+    [[clang::no_destroy]] static std::unordered_map<const Unit*, std::vector<std::pair<Function**, Function*>>> known;
+    auto& bindings = known[&unit];
+    size_t next = 0;
+    for (const auto& def : unit.functions) {
+        if (next == bindings.size()) {
+            declare_function(*def);
+            bindings.emplace_back(function_slot(def->name), *function_slot(def->name));
+        } else if (const auto [slot, function] = bindings[next]; *slot) {
+            declare_function(*def); // It reports the clash.
+        } else {
+            bind_function(slot, function);
+        }
+        ++next;
+    }
+}
+
 /// False if it was included already.
 bool note_as_included(std::string_view path) {
     const size_t before = included_paths()->size();
@@ -122,7 +145,7 @@ const Unit* load_file(const std::string& path, SourceKind kind, FunctionRef<void
 }
 
 void declare_hoisted(const Unit& unit) {
-    for (const auto& function : unit.functions) declare_function(*function);
+    declare_functions(unit);
     for (const auto& klass : unit.classes) {
         if (klass->binding == ClassDef::Binding::Hoisted) declare_class(*klass);
         if (klass->binding == ClassDef::Binding::WhenPossible) try_declare_class_early(*klass);

@@ -22,6 +22,8 @@ public:
     Value* find(String* name) override;
     Value& cell(String* name) override;
     ArrayRc to_array() override;
+    /// Where the address of a variable's cell stands, for as long as the table lives.
+    Value** location_of(String* name) { return &variable(name).location; }
 
     /// Adds a variable that `to_array` leaves out until it is asked for by name.
     void add_dormant(String* name, Owned value);

@@ -204,6 +204,7 @@ private:
     bool translate_assign_reference();
     bool translate_constant();
     bool translate_binding();
+    bool translate_global();
     bool translate_closure();
     Val constant_in(const Value* cell);
     /// Stores the operand's value, which has been read, where `old` was, and consumes the operand.

@@ -1,6 +1,7 @@
 // Assignment, constants, static and captured variables.
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
+#include "runtime/request.h"
 #include "runtime/symbols.h"
 
 namespace zou::jit {
@@ -82,6 +83,28 @@ bool Builder::translate_binding() {
     if (at()->opcode == BIND_STATIC) return true;
     go_to(at()->jump_target());
     step_->has_ended = true;
+    return true;
+}
+
+/// Each request looks the name up once. Top-level code may hold the global in registers, so it takes the full
+/// operation.
+bool Builder::translate_global() {
+    const uint32_t variable = slot_of(at()->op1);
+    if (known(variable).may_be(types::counted)) return false;
+    for (const Activation* activation = activation_; activation; activation = activation->caller)
+        if (has_variable_table(activation->function)) return false;
+    Value*** const found = allocate_request_slots<Value**>();
+    Join bound(*this), unbound(*this, 0);
+    const Ref location = load(8, absolute(found));
+    unbound.arrive_if(!is_set(location));
+    const Address cell = field(load(8, field(location, 0)), 0);
+    unbound.arrive_if(compare(Test::NotEqual, load(4, cell + offsetof(Value, tag)), static_cast<int>(Tag::Reference)));
+    bound.arrive({load(8, cell)});
+    unbound.resume();
+    const Ref name = pointer(literal_at(at()->op2).as_string());
+    const Ref reference = bound.finish({call(helpers::global_reference, name, pointer(found))});
+    state_.cells.clear();
+    set(variable, owned(typed(types::reference, reference, Hold::Borrowed)));
     return true;
 }
 

@@ -1,12 +1,27 @@
 <?php
-// Top-level variables can be changed by name while machine code has them in registers.
-class Meddler { function __destruct() { $GLOBALS['total'] += 1000; } }
-function halve() { global $total; $total = intdiv($total, 2); }
+// `global` in machine code, while the variable is unset, rebound, moved into an included scope, or held by a caller.
+function bump($by) { global $count, $other; $count += $by; return $other; }
+function drop() { unset($GLOBALS['count']); }
+function rebind() { static $own = 1000; $GLOBALS['count'] = &$own; }
+function twice() { global $count; global $count; foreach ([1, 2] as $_) { global $other; } return $count . $other; }
 
-$total = 0;
-for ($i = 0; $i < 4000; $i++) {
-    $total += $i;
-    if ($i % 1000 === 500) halve();
-    $meddler = $i % 700 === 0 ? new Meddler : null;
+function main()
+{
+    for ($sum = $i = 0; $i < 3000; $i++) {
+        bump(1);
+        if ($i % 700 == 699) drop();
+        if ($i == 2500) rebind();
+        if ($i % 900 == 0) $GLOBALS['other'] = "x$i";
+        $sum += crc32(twice());
+    }
+    return $sum;
 }
-var_dump($total);
+
+echo main(), " $count $other\n";
+for ($i = 0; $i < 3000; $i++) {
+    unset($count);
+    $count = $i;
+    bump(2);
+    $total = ($total ?? 0) + $count + eval('bump(1); return $count;');
+}
+echo "$total\n";
