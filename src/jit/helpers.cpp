@@ -107,6 +107,7 @@ Value peek_at_property(Object* object, String* name, const Class* scope) noexcep
 
 Reference* make_reference(Value* cell) noexcept { return Reference::wrap(*cell); }
 Object* new_closure(Function* function, Context context) noexcept { return make_closure(function, context).leak(); }
+int64_t is_numeric_string(const String* text) noexcept { return parse_numeric_prefix(text->view()).is_numeric(); }
 int64_t int_in_string(const String* text) noexcept {
     constexpr size_t longest_int = 20;
     if (text->size() > longest_int) return INT64_MIN;

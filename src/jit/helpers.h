@@ -50,6 +50,7 @@ Reference* global_reference(String* name, Value*** found) noexcept;
 Object* new_closure(Function* function, Context context) noexcept;
 /// The int that a numeric string is, or else the least int.
 int64_t int_in_string(const String* text) noexcept;
+int64_t is_numeric_string(const String* text) noexcept;
 String* int_to_string(int64_t number) noexcept;
 String* join_parts(Value* parts, int64_t count, Frame* frame) noexcept;
 

@@ -172,6 +172,9 @@ void ArrayRc::copy() {
 void ArrayRc::unpack() { pointer_ = ArrayStorage::unpack(pointer_); }
 
 bool ArrayRc::append_slowly(Owned value) {
+    if (Array* list = pointer_; list->is_packed() && list->packed_tag() == value.tag && !list->is_shared() &&
+                                !list->detail_ && list->size_ < list->capacity_)
+        return list->payloads()[list->size_++] = value.leak().bits, true;
     if (pointer_->has_keys() || pointer_->detail_ || pointer_ == Array::empty()) {
         Value* cell = append_cell_slowly();
         if (cell) *cell = value.leak();

@@ -8,8 +8,14 @@ namespace zou {
 
 /// Calls `visit(key, element)` in order. The caller holds a count of the array, so it cannot change meanwhile.
 template <class Visit> ZOU_INLINE void for_each_element(const Array* array, Visit visit) {
-    if (!array->has_list_layout() && !array->is_map()) {
-        for (Array::Position at = 0; at < array->size(); ++at) visit(array->key_at(at), array->value_at(at));
+    if (const Array* shape = array->shape()) {
+        const Value* cell = &ArrayStorage::cell_at(array, 0);
+        for (const ArrayStorage::Bucket& bucket : ArrayStorage::map_buckets(shape).first(array->size()))
+            visit(Key::verbatim(bucket.string), Value(cell->tag, cell->bits)), ++cell;
+        return;
+    }
+    if (array->is_packed()) {
+        for (Array::Position at = 0; at < array->size(); ++at) visit(Key(at), array->value_at(at));
         return;
     }
     int64_t index = 0;

@@ -76,7 +76,7 @@ void raise_diagnostics(const Unit& unit) {
 
 /// A server declares the same functions in each request, so it remembers their slots.
 void declare_functions(const Unit& unit) {
-    if (!remembers_files() || unit.functions.size() == 0) {
+    if (!remembers_files() || unit.functions.empty()) {
         for (const auto& function : unit.functions) declare_function(*function);
         return;
     }

@@ -1,6 +1,7 @@
 // Calls of built-in functions that need no frame: those short enough to do inline, and attempts.
 #include "base/permanent.h"
 #include "jit/builder/builder.h"
+#include "jit/helpers.h"
 #include "jit/layout.h"
 #include "runtime/builtin_thunk.h"
 #include "runtime/conversions.h"
@@ -107,6 +108,12 @@ std::optional<Val> Builder::translate_intrinsic(std::string_view name, std::span
     if (name == "gettype" && !(expected(argument) & types::resource)) {
         const Val val = read(argument, worth_assuming(argument, types::mixed & ~types::resource));
         return typed(types::string, load(8, {pointer(legacy_type_names()), 0, tag_of(val), 3}), Hold::Immortal);
+    }
+    if (name == "is_numeric" && all_are(types::string)) {
+        const Ref string = read(argument, types::string).bits;
+        Join answer(*this);
+        answer.arrive_if(compare(Test::Above, load(1, field(string, Layout::string_bytes)), '9'), {constant(0)});
+        return typed(types::boolean, answer.finish({call(helpers::is_numeric_string, string)}));
     }
     if (name == "count" && all_are(types::array))
         return integer(load(4, field(read(argument, types::array).bits, Layout::array_size)));

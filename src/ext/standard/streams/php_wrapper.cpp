@@ -139,7 +139,8 @@ private:
     std::optional<int64_t> seek_raw(int64_t offset, int whence) override {
         if (whence == SEEK_END) {
             size_t size = 0;
-            for (char block[1 << 14]; const size_t count = read_request_body(size, block);) size += count;
+            char block[1 << 14];
+            for (size_t count = 1; count > 0; size += count) count = read_request_body(size, block);
             if (__builtin_add_overflow(offset, size, &offset)) return {};
         }
         if (offset < 0) return {};
