@@ -27,12 +27,16 @@ struct Literal {
     };
 
     Kind kind = Kind::Absent;
-    Relative<FunctionDef> initializer;     ///< Deferred: returns the value, when run in the declaring scope.
-    uint64_t bits = 0;                     ///< Bool, Int, Float: the payload of the value.
-    RelativeText text;                     ///< String: the bytes. Deferred: the expression as Reflection prints it.
-    RelativeList<Literal> elements;        ///< Array: keys and values in turn.
-    RelativeList<AttributeDef> attributes; ///< Attributes.
+    Relative<FunctionDef> initializer; ///< Deferred: returns the value, when run in the declaring scope.
+    union {
+        uint64_t bits = 0;                     ///< Bool, Int, Float: the payload of the value.
+        RelativeText text;                     ///< String: the bytes. Deferred: the expression as Reflection prints it.
+        RelativeList<Literal> elements;        ///< Array: keys and values in turn.
+        RelativeList<AttributeDef> attributes; ///< Attributes.
+    };
 
+    /// Empty unless it is a string.
+    std::string_view string() const { return kind == Kind::String ? text.view() : std::string_view(); }
     bool is_present() const { return kind != Kind::Absent; }
     bool is_deferred() const { return kind == Kind::Deferred; }
     /// A permanent value, with its strings interned; undef for the kinds that have none. Call it once and keep it.

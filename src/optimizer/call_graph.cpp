@@ -42,7 +42,7 @@ CallGraph::CallGraph(const Unit& unit) {
         for (const Op& op : def.ops) {
             if (!starts_call(op.opcode)) continue;
             const Target target =
-                find_target(scope, op, [&](uint32_t literal) { return def.literals[literal].text.view(); });
+                find_target(scope, op, [&](uint32_t literal) { return def.literals[literal].string(); });
             if (target.is_exact && target.callee.user) edges.push_back({caller, number_of(*target.callee.user)});
         }
     }

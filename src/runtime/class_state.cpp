@@ -25,7 +25,7 @@ std::string_view class_as_written(const Class* klass, const String* name) {
     const FunctionDef& def = *request.frame->function->def;
     const bool says_self = std::any_of(def.ops.begin(), def.ops.end(), [&](const Op& op) {
         return op.opcode == Opcode::FETCH_CLASS_CONSTANT && op.op1_kind == OperandKind::Unused &&
-               op.op2_kind == OperandKind::Const && def.literals[op.op2].text.view() == name->view();
+               op.op2_kind == OperandKind::Const && def.literals[op.op2].string() == name->view();
     });
     return says_self ? "self" : klass->display_name();
 }
