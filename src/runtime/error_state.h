@@ -38,9 +38,15 @@ struct ErrorState {
     std::optional<std::string>* captured_warning = nullptr;
     /// While set, nothing at all is raised, and this notes that something would have been.
     bool* withheld_diagnostic = nullptr;
+    /// While set, errors that are not fatal wait here.
+    std::optional<std::vector<LastError>> postponed;
 };
 
 inline constexpr RequestLocal<ErrorState> error_state;
+
+/// Both end the postponing. The second is for when no user handler may run any more.
+void raise_postponed_errors();
+void report_postponed_errors();
 
 /// Records, logs and displays an error as the settings say, with no user handler, and without unwinding.
 void report_error(ErrorLevel level, SourcePosition position, std::string_view message, Owned trace = {});

@@ -41,6 +41,10 @@ bool give_to_user_handler(ErrorLevel level, SourcePosition position, std::string
                 .is_false();
 }
 
+std::vector<LastError> take_postponed() {
+    return std::exchange(error_state->postponed, {}).value_or(std::vector<LastError>());
+}
+
 } // namespace
 
 void raise(ErrorLevel level, std::string_view message) { raise_at(level, current_position(), message); }
@@ -55,13 +59,27 @@ void raise_at(ErrorLevel level, SourcePosition position, std::string_view messag
         if (!*captured) *captured = message;
         return;
     }
+    if (error_state->postponed && !(level & fatal_levels))
+        return error_state->postponed->push_back(
+            {level, std::string(message), std::string(position.file), position.line});
     if (give_to_user_handler(level, position, message)) return;
     if (level & fatal_levels) fatal_error_at(level, position, message);
     report_error(level, position, message);
 }
 
+void raise_postponed_errors() {
+    for (const LastError& error : take_postponed())
+        raise_at(static_cast<ErrorLevel>(error.level), {error.file, error.line}, error.message);
+}
+
+void report_postponed_errors() {
+    for (const LastError& error : take_postponed())
+        report_error(static_cast<ErrorLevel>(error.level), {error.file, error.line}, error.message);
+}
+
 void fatal_error_at(ErrorLevel level, SourcePosition position, std::string_view message) {
     give_up_any_attempt();
+    report_postponed_errors();
     request.has_failed = true;
     request.exit_status = 255;
     Owned trace;

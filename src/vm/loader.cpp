@@ -1,7 +1,9 @@
 #include "vm/loader.h"
 
+#include "base/scope_exit.h"
 #include "compiler/script_encoding.h"
 #include "runtime/base_directories.h"
+#include "runtime/error_state.h"
 #include "runtime/include_path.h"
 #include "runtime/properties.h"
 #include "runtime/settings.h"
@@ -34,8 +36,17 @@ ArrayRc& included_paths() { return RequestLocal<IncludedFiles>()->paths; }
     throw_object(std::move(error));
 }
 
+/// An error handler hears of a file's warnings once its classes are declared, since it may need them.
+const Unit* compile_and_declare(FunctionRef<const Unit*()> compile) {
+    if (error_state->error_handlers.current.callable && !error_state->postponed) error_state->postponed.emplace();
+    const ScopeExit on_throw([] { report_postponed_errors(); });
+    const Unit* unit = compile();
+    if (unit) declare_hoisted(*unit);
+    raise_postponed_errors();
+    return unit;
+}
+
 Owned run_unit(const Unit& unit, const Surroundings& surroundings) {
-    declare_hoisted(unit);
     check_stack();
     Function* function = Function::shared(*unit.main, surroundings.scope);
     if (Code& known = code_of(function); !known.profile && --known.countdown < 0) promote(function);
@@ -154,6 +165,7 @@ void declare_hoisted(const Unit& unit) {
 
 void run_main_unit(const Unit& unit) {
     if (unit.path.view().starts_with('/')) note_as_included(unit.path);
+    declare_hoisted(unit);
     run_unit(unit, {global_variable_table()});
 }
 
@@ -171,11 +183,14 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
         stream = open_through_wrapper(path ? *path : path.emplace(name->view()));
         if (stream && once && !note_as_included(*path)) return true;
         if (const std::optional<std::string> source = stream ? read_included_stream(stream) : std::nullopt)
-            unit = &compile_source(*source, *path, SourceKind::IncludedFile);
+            unit = compile_and_declare([&] { return &compile_source(*source, *path, SourceKind::IncludedFile); });
     } else {
         if (once && path && included_paths()->contains(String::make(*path))) return true;
         errno = ENOENT;
-        if (path) unit = load_file(*path, SourceKind::IncludedFile, [&] { once&& note_as_included(*path); });
+        const auto on_found = [&] {
+            if (once) note_as_included(*path);
+        };
+        if (path) unit = compile_and_declare([&] { return load_file(*path, SourceKind::IncludedFile, on_found); });
         if (!unit)
             warning("{}({}): Failed to open stream: {}", keyword_of(inclusion), name->view(), std::strerror(errno));
     }
@@ -190,7 +205,9 @@ Owned run_eval(String* code, const Surroundings& surroundings) {
     if (code->size() == 0) return false;
     const SourcePosition here = current_position();
     const std::string path = fmt::format("{}({}) : eval()'d code", here.file, here.line);
-    return run_unit(compile_source(code->view(), path, SourceKind::Code), surroundings);
+    const Unit& unit = compile_source(code->view(), path, SourceKind::Code);
+    declare_hoisted(unit);
+    return run_unit(unit, surroundings);
 }
 
 Owned include_file(String* path, bool once) {
