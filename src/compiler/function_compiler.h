@@ -171,6 +171,7 @@ private:
     void end_chain(size_t first_jump, const Operand& result, NullChain chain);
     Operand plan_fetch(Node& node, Fetch fetch, bool by_reference = false);
     Operand plan(Opcode read_opcode, Fetch fetch, const Operand& op1, const Operand& op2, uint32_t extended = 0);
+    void note_implicit_variable(std::string_view name, Fetch fetch);
     Operand plan_variable(Node& node, Fetch fetch);
     Operand plan_by_name(Node& node, Fetch fetch);
     Operand plan_container(Node& node, Fetch fetch, DimPurpose purpose);
@@ -284,6 +285,7 @@ private:
 
     std::vector<Op> planned_; ///< Fetches that wait until all their keys, and the assigned value, are computed.
     Jumps null_jumps_;        ///< Of the `?->` chains being compiled.
+    bool assigns_response_header_ = false;
     Memo* memo_ = nullptr;
     Operand piped_; ///< What a `Piped` node stands for.
     bool folds_constants_ = true;

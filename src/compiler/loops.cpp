@@ -46,6 +46,7 @@ void FunctionCompiler::foreach_statement(const Node& node) {
 
     if (value->is_variable("this")) fail("Cannot re-assign $this");
     const bool is_direct = value->is(Kind::Variable) && !is_superglobal(value->text);
+    if (is_direct) note_implicit_variable(value->text, Fetch::Read);
     const Operand element = is_direct ? named_variable(value->text) : new_var();
     const uint32_t fetch = next_op();
     emit(by_reference ? FE_FETCH_RW : FE_FETCH_R, iterator, element);

@@ -44,6 +44,7 @@ void FunctionCompiler::parameter(const Node& node, uint32_t index, const Node* l
     source_.line = node.line;
     if (is_superglobal(node.text)) fail("Cannot re-assign auto-global variable {}", node.text);
     if (node.text == "this") fail("Cannot use $this as parameter");
+    note_implicit_variable(node.text, Fetch::Write);
     const Operand variable = named_variable(node.text);
     if (variable.number != index) fail("Redefinition of parameter ${}", node.text);
     if (is(modifier::variadic)) fail("Only the last parameter can be variadic");

@@ -102,6 +102,7 @@ void FunctionCompiler::global(Node& variable_node) {
     const bool is_named = variable_node.is(Kind::Variable);
     const Operand name = is_named ? string(variable_node.text) : as_string(expression(*variable_node.part(0)));
     if (is_named && !is_superglobal(variable_node.text)) {
+        note_implicit_variable(variable_node.text, Fetch::Read);
         emit(BIND_GLOBAL, named_variable(variable_node.text), name);
         return;
     }

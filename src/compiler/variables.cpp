@@ -13,11 +13,6 @@ using enum Opcode;
 
 namespace {
 
-/// Opening an http:// URL sets this variable of the caller's, by name.
-void note_implicit_variable(std::string_view name, Modifiers& modifiers) {
-    if (name == "http_response_header") modifiers |= modifier::dynamic_scope;
-}
-
 bool only_reads(Fetch fetch) { return fetch == Fetch::Read || fetch == Fetch::Quiet; }
 bool surely_writes(Fetch fetch) { return !only_reads(fetch) && fetch != Fetch::Argument; }
 
@@ -105,10 +100,20 @@ Operand FunctionCompiler::fetch_this(Fetch fetch) {
     return only_reads(fetch) ? emit_tmp(FETCH_THIS) : emit_var(FETCH_THIS);
 }
 
+/// Opening an http:// URL sets this variable of the caller's, by name. Relying on that is deprecated.
+void FunctionCompiler::note_implicit_variable(std::string_view name, Fetch fetch) {
+    if (name != "http_response_header") return;
+    def_.modifiers |= modifier::dynamic_scope;
+    assigns_response_header_ |= fetch == Fetch::Write;
+    if (assigns_response_header_ || (fetch != Fetch::Read && fetch != Fetch::Argument)) return;
+    source_.deprecate("The predefined locally scoped $http_response_header variable is deprecated, call "
+                      "http_get_last_response_headers() instead");
+}
+
 Operand FunctionCompiler::plan_variable(Node& node, Fetch fetch) {
     if (node.is(Kind::VariableVariable)) return plan_by_name(node, fetch);
     if (node.text == "this") return fetch_this(fetch);
-    note_implicit_variable(node.text, def_.modifiers);
+    note_implicit_variable(node.text, fetch);
     if (!is_superglobal(node.text)) return named_variable(node.text);
     if (node.text == "GLOBALS") return only_reads(fetch) ? emit_tmp(FETCH_GLOBALS) : emit_var(FETCH_GLOBALS);
     return plan_by_name(node, fetch);
@@ -216,7 +221,7 @@ Operand FunctionCompiler::isset_or_empty(const Node& node) {
         def_.modifiers |= modifier::uses_this;
         return emit_tmp(ISSET_ISEMPTY_THIS, {}, {}, flags);
     }
-    if (place.is(Kind::Variable)) note_implicit_variable(place.text, def_.modifiers);
+    if (place.is(Kind::Variable)) note_implicit_variable(place.text, Fetch::Quiet);
     if (place.is(Kind::Variable) && !is_superglobal(place.text))
         return emit_tmp(ISSET_ISEMPTY_CV, named_variable(place.text), {}, flags);
     if (is_global_by_name(place) && !place.part(1)) fail("Cannot use [] for reading");
