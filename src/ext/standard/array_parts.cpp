@@ -85,10 +85,12 @@ ArrayRc array_splice(ByReference array, int64_t offset, std::optional<int64_t> l
 template <int step>
 ZOU_INLINE ArrayRc copy_run(const Array* array, Array::Position position, size_t count, bool keeps_ints) {
     const auto visit_all = [&](auto visit) __attribute__((always_inline)) {
+        const ArrayStorage::Bucket* const buckets = array->is_map() ? ArrayStorage::map_buckets(array).data() : nullptr;
         Array::Position at = position;
-        for (size_t left = count; left > 0; at += step)
-            if (const Value element = array->value_at(at); !element.is_undef())
-                --left, visit(array->key_at(at), decay(element));
+        for (size_t left = count; left > 0; at += step) {
+            const Value element = buckets ? Value(buckets[at].value.tag, buckets[at].value.bits) : array->value_at(at);
+            if (!element.is_undef()) --left, visit(buckets ? buckets[at].key() : array->key_at(at), decay(element));
+        }
     };
     // A run that starts like a list mostly stays one.
     if (const Key first = array->key_at(position); first.is_int() && (!keeps_ints || first.as_int() == 0)) {

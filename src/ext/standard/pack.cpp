@@ -3,6 +3,7 @@
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
+#include "value/array_passes.h"
 
 #include <algorithm>
 #include <vector>
@@ -147,23 +148,22 @@ struct Unpacker {
 
     bool read_numbers(NumberCode code, std::optional<size_t> count, std::string_view name) {
         const size_t available = (data.size() - at) / code.size, last = count.value_or(available);
-        if (const size_t room = std::min(last, available); result->is_empty() && room > 8) {
-            reserve_memory(2 * room * sizeof(Value));
-            result = ArrayRc::map(room);
-        }
-        const bool has_new_keys = result->is_empty();
         const size_t present = std::min(last, available);
         const char* bytes = data.data() + std::exchange(at, at + present * code.size);
-        for (size_t i = 1; i <= present; ++i, bytes += code.size) {
-            const Value number = code.read(bytes);
-            if (!name.empty()) {
-                result.set(count == 1u ? key_from_text(name)
-                                       : String::concat(name, String::from_int(static_cast<int64_t>(i))->view()),
-                           number);
-            } else if (has_new_keys) {
-                result.add(i) = number;
-            } else {
-                result.set(i, number);
+        if (name.empty() && result->is_empty() && present > 8) {
+            reserve_memory(2 * present * sizeof(Value));
+            MapWriter numbered(present);
+            for (size_t i = 1; i <= present; ++i, bytes += code.size) numbered.add(i, code.read(bytes));
+            result = numbered.finish();
+        } else {
+            for (size_t i = 1; i <= present; ++i, bytes += code.size) {
+                if (name.empty()) {
+                    result.set(i, code.read(bytes));
+                } else {
+                    result.set(count == 1u ? key_from_text(name)
+                                           : String::concat(name, String::from_int(static_cast<int64_t>(i))->view()),
+                               code.read(bytes));
+                }
             }
         }
         return present == last || has(code.letter, code.size);
