@@ -26,7 +26,7 @@ constexpr uint16_t unproven = 0x1000; ///< Not yet known to be reachable.
 constexpr uint16_t doomed = 0x2000;   ///< Garbage whose destructor is due, unlike a new object with the same id.
 static_assert(((unproven | doomed) & ~Counted::collector_flags) == 0);
 
-constexpr size_t least_heap_threshold = size_t{32} << 20;
+constexpr size_t least_heap_threshold = size_t{8} << 20;
 constexpr uint32_t least_object_threshold = 50'000;
 
 ZOU_INLINE bool is_container(const Value& value) {
