@@ -106,24 +106,18 @@ std::optional<RealPath> resolve(std::string_view path, int& links_left) {
     }
     if (const RealPath* known = cache().find(path)) return *known;
 
-    std::optional<RealPath> real = resolve(folder, links_left);
-    if (!real) return {};
-    const size_t folder_size = real->path == "/" ? 1 : real->path.size() + 1;
-    real->path.resize(folder_size, '/');
-    real->path += name;
+    const std::string terminated(path);
     struct stat about{};
-    if (const RealPath* known = real->path == path ? nullptr : cache().find(real->path)) {
-        real = *known;
-    } else if (lstat(real->path.c_str(), &about) != 0) {
-        return {};
-    } else if (S_ISLNK(about.st_mode)) {
-        const std::string target = target_of_link(real->path);
+    if (lstat(terminated.c_str(), &about) != 0) return {};
+    std::optional<RealPath> real;
+    if (S_ISLNK(about.st_mode)) {
+        const std::string target = target_of_link(terminated);
         if (target.empty()) return {};
         if (--links_left < 0) return fail_with(ELOOP);
-        real = resolve(target[0] == '/' ? target : real->path.substr(0, folder_size) + target, links_left);
-    } else {
+        real = resolve(target[0] == '/' ? target : terminated.substr(0, folder.size() + 1) + target, links_left);
+    } else if ((real = resolve(folder, links_left))) {
+        (real->path += real->path == "/" ? "" : "/") += name;
         real->is_directory = S_ISDIR(about.st_mode);
-        if (real->is_directory && real->path != path) cache().remember(real->path, *real);
     }
     if (real) cache().remember(path, *real);
     return real;
