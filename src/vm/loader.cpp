@@ -14,6 +14,7 @@
 #include "vm/stack.h"
 #include "vm/tiering.h"
 #include "vm/unit_cache.h"
+
 #include <unordered_map>
 
 namespace zou {
@@ -93,15 +94,13 @@ void declare_functions(const Unit& unit) {
     }
     [[clang::no_destroy]] static std::unordered_map<const Unit*, std::vector<std::pair<Function**, Function*>>> known;
     auto& bindings = known[&unit];
-    size_t next = 0;
-    for (const auto& def : unit.functions) {
-        if (next == bindings.size()) {
-            declare_function(*def);
-            bindings.emplace_back(function_slot(def->name), *function_slot(def->name));
-        } else if (const auto [slot, function] = bindings[next]; *slot) {
-            declare_function(*def); // It reports the clash.
+    for (size_t next = 0; const auto& def : unit.functions) {
+        if (next < bindings.size() && !*bindings[next].first) {
+            bind_function(bindings[next].first, bindings[next].second);
         } else {
-            bind_function(slot, function);
+            declare_function(*def); // It ends the request if the name is taken.
+            Function** const slot = function_slot(def->name);
+            bindings.emplace_back(slot, *slot);
         }
         ++next;
     }
