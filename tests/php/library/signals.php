@@ -36,7 +36,7 @@ pcntl_signal(SIGUSR1, 5)
 pcntl_sigprocmask(SIG_BLOCK, [0])
 [pcntl_wait($status), pcntl_errno() === PCNTL_ECHILD]
 pcntl_exec('/nowhere')
-[posix_isatty(-1), posix_errno(), posix_access('/nowhere'), posix_errno(), posix_getsid(0) > 0, array_keys(posix_times()), count(posix_getrlimit())]
+[posix_isatty(-1), posix_errno(), posix_access('/nowhere'), posix_errno(), posix_getsid(0) === posix_getsid(getmypid()), array_keys(posix_times()), count(posix_getrlimit())]
 posix_setrlimit(POSIX_RLIMIT_CORE, 5, 1)
 posix_ttyname(fopen('php://memory', 'r'))
 CODE);
