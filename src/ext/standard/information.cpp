@@ -47,6 +47,7 @@ constexpr std::pair<std::string_view, std::string_view> support_labels[] = {
     {"libxml", "libXML support"},
     {"mbstring", "Multibyte Support"},
     {"mysqli", "MysqlI Support"},
+    {"openssl", "OpenSSL support"},
     {"pcre", "PCRE (Perl Compatible Regular Expressions) Support"},
     {"pdo_sqlite", "PDO Driver for SQLite 3.x"},
     {"posix", "POSIX support"},

@@ -26,12 +26,6 @@ StreamContext& context_in(Resource* resource) {
     return *context;
 }
 
-void set_option(StreamContext& context, String* wrapper, String* name, Value value) {
-    Value& options = context.options.cell(wrapper);
-    if (!options.is_array()) replace(options, ArrayRc());
-    ArrayRc::in(options).set(name, value.deref());
-}
-
 bool stream_context_set_options(Resource* resource, Array* options) {
     StreamContext& context = context_in(resource);
     for (const auto [wrapper, settings] : *options) {
@@ -39,7 +33,7 @@ bool stream_context_set_options(Resource* resource, Array* options) {
             throw_value_error("Options should have the form [\"wrappername\"][\"optionname\"] = $value");
         }
         for (const auto [name, value] : *settings.deref().as_array()) {
-            if (name.is_string()) set_option(context, wrapper.as_string(), name.as_string(), value);
+            if (name.is_string()) set_context_option(context, wrapper.as_string(), name.as_string(), value);
         }
     }
     return true;
@@ -60,7 +54,7 @@ bool stream_context_set_option(Resource* resource, Value wrapper, String* name, 
     if (!name) throw_argument_error(3, "cannot be null when argument #2 ($wrapper_or_options) is a string");
     if (value.is_undef())
         throw_argument_error(4, "must be provided when argument #2 ($wrapper_or_options) is a string");
-    return set_option(context, wrapper.as_string(), name, value), true;
+    return set_context_option(context, wrapper.as_string(), name, value), true;
 }
 
 bool stream_context_set_params(Resource* resource, Array* parameters) {
@@ -111,6 +105,12 @@ constexpr BuiltinFunction functions[] = {
 ZOU_BUILTINS("standard", .functions = functions);
 
 } // namespace
+
+void set_context_option(StreamContext& context, String* wrapper, String* name, Value value) {
+    Value& options = context.options.cell(wrapper);
+    if (!options.is_array()) replace(options, ArrayRc());
+    ArrayRc::in(options).set(name, value.deref());
+}
 
 Owned context_option(Resource* context, const char* wrapper, const char* name) {
     const Value options = context ? context_in(context).options->get(intern(wrapper)) : Value();

@@ -1,4 +1,4 @@
-// Reading http:// URLs.
+// Reading http:// and https:// URLs.
 #include "ext/native_state.h"
 #include "ext/standard/encodings.h"
 #include "ext/standard/streams/convert_filters.h"
@@ -32,6 +32,12 @@ constexpr RequestLocal<LastResponse> last_response;
 std::string_view trimmed(std::string_view text) {
     text.remove_prefix(ByteSet(" \t\r\n").span(text));
     return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
+std::string_view take_line(std::string_view& rest) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    return line;
 }
 
 /// The value of a header line, if it has that name.
@@ -84,13 +90,33 @@ private:
         return std::string(value.is_undef() ? otherwise : to_string(value)->view());
     }
 
-    std::string host() const { return part("host") + (part("port", "80") == "80" ? "" : ':' + part("port")); }
+    bool is_secure() const { return equals_ignoring_case(part("scheme"), "https"); }
+    std::string usual_port() const { return is_secure() ? "443" : "80"; }
+    std::string port() const { return part("port", usual_port()); }
+    std::string host() const { return part("host") + (port() == usual_port() ? "" : ':' + port()); }
+    bool is_tunnelled() const { return is_secure() && !text_option("proxy").empty(); }
+
+    /// Asks a proxy for a connection to the host, and shakes hands with that.
+    bool open_tunnel(SocketStream& stream) const {
+        std::string text = fmt::format("CONNECT {}:{} HTTP/1.0\r\n", part("host"), port());
+        const std::string own = own_headers();
+        for (std::string_view rest = own; !rest.empty();) {
+            if (const std::string_view line = take_line(rest); value_of(line, "Proxy-Authorization"))
+                (text += trimmed(line)) += "\r\n";
+        }
+        stream.write(text + "\r\n");
+        read_header_lines(stream);
+        stream.host = host_in(host());
+        // What has come so far is not from the host, and must not pass for its response.
+        return !stream.unread_size() && stream.start_encryption(crypto_method::any_tls | crypto_method::client) == true;
+    }
 
     std::unique_ptr<SocketStream> connect(std::string& error) {
         const Owned parts = call_builtin("parse_url", String::make(url_));
         parts_ = parts.is_array() ? parts.as_array() : Array::empty();
-        if (part("host").empty() || !equals_ignoring_case(part("scheme"), "http")) return nullptr;
-        const std::string address = text_option("proxy", fmt::format("tcp://{}:{}", part("host"), part("port", "80")));
+        if (part("host").empty() || !(is_secure() || equals_ignoring_case(part("scheme"), "http"))) return nullptr;
+        const std::string address =
+            text_option("proxy", fmt::format("{}://{}:{}", is_secure() ? "ssl" : "tcp", part("host"), port()));
         const Owned timeout = option("timeout");
         const SocketRequest request{.address = address,
                                     .context = context_,
@@ -100,6 +126,8 @@ private:
         std::unique_ptr<SocketStream> stream = open_socket(request, failure);
         if (!stream) return error = failure.message, nullptr;
         stream->timeout = request.timeout;
+        if (is_tunnelled() && !open_tunnel(*stream))
+            return error = "Cannot connect to HTTPS server through proxy", nullptr;
         return notify(context_, Connected), std::move(stream);
     }
 
@@ -137,8 +165,8 @@ private:
         add("User-Agent", text_option("user_agent", setting_text("user_agent")));
         if (!content_.empty()) add("Content-Length", fmt::format("{}", content_.size()));
         for (std::string_view rest = own; !rest.empty();) {
-            const std::string_view line = rest.substr(0, rest.find('\n'));
-            rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+            const std::string_view line = take_line(rest);
+            if (is_tunnelled() && value_of(line, "Proxy-Authorization")) continue;
             if (!has_dropped_content_ || !(value_of(line, "Content-Length") || value_of(line, "Content-Type")))
                 (text += line) += rest.empty() ? "\r\n" : "\n";
         }
@@ -196,7 +224,7 @@ private:
         const std::string path = part("path", "/");
         const bool is_absolute = std::string_view(location_).substr(0, 8).find("://") != not_found;
         const std::string directory = location_[0] == '/' ? "" : path.substr(0, path.rfind('/') + 1);
-        url_ = is_absolute ? location_ : "http://" + host() + directory + location_;
+        url_ = is_absolute ? location_ : part("scheme") + "://" + host() + directory + location_;
         if (status_ == 307 || status_ == 308) return;
         if (method_ != "HEAD") method_ = "GET";
         content_.clear();

@@ -1,6 +1,6 @@
 // Waiting until streams are ready.
 #include "ext/pcntl/signals.h"
-#include "ext/standard/streams/stream.h"
+#include "ext/standard/streams/socket.h"
 #include "runtime/builtin.h"
 #include "runtime/output.h"
 
@@ -14,6 +14,12 @@ Stream* stream_in(Value value) {
     return value.deref().is_resource() ? dynamic_cast<Stream*>(value.deref().as_resource()->data) : nullptr;
 }
 
+/// Whether it has bytes that its descriptor no longer shows.
+bool has_input(const Stream* stream) {
+    const auto* socket = dynamic_cast<const SocketStream*>(stream);
+    return (stream && stream->unread_size() > 0) || (socket && socket->has_decrypted_input());
+}
+
 std::optional<int64_t> stream_select(ByReference reading, ByReference writing, ByReference exceptional,
                                      std::optional<int64_t> seconds, std::optional<int64_t> microseconds) {
     const std::pair<ByReference, short> sets[] = {{reading, POLLIN}, {writing, POLLOUT}, {exceptional, POLLPRI}};
@@ -24,7 +30,7 @@ std::optional<int64_t> stream_select(ByReference reading, ByReference writing, B
         if (sets[i].first.value().is_array()) lists[i] = sets[i].first.value().as_array();
         for (const auto entry : *lists[i]) {
             Stream* stream = stream_in(entry.value);
-            has_buffered_input |= stream && i == 0 && stream->unread_size() > 0;
+            has_buffered_input |= i == 0 && has_input(stream);
             watched.push_back({stream ? descriptor_to_select(*stream) : -1, sets[i].second});
             has_descriptor |= watched.back().fd >= 0;
         }
@@ -51,8 +57,7 @@ std::optional<int64_t> stream_select(ByReference reading, ByReference writing, B
         for (const auto [key, value] : *lists[i]) {
             const Stream* stream = stream_in(value);
             const short events = result++->revents;
-            if (i == 2 ? events & POLLPRI : events || (stream && i == 0 && stream->unread_size() > 0))
-                ready.set(key, value.deref());
+            if (i == 2 ? events & POLLPRI : events || (i == 0 && has_input(stream))) ready.set(key, value.deref());
         }
         total += ready->size();
         if (sets[i].first.value().is_array()) sets[i].first.assign(std::move(ready));

@@ -12,6 +12,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <chrono>
+
 namespace zou {
 
 namespace {
@@ -21,13 +23,22 @@ struct Transport {
     const char* stream_kind;
     int type;
     bool is_local;
+    int64_t protocols = 0; ///< Those of TLS, if it is always encrypted.
 };
 
+constexpr const char* tcp_kind = "tcp_socket/ssl";
+
 constexpr Transport transports[] = {
-    {"tcp", "tcp_socket", SOCK_STREAM, false},
+    {"tcp", tcp_kind, SOCK_STREAM, false},
     {"udp", "udp_socket", SOCK_DGRAM, false},
     {"unix", "unix_socket", SOCK_STREAM, true},
     {"udg", "udg_socket", SOCK_DGRAM, true},
+    {"ssl", tcp_kind, SOCK_STREAM, false, crypto_method::any_tls},
+    {"tls", tcp_kind, SOCK_STREAM, false, crypto_method::any_tls},
+    {"tlsv1.0", tcp_kind, SOCK_STREAM, false, crypto_method::tls_1_0},
+    {"tlsv1.1", tcp_kind, SOCK_STREAM, false, crypto_method::tls_1_1},
+    {"tlsv1.2", tcp_kind, SOCK_STREAM, false, crypto_method::tls_1_2},
+    {"tlsv1.3", tcp_kind, SOCK_STREAM, false, crypto_method::tls_1_3},
 };
 
 constexpr size_t path_offset = offsetof(sockaddr_un, sun_path);
@@ -110,6 +121,15 @@ std::unique_ptr<SocketStream> open_at(SocketAddress& address, const Transport& t
     return stream;
 }
 
+bool set_up_encryption(SocketStream& stream, const Transport& transport, const SocketRequest& request) {
+    const Owned chosen = context_option(request.context, "ssl", "crypto_method");
+    const int64_t method =
+        transport.protocols == crypto_method::any_tls && !chosen.is_null() ? to_int(chosen) : transport.protocols;
+    if (request.connects) return stream.encrypt_now(method | crypto_method::client);
+    stream.method_for_clients = method & crypto_method::any_tls ? method & ~crypto_method::client : transport.protocols;
+    return true;
+}
+
 } // namespace
 
 std::string SocketAddress::text() const {
@@ -157,6 +177,12 @@ std::vector<SocketAddress> resolve_address(std::string_view host_and_port, int t
     return addresses;
 }
 
+std::string host_in(std::string_view name) {
+    const std::string_view host =
+        name.starts_with('[') ? name.substr(1, name.find(']') - 1) : name.substr(0, name.find(':'));
+    return std::string(host.substr(0, host.find_last_not_of('.') + 1));
+}
+
 double default_socket_timeout() { return static_cast<double>(setting_number("default_socket_timeout")); }
 
 bool wait_for(int descriptor, short events, double seconds) {
@@ -179,7 +205,52 @@ SocketStream::SocketStream(int descriptor, const char* stream_kind) : descriptor
 SocketStream::~SocketStream() {
     finish_unreferenced();
     flush_output();
+    stop_encryption();
     close(descriptor_);
+}
+
+bool SocketStream::can_encrypt() const { return kind == tcp_kind; }
+
+TlsSession::Progress SocketStream::pursue(bool waits, double seconds, FunctionRef<TlsSession::Progress()> step) {
+    using Clock = std::chrono::steady_clock;
+    const CallingOut guard(*this);
+    const Clock::time_point start = Clock::now();
+    flush_output();
+    for (;;) {
+        const TlsSession::Progress progress = step();
+        if (progress.state != TlsSession::Progress::Blocked || !waits) return progress;
+        const double spent = std::chrono::duration<double>(Clock::now() - start).count();
+        if (!wait_for(descriptor_, progress.awaited, seconds < 0 ? seconds : std::max(seconds - spent, 0.0)) &&
+            errno != EINTR)
+            return progress;
+    }
+}
+
+std::optional<bool> SocketStream::shake_hands(int64_t method, const SocketStream* resumed, bool waits) {
+    const CallingOut guard(*this);
+    if (!tls_) tls_ = TlsSession::make({descriptor_, method, context, host, resumed ? resumed->tls_.get() : nullptr});
+    if (!tls_) return false;
+    // Unless it is put back, as when a warning throws, the peer has not passed.
+    std::unique_ptr<TlsSession> session = std::move(tls_);
+    const auto state = pursue(waits, handshake_timeout, [&] { return session->shake_hands(); }).state;
+    if (state == TlsSession::Progress::Blocked && waits) return function_warning("SSL: Handshake timed out"), false;
+    if (state == TlsSession::Progress::Blocked) return tls_ = std::move(session), std::nullopt;
+    if (state == TlsSession::Progress::Done) tls_ = std::move(session);
+    return is_encrypted_ = state == TlsSession::Progress::Done;
+}
+
+std::optional<bool> SocketStream::start_encryption(int64_t method, const SocketStream* resumed) {
+    if (tls_ && is_blocking_ && is_encrypted_) return function_warning("SSL/TLS already set-up for this stream"), false;
+    return is_encrypted_ ? false : shake_hands(method, resumed, is_blocking_);
+}
+
+bool SocketStream::encrypt_now(int64_t method) {
+    return shake_hands(method, nullptr, true) == true || (function_warning("Failed to enable crypto"), false);
+}
+
+void SocketStream::stop_encryption() {
+    if (std::exchange(is_encrypted_, false)) tls_->shut_down();
+    tls_.reset();
 }
 
 bool SocketStream::set_blocking(bool blocks) { return Stream::set_blocking(is_blocking_ = blocks); }
@@ -190,20 +261,22 @@ bool SocketStream::set_timeout(int64_t seconds, int64_t microseconds) {
 }
 
 void SocketStream::describe(ArrayRc& meta) {
+    if (is_encrypted_) meta.set("crypto"_s, tls_->describe());
     meta.set("timed_out"_s, has_timed_out_);
     meta.set("blocked"_s, is_blocking_);
     meta.set("eof"_s, has_ended_);
     if (!headers_->is_empty()) meta.set("wrapper_data"_s, headers_);
 }
 
-Stream::Size SocketStream::read_raw(char* bytes, size_t size) {
-    if (is_blocking_) has_timed_out_ = false;
+Stream::Size SocketStream::receive(char* bytes, size_t size) {
+    if (is_encrypted_) {
+        const auto [state, count, awaited] = pursue(is_blocking_, timeout, [&] { return tls_->read(bytes, size); });
+        has_ended_ |= state == TlsSession::Progress::Ended || state == TlsSession::Progress::Failed;
+        has_timed_out_ |= awaited && is_blocking_;
+        return awaited && is_blocking_ ? Size() : count;
+    }
     for (;;) {
         const ssize_t count = recv(descriptor_, bytes, size, MSG_DONTWAIT);
-        if (count >= 0 && after_read && !has_ended_) {
-            const CallingOut guard(*this);
-            after_read(count);
-        }
         if (count >= 0) return has_ended_ |= count == 0, count;
         if (errno != EAGAIN) return has_ended_ = true, Size();
         if (!is_blocking_) return 0;
@@ -211,7 +284,23 @@ Stream::Size SocketStream::read_raw(char* bytes, size_t size) {
     }
 }
 
+Stream::Size SocketStream::read_raw(char* bytes, size_t size) {
+    if (is_blocking_) has_timed_out_ = false;
+    const bool had_ended = has_ended_;
+    const Size count = receive(bytes, size);
+    if (count && (*count > 0 || has_ended_) && after_read && !had_ended) {
+        const CallingOut guard(*this);
+        after_read(*count);
+    }
+    return count;
+}
+
 Stream::Size SocketStream::write_raw(std::string_view bytes) {
+    if (is_encrypted_) {
+        const auto [state, count, awaited] = pursue(is_blocking_, timeout, [&] { return tls_->write(bytes); });
+        has_timed_out_ = awaited && is_blocking_;
+        return has_timed_out_ ? Size() : count;
+    }
     flush_output();
     for (;;) {
         const ssize_t count = send(descriptor_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -227,6 +316,7 @@ Stream::Size SocketStream::write_raw(std::string_view bytes) {
 }
 
 bool SocketStream::probe_end() {
+    if (is_encrypted_) return has_ended_ = tls_->has_peer_left();
     char byte;
     const ssize_t count = recv(descriptor_, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
     return has_ended_ = count == 0 || (count < 0 && errno != EAGAIN && errno != ENOTCONN);
@@ -245,7 +335,10 @@ std::unique_ptr<SocketStream> open_socket(const SocketRequest& request, SocketEr
             if (!stream) continue;
             stream->uri = request.address;
             stream->context = request.context;
+            stream->host = host_in(name);
+            stream->handshake_timeout = request.timeout;
             error = {};
+            if (transport.protocols && !set_up_encryption(*stream, transport, request)) return nullptr;
             return stream;
         }
         return nullptr;

@@ -1,6 +1,7 @@
 // Streams over sockets, and their addresses.
 #pragma once
 
+#include "ext/openssl/tls.h"
 #include "ext/standard/streams/stream.h"
 
 #include <sys/socket.h>
@@ -28,6 +29,9 @@ struct SocketError {
 /// The addresses of "host:port". Empty after an error.
 std::vector<SocketAddress> resolve_address(std::string_view host_and_port, int type, SocketError& error);
 
+/// That of "host:port", without the brackets of an IPv6 address and the dot of the root.
+std::string host_in(std::string_view name);
+
 /// In seconds. A negative time never ends.
 double default_socket_timeout();
 /// Whether one of poll(2)'s `events` came in time. If not, `errno` says why.
@@ -48,7 +52,19 @@ public:
     /// What is read from now on is the body of a response with these headers.
     void start_content(ArrayRc headers) { position_ = 0, headers_ = std::move(headers); }
 
-    double timeout = default_socket_timeout();
+    bool can_encrypt() const;
+    bool is_encrypted() const { return is_encrypted_; }
+    /// Shakes hands, with one of STREAM_CRYPTO_METHOD_*, and gives whether that has worked. A socket that does not
+    /// block may give nothing yet, and is then asked again.
+    std::optional<bool> start_encryption(int64_t method, const SocketStream* resumed = nullptr);
+    /// The same for a transport that is always encrypted, which waits in any case.
+    bool encrypt_now(int64_t method);
+    void stop_encryption();
+    bool has_decrypted_input() const { return is_encrypted_ && tls_->has_pending_input(); }
+
+    double timeout = default_socket_timeout(), handshake_timeout = timeout;
+    std::string host;               ///< Whose certificate is expected.
+    int64_t method_for_clients = 0; ///< How a server encrypts the connections that it accepts, if it does.
     bool is_persistent = false;
     std::function<void(size_t count)> after_read; ///< It gets zero at the end.
 
@@ -56,10 +72,15 @@ private:
     Size read_raw(char* bytes, size_t size) override;
     Size write_raw(std::string_view bytes) override;
     bool probe_end() override;
+    Size receive(char* bytes, size_t size);
+    /// Repeats a step of TLS until it is no longer blocked, if `waits`, or until the time is up.
+    TlsSession::Progress pursue(bool waits, double seconds, FunctionRef<TlsSession::Progress()> step);
+    std::optional<bool> shake_hands(int64_t method, const SocketStream* resumed, bool waits);
 
     int descriptor_;
     ArrayRc headers_;
-    bool is_blocking_ = true, has_timed_out_ = false;
+    std::unique_ptr<TlsSession> tls_; ///< It is there from the start of the handshake.
+    bool is_blocking_ = true, has_timed_out_ = false, is_encrypted_ = false;
 };
 
 struct SocketRequest {

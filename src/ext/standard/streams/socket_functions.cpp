@@ -4,6 +4,7 @@
 #include "ext/standard/streams/wrapper.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
+#include "runtime/conversions.h"
 #include "runtime/output.h"
 
 #include <netinet/in.h>
@@ -99,6 +100,10 @@ Rc<Resource> stream_socket_accept(Resource* resource, std::optional<double> time
     }
     auto stream = std::make_unique<SocketStream>(descriptor, server.kind);
     stream->context = server.context;
+    const auto& listener = static_cast<const SocketStream&>(server);
+    stream->handshake_timeout = listener.timeout;
+    if (listener.method_for_clients && !stream->encrypt_now(listener.method_for_clients))
+        return function_warning("Accept failed: Cannot enable crypto"), nullptr;
     peer_name.assign(String::make(peer.text()));
     return make_stream_resource(std::move(stream));
 }
@@ -160,12 +165,30 @@ Owned stream_socket_pair(int64_t domain, int64_t type, int64_t protocol) {
     return pair;
 }
 
-/// As in PHP without its openssl extension, no transport can encrypt.
-bool stream_socket_enable_crypto(Resource* resource, bool enables, std::optional<int64_t> method, Resource*) {
-    const Stream& stream = stream_argument(resource);
-    if (enables && !method && context_option(stream.context, "ssl", "crypto_method").is_null())
-        throw_argument_error(3, "must be specified when enabling encryption");
-    return function_warning("This stream does not support SSL/crypto"), false;
+/// Null unless the stream can be encrypted.
+SocketStream* as_tcp(Stream& stream) {
+    auto* socket = dynamic_cast<SocketStream*>(&stream);
+    return socket && socket->can_encrypt() ? socket : nullptr;
+}
+
+Owned stream_socket_enable_crypto(Resource* resource, bool enables, std::optional<int64_t> method, Resource* session) {
+    Stream& stream = stream_argument(resource);
+    if (stream.is_calling_out) return false;
+    const CallingOut guard(stream);
+    if (enables && !method) {
+        const Owned usual = context_option(stream.context, "ssl", "crypto_method");
+        if (usual.is_null()) throw_argument_error(3, "must be specified when enabling encryption");
+        method = to_int(usual);
+    }
+    SocketStream* socket = as_tcp(stream);
+    if (!socket) return function_warning("This stream does not support SSL/crypto"), false;
+    if (!enables) return socket->stop_encryption(), false; // As PHP answers, though it has worked.
+    const SocketStream* resumed = session ? as_tcp(stream_argument(session, 4)) : nullptr;
+    if (session && !resumed) function_warning("Supplied session stream must be an SSL enabled stream");
+    if (resumed && !resumed->is_encrypted())
+        resumed = nullptr, function_warning("Supplied SSL session stream is not initialized");
+    const std::optional<bool> outcome = socket->start_encryption(*method, resumed);
+    return outcome ? Owned(*outcome) : Owned(0);
 }
 
 constexpr BuiltinFunction functions[] = {

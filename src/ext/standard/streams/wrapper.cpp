@@ -91,13 +91,10 @@ bool StreamWrapper::change_metadata(const std::string&, Metadata, Value) {
 }
 
 WrapperTable builtin_wrappers() {
-    return {{"compress.zlib", &gzip_wrapper()},
-            {"php", &php_wrapper()},
-            {"file", &plain_files()},
-            {"glob", &glob_wrapper()},
-            {"data", &data_wrapper()},
-            {"http", &http_wrapper()},
-            {"zip", &zip_wrapper()}};
+    return {{"https", &http_wrapper()}, {"compress.zlib", &gzip_wrapper()},
+            {"php", &php_wrapper()},    {"file", &plain_files()},
+            {"glob", &glob_wrapper()},  {"data", &data_wrapper()},
+            {"http", &http_wrapper()},  {"zip", &zip_wrapper()}};
 }
 WrapperTable& active_wrappers() {
     wrappers->may_have_changed = true;

@@ -97,6 +97,7 @@ Resource* context_argument(Resource* context);
 Resource* default_stream_context();
 /// Null if there is no context, or it lacks that option.
 Owned context_option(Resource* context, const char* wrapper, const char* name);
+void set_context_option(StreamContext& context, String* wrapper, String* name, Value value);
 
 /// Null after a warning.
 std::shared_ptr<StreamFilter> make_filter(std::string_view name, Value parameters);
