@@ -3,6 +3,7 @@ zou_layer(ext -l:libpcre2-8.a -l:libssl.a -l:libcrypto.a -l:libcrypt.a -l:libarg
 
 include(${PROJECT_SOURCE_DIR}/cmake/shared_libraries.cmake)
 zou_load_on_first_use(zou_ext icuuc magic mariadb onig sqlite3 zip)
+zou_load_on_first_use(zou_ext curl sodium)
 
 # libxml2 is linked in, since its shared library brings ICU and libstdc++ and takes a millisecond to load.
 # src/ext/libxml/library.cpp says why one of its calls is wrapped.

@@ -41,6 +41,7 @@ constexpr std::string_view switches =
 constexpr std::pair<std::string_view, std::string_view> support_labels[] = {
     {"bcmath", "BCMath support"},
     {"ctype", "ctype functions"},
+    {"curl", "cURL support"},
     {"date", "date/time support"},
     {"dom", "DOM/XML"},
     {"filter", "Input Validation and Filtering"},
