@@ -21,6 +21,8 @@ struct Multi {
     ~Multi() {
         const Silence silence;
         if (handle) curl_multi_cleanup(handle);
+        if (request.has_failed) return; // At the end of a request their states may be gone.
+        for (const Rc<Object>& member : members) Easy::of(member).is_in_multi = false;
     }
     void visit(ValueVisitor visitor) {
         for (const Rc<Object>& member : members) visitor(member);

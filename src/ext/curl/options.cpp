@@ -161,9 +161,9 @@ private:
 
     Outcome set_share() {
         std::shared_ptr<CURLSH> share = share_in(value_);
-        if (!share) return CURLE_OK;
+        if (!share || share == easy_.share) return CURLE_OK;
         // A transfer may be using a connection of the old one.
-        if (easy_.share && easy_.running_callbacks) return CURLE_BAD_FUNCTION_ARGUMENT;
+        if (easy_.share && (easy_.running_callbacks || easy_.is_in_multi)) return CURLE_BAD_FUNCTION_ARGUMENT;
         const CURLcode outcome = easy_.set(CURLOPT_SHARE, share.get());
         return easy_.share = std::move(share), outcome;
     }

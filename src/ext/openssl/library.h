@@ -17,6 +17,7 @@ template <auto release> struct Releaser {
 template <class T, auto release> using Handle = std::unique_ptr<T, Releaser<release>>;
 
 inline void free_certificates(STACK_OF(X509) * list) { sk_X509_pop_free(list, X509_free); }
+inline void free_entries(STACK_OF(X509_INFO) * list) { sk_X509_INFO_pop_free(list, X509_INFO_free); }
 inline void free_bytes(void* bytes) { OPENSSL_free(bytes); }
 
 using Bio = Handle<BIO, BIO_free_all>;
@@ -25,6 +26,7 @@ using Certificate = Handle<X509, X509_free>;
 using Certificates = Handle<STACK_OF(X509), free_certificates>;
 using KeyContext = Handle<EVP_PKEY_CTX, EVP_PKEY_CTX_free>;
 using KeyHandle = Handle<EVP_PKEY, EVP_PKEY_free>;
+using PemEntries = Handle<STACK_OF(X509_INFO), free_entries>;
 using SigningRequest = Handle<X509_REQ, X509_REQ_free>;
 using Store = Handle<X509_STORE, X509_STORE_free>;
 using Text = Handle<char, free_bytes>;
@@ -82,5 +84,9 @@ template <class T, class Writer> Rc<String> pem_of(T* structure, Writer write) {
 
 /// A `pem_password_cb` whose data is a `std::string_view`. The library's own would ask at the terminal.
 int give_passphrase(char* room, int size, int, void* passphrase);
+/// The certificates and revocation lists. Null after an error.
+inline PemEntries read_pem_entries(const Bio& source) {
+    return PemEntries(PEM_X509_INFO_read_bio(source.get(), nullptr, give_passphrase, nullptr));
+}
 
 } // namespace zou::openssl

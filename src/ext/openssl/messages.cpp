@@ -68,6 +68,18 @@ Identity recipient_of(Value certificate, Value key) {
     return recipient;
 }
 
+struct Envelope {
+    Certificates recipients;
+    const EVP_CIPHER* cipher = nullptr; ///< Null after an error.
+};
+
+Envelope envelope_for(Value recipients, Value algorithm) {
+    bool is_whole = false;
+    Envelope envelope{certificates_from(recipients, is_whole)};
+    if (is_whole && !(envelope.cipher = cipher_chosen_by(algorithm))) function_warning("Failed to get cipher");
+    return envelope;
+}
+
 /// What both kinds of verification have around them: whom to trust, and where the results go.
 class Verification {
 public:
@@ -142,11 +154,8 @@ bool write_pkcs7(const Files& files, const Pkcs7& message, const Array* headers,
 bool pkcs7_encrypt(Path from, Path to, Value given, Array* headers, int64_t given_flags, int64_t algorithm) {
     const int flags = static_cast<int>(given_flags);
     const Files files(from, to);
-    bool is_whole = false;
-    const Certificates recipients = files ? certificates_from(given, is_whole) : nullptr;
-    if (!is_whole) return false;
-    const EVP_CIPHER* cipher = cipher_chosen_by(algorithm);
-    if (!cipher) return fail("Failed to get cipher");
+    const auto [recipients, cipher] = files ? envelope_for(given, algorithm) : Envelope();
+    if (!cipher) return false;
     const Pkcs7 message(PKCS7_encrypt(recipients.get(), files.in.get(), cipher, flags));
     return message ? write_pkcs7(files, message, headers, flags) : bool(fail());
 }
@@ -232,11 +241,8 @@ bool cms_encrypt(Path from, Path to, Value given, Array* headers, int64_t given_
                  Value algorithm) {
     const int flags = static_cast<int>(given_flags);
     const Files files(from, to);
-    bool is_whole = false;
-    const Certificates recipients = files ? certificates_from(given, is_whole) : nullptr;
-    if (!is_whole) return false;
-    const EVP_CIPHER* cipher = cipher_chosen_by(algorithm);
-    if (!cipher) return fail("Failed to get cipher");
+    const auto [recipients, cipher] = files ? envelope_for(given, algorithm) : Envelope();
+    if (!cipher) return false;
     const Cms message(CMS_encrypt(recipients.get(), files.in.get(), cipher, flags));
     return message ? write_cms(files, message, headers, flags, encoding) : bool(fail());
 }

@@ -48,8 +48,6 @@ Owned without_passphrase(Value given, Rc<String>& passphrase) {
 
 KeyHandle shared(EVP_PKEY* key) { return EVP_PKEY_up_ref(key), KeyHandle(key); }
 
-void free_infos(STACK_OF(X509_INFO) * list) { sk_X509_INFO_pop_free(list, X509_INFO_free); }
-
 /// Gives whether it has worked.
 bool add_location(X509_STORE* store, bool is_file, const char* path) {
     X509_LOOKUP* lookup = X509_STORE_add_lookup(store, is_file ? X509_LOOKUP_file() : X509_LOOKUP_hash_dir());
@@ -131,8 +129,7 @@ Certificates certificates_in_file(std::string_view path, uint32_t number) {
     if (!is_usable_path(path, number)) return nullptr;
     const Bio file = open_file(path, "rb");
     if (!file) return fail("Error opening the file, {}", path);
-    const Handle<STACK_OF(X509_INFO), free_infos> infos(
-        PEM_X509_INFO_read_bio(file.get(), nullptr, give_passphrase, nullptr));
+    const PemEntries infos = read_pem_entries(file);
     if (!infos) return fail("Error reading the file, {}", path);
     Certificates list(sk_X509_new_null());
     for (int i = 0; i < sk_X509_INFO_num(infos.get()); ++i) {

@@ -23,9 +23,41 @@ constexpr const char* default_ciphers =
     "DHE-RSA-AES256-SHA:AES128-GCM-SHA256:AES256-GCM-SHA384:AES128:AES256:HIGH:!SSLv2:!aNULL:!eNULL:!EXPORT:!DES:!MD5:"
     "!RC4:!ADH";
 
+constexpr size_t largest_bundle = 64 << 20;
+
 /// The library's number for the protocol of one bit of a method.
 int version_of(uint64_t bit) {
     return TLS1_VERSION + std::countr_zero(bit) - std::countr_zero<uint64_t>(crypto_method::tls_1_0);
+}
+
+/// False if there is nothing.
+bool trust(SSL_CTX* settings, const PemEntries& entries) {
+    X509_STORE* store = SSL_CTX_get_cert_store(settings);
+    bool has_any = false;
+    for (int i = 0; i < sk_X509_INFO_num(entries.get()); ++i) {
+        const X509_INFO* entry = sk_X509_INFO_value(entries.get(), i);
+        if (entry->x509) has_any |= X509_STORE_add_cert(store, entry->x509);
+        if (entry->crl) has_any |= X509_STORE_add_crl(store, entry->crl);
+    }
+    return has_any;
+}
+
+/// To parse a bundle of authorities takes many times as long as a handshake, so the latest is kept while its file has
+/// the same bytes.
+bool trust_file(SSL_CTX* settings, const char* path) {
+    [[clang::no_destroy]] static struct {
+        std::string bytes;
+        PemEntries entries;
+    } latest;
+    const Bio file(BIO_new_file(path, "rb"));
+    if (!file) return false;
+    std::string bytes;
+    char block[16384];
+    for (int size = 1; size > 0 && bytes.size() < largest_bundle;) {
+        if ((size = BIO_read(file.get(), block, sizeof block)) > 0) bytes.append(block, size);
+    }
+    if (bytes != latest.bytes) latest = {bytes, read_pem_entries(reader_of(bytes))};
+    return trust(settings, latest.entries);
 }
 
 /// For a file that only a stream wrapper can read, as in a phar.
@@ -35,10 +67,7 @@ bool trust_stream(SSL_CTX* settings, std::string url) {
     const Rc<Resource> stream = open_stream({.url = url, .mode = "rb", .is_quiet = true});
     if (!stream) return warning("failed loading cafile stream: `{}'", url), false;
     const Rc<String> pems = stream_of(stream).read_rest();
-    const Bio source = reader_of(pems->view());
-    bool has_any = false;
-    while (const Certificate found{PEM_read_bio_X509(source.get(), nullptr, give_passphrase, nullptr)})
-        has_any |= X509_STORE_add_cert(SSL_CTX_get_cert_store(settings), found.get());
+    const bool has_any = trust(settings, read_pem_entries(reader_of(pems->view())));
     ERR_clear_error();
     if (!has_any) warning("no valid certs found cafile stream: `{}'", url);
     return has_any;
@@ -108,14 +137,14 @@ bool TlsContext::load_authorities() {
         if (!names) return warning("SSL: failed loading CA names from cafile"), false;
         SSL_CTX_set_client_CA_list(settings(), names);
     }
-    if (file.empty() && directory.empty()) {
-        if (is_client() && !SSL_CTX_set_default_verify_paths(settings()))
-            return fail("Unable to set default verify locations and no CA settings specified");
-    } else if (!SSL_CTX_load_verify_locations(settings(), file.empty() ? nullptr : file.c_str(),
-                                              directory.empty() ? nullptr : directory.c_str())) {
-        ERR_clear_error();
-        if (!file.empty() && !trust_stream(settings(), file)) return false;
+    if (file.empty() && directory.empty() && is_client()) {
+        const char* chosen = std::getenv(X509_get_default_cert_file_env());
+        trust_file(settings(), chosen ? chosen : X509_get_default_cert_file());
+        SSL_CTX_set_default_verify_dir(settings());
     }
+    if (!directory.empty()) SSL_CTX_load_verify_dir(settings(), directory.c_str());
+    if (!file.empty() && !trust_file(settings(), file.c_str()) && !trust_stream(settings(), file)) return false;
+    ERR_clear_error();
     allows_self_signed_ = flag("allow_self_signed");
     if (const Owned depth = option("verify_depth"); !depth.is_null())
         greatest_depth_ = to_int(depth) < 0 ? INT64_MAX : to_int(depth);

@@ -32,6 +32,11 @@ with_server('tls', $serving + ['alpn_protocols' => 'b,a'], $echo, function (int 
     ];
     foreach (['SERVER.test', 'a.wild.test', 'a.b.wild.test', 'wild.test', '.test', '127.0.0.2'] as $name) $cases[$name] = $trusting + ['peer_name' => $name];
     foreach ($cases as $label => $options) show($label, fn () => greet($port, $options));
+    show('changed file', function () use ($port, $authority) {
+        $options = ['cafile' => temporary($authority[0])];
+        return [greet($port, $options), file_put_contents($options['cafile'], identity('Other', 'authority')[0]) > 0, @greet($port, $options)];
+    });
+    show('environment', fn () => [putenv("SSL_CERT_FILE=$trusting[cafile]"), greet($port, []), putenv('SSL_CERT_FILE'), @greet($port, [])]);
     foreach (['ssl', 'tlsv1.2', 'tlsv1.3'] as $transport) show($transport, fn () => greet($port, $trusting, $transport));
     $stream = connect($port, $trusting + ['alpn_protocols' => 'a,b', 'capture_peer_cert' => true, 'capture_peer_cert_chain' => true]);
     $captured = stream_context_get_options($stream)['ssl'];
