@@ -9,13 +9,13 @@ namespace zou {
 Body Body::of(const FunctionDef& def) {
     for (uint32_t i = 0; i < def.ops.size(); i += 2) __builtin_prefetch(&def.ops[i]);
     for (const Literal& literal : def.literals)
-        if (literal.kind == Literal::Kind::String) prepare_to_intern(literal.text);
+        if (literal.kind == Literal::Kind::String) prepare_to_intern(literal.hash);
     const std::span<Value> literals = make_permanent_array<Value>(def.literals.size());
     for (uint32_t i = 0; i < literals.size(); ++i) {
         const Value value = def.literals[i].to_value();
         literals[i] = value.is_undef() ? Value(Tag::Indirect, reinterpret_cast<uintptr_t>(&def.literals[i])) : value;
     }
-    return {&def, def.ops.span(), literals, def.live_ranges.span(), def.try_regions.span(), def.temporary_count};
+    return {&def, def.ops.span(), literals, def.live_ranges.span(), def.try_regions.span(), def.temporaries.size()};
 }
 
 std::string_view Body::text(uint32_t literal) const { return literals[literal].as_string()->view(); }

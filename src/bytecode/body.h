@@ -31,6 +31,8 @@ struct Body {
     /// The function as compiled. Each call makes the permanent values of its literals anew.
     static Body of(const FunctionDef& def);
 
+    /// Whether no pass has had it.
+    bool is_as_compiled() const { return ops.data() == def->ops.begin(); }
     /// The bytes of a literal that is a string.
     std::string_view text(uint32_t literal) const;
 };

@@ -22,6 +22,7 @@ bool wants_reference(const FunctionDef& def, const Op& op) {
 
 struct Lifetime {
     uint32_t last_use = 0;
+    uint32_t width = 1;
     bool is_placed = false;
     bool is_call_result = false;
 };
@@ -87,27 +88,28 @@ TemporaryLayout lay_out_temporaries(const Body& body) {
         result.is_call_result = is_call(op.opcode);
         if (gives_place(op.opcode) || (op.opcode == COPY_TMP && layout.temporaries[op.op1].may_be_reference))
             layout.temporaries[op.result].may_be_reference = true;
-        if (op.opcode == ROPE_INIT) layout.temporaries[op.result].width = op.extended;
-        if (op.opcode == FE_RESET_R || op.opcode == FE_RESET_RW) layout.temporaries[op.result].width = 2;
+        if (op.opcode == ROPE_INIT) result.width = op.extended;
+        if (op.opcode == FE_RESET_R || op.opcode == FE_RESET_RW) result.width = 2;
     }
 
     // A temporary lives from its first mention to its last, since no expression spans a backward jump.
     SlotPool pool;
     const auto place = [&](uint32_t number) {
-        if (!std::exchange(lifetimes[number].is_placed, true))
-            layout.temporaries[number].slot = pool.take(layout.temporaries[number].width);
+        if (std::exchange(lifetimes[number].is_placed, true)) return;
+        layout.temporaries[number].slot = pool.take(lifetimes[number].width);
+        layout.temporaries[number].is_wide = lifetimes[number].width > 1;
     };
     // An exception sets the state of a `finally` block, with no mention of it.
     for (const TryRegion& region : body.try_regions) {
         if (!region.finally_start) continue;
-        layout.temporaries[body.ops[region.finally_end].op1].width = 2;
+        lifetimes[body.ops[region.finally_end].op1].width = 2;
         place(body.ops[region.finally_end].op1);
     }
     for (uint32_t index = 0; index < body.ops.size(); ++index) {
         for_each_temporary(body.ops[index], place);
         for_each_temporary(body.ops[index], [&](uint32_t number) {
             if (lifetimes[number].last_use == index)
-                pool.give_back(layout.temporaries[number].slot, layout.temporaries[number].width);
+                pool.give_back(layout.temporaries[number].slot, lifetimes[number].width);
         });
     }
     layout.slot_count = pool.size();

@@ -7,12 +7,6 @@
 
 namespace zou {
 
-struct Temporary {
-    uint32_t slot = 0; ///< Counted from the first temporary's.
-    uint32_t width = 1;
-    bool may_be_reference = false; ///< Or the address of a value.
-};
-
 struct TemporaryLayout {
     std::vector<Temporary> temporaries;
     uint32_t slot_count = 0;

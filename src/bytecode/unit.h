@@ -1,7 +1,9 @@
 // A compiled file: one block of memory that holds offsets, not pointers. It depends only on its source, its path
 // and the compile settings. Names are fully qualified, without a leading backslash, in their declared case.
+// Its few mutable fields are null as compiled and as stored: there a process keeps what it has made of a definition.
 #pragma once
 
+#include "base/low_pointer.h"
 #include "base/relative.h"
 #include "bytecode/modifiers.h"
 #include "bytecode/opcode.h"
@@ -9,8 +11,11 @@
 
 namespace zou {
 
-struct FunctionDef;
 struct AttributeDef;
+struct ClassBuilds;
+struct Function;
+struct FunctionBinding;
+struct FunctionDef;
 struct Unit;
 
 struct Literal {
@@ -27,7 +32,10 @@ struct Literal {
     };
 
     Kind kind = Kind::Absent;
-    Relative<FunctionDef> initializer; ///< Deferred: returns the value, when run in the declaring scope.
+    union {
+        uint32_t hash = 0;                 ///< String: of its bytes.
+        Relative<FunctionDef> initializer; ///< Deferred: returns the value, when run in the declaring scope.
+    };
     union {
         uint64_t bits = 0;                     ///< Bool, Int, Float: the payload of the value.
         RelativeText text;                     ///< String: the bytes. Deferred: the expression as Reflection prints it.
@@ -83,6 +91,13 @@ struct LiveRange {
     uint32_t start, end;
 };
 
+/// Where a temporary lies in the frame.
+struct Temporary {
+    uint32_t slot : 30 = 0; ///< Counted from the first temporary's.
+    uint32_t is_wide : 1 = false;
+    uint32_t may_be_reference : 1 = false; ///< Or the address of a value.
+};
+
 /// Instruction numbers; 0 where there is no such part. `finally_end` is the FAST_RET. Outer regions come first.
 struct TryRegion {
     uint32_t try_start, catch_start, finally_start, finally_end;
@@ -102,11 +117,13 @@ struct FunctionDef {
     Modifiers modifiers = 0;
     uint32_t line_start = 0, line_end = 0;
     uint32_t required_parameters = 0;
-    uint32_t temporary_count = 0;
-    RelativeList<ParameterDef> parameters; ///< They are the first variables.
+    uint32_t temporary_slot_count = 0;
+    mutable LowPointer<Function> first_shared{}; ///< See `Function::shared`.
+    RelativeList<ParameterDef> parameters;       ///< They are the first variables.
     TypeDef return_type;
     RelativeList<AttributeDef> attributes;
     RelativeList<RelativeText> variables;
+    RelativeList<Temporary> temporaries;
     RelativeList<Op> ops;
     RelativeList<Literal> literals;
     RelativeList<LiveRange> live_ranges; ///< Sorted by start.
@@ -166,6 +183,7 @@ struct ClassDef {
     Binding binding = Binding::AtOpcode;
     Modifiers modifiers = 0;
     TypeMask enum_backing_type = 0;
+    mutable LowPointer<ClassBuilds> builds{};
     uint32_t line_start = 0, line_end = 0;
     RelativeList<RelativeText> interfaces;
     RelativeList<RelativeText> traits;
@@ -185,7 +203,8 @@ struct DiagnosticDef {
 };
 
 struct Unit {
-    uint32_t size = 0; ///< Of the whole block, which starts here.
+    uint32_t size = 0;                                    ///< Of the whole block, which starts here.
+    mutable LowPointer<const FunctionBinding> bindings{}; ///< For each of `functions`, once all have been declared.
     int64_t halt_offset = -1;
     RelativeText path;
     Relative<FunctionDef> main;

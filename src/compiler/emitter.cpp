@@ -1,6 +1,7 @@
 #include "compiler/emitter.h"
 
 #include "bytecode/live_ranges.h"
+#include "bytecode/temporaries.h"
 
 namespace zou::compiler {
 
@@ -130,7 +131,9 @@ void Emitter::finish(FunctionDef& def) {
     }
 
     UnitWriter& writer = source_.writer;
-    def.temporary_count = temporary_count_;
+    const TemporaryLayout layout = lay_out_temporaries({&def, ops_, {}, {}, try_regions_, temporary_count_});
+    def.temporary_slot_count = layout.slot_count;
+    writer.write(def.temporaries, layout.temporaries);
     writer.write(def.ops, ops_);
     const ConstantValue* constant = literals_.data();
     for (Literal& literal : writer.resize(def.literals, literals_.size())) writer.write(literal, *constant++);

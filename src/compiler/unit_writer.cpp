@@ -37,12 +37,17 @@ void* UnitWriter::allocate(size_t bytes, size_t alignment) {
     return start_ + offset;
 }
 
-void UnitWriter::write(RelativeText& field, std::string_view text) {
+void UnitWriter::write(RelativeText& field, std::string_view text) { write_once(field, text, hash_bytes(text)); }
+
+void UnitWriter::write_once(RelativeText& field, std::string_view text, uint32_t hash) {
     if (text.empty()) return;
-    auto* bytes = static_cast<char*>(allocate(text.size() + 1, 1));
-    std::memcpy(bytes, text.data(), text.size());
-    bytes[text.size()] = '\0';
-    field = {bytes, text.size()};
+    Text& recent = recent_texts_[hash % recent_texts_.size()];
+    if (std::string_view(start_ + recent.offset, recent.size) != text) {
+        auto* bytes = static_cast<char*>(allocate(text.size() + 1, 1));
+        *copy_bytes(bytes, text) = '\0';
+        recent = {static_cast<uint32_t>(bytes - start_), static_cast<uint32_t>(text.size())};
+    }
+    field = {start_ + recent.offset, text.size()};
 }
 
 void UnitWriter::write(RelativeList<RelativeText>& list, const std::vector<std::string_view>& texts) {
@@ -56,7 +61,10 @@ void UnitWriter::write(Literal& literal, Value value) {
     case Tag::Bool: literal.kind = Literal::Kind::Bool; break;
     case Tag::Int: literal.kind = Literal::Kind::Int; break;
     case Tag::Float: literal.kind = Literal::Kind::Float; break;
-    case Tag::String: literal.kind = Literal::Kind::String; return write(literal.text, value.as_string()->view());
+    case Tag::String:
+        literal.kind = Literal::Kind::String;
+        literal.hash = value.as_string()->hash();
+        return write_once(literal.text, value.as_string()->view(), literal.hash);
     case Tag::Array: {
         literal.kind = Literal::Kind::Array;
         Literal* element = resize(literal.elements, size_t{2} * value.as_array()->size()).data();
@@ -74,7 +82,7 @@ void UnitWriter::write(Literal& literal, Value value) {
 void UnitWriter::write(Literal& literal, const ConstantValue& constant) {
     if (constant.initializer) {
         literal.kind = Literal::Kind::Deferred;
-        literal.initializer = constant.initializer;
+        *new (&literal.initializer) Relative<FunctionDef> = constant.initializer;
         write(literal.text, constant.text);
     } else if (!constant.attributes.empty()) {
         literal.kind = Literal::Kind::Attributes;

@@ -3,6 +3,7 @@
 
 #include "bytecode/unit.h"
 
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -57,8 +58,15 @@ public:
     const Unit* publish();
 
 private:
-    void* allocate(size_t bytes, size_t alignment);
+    struct Text {
+        uint32_t offset, size;
+    };
 
+    void* allocate(size_t bytes, size_t alignment);
+    /// Nearly half of all text repeats some that came shortly before.
+    void write_once(RelativeText& field, std::string_view text, uint32_t hash);
+
+    std::array<Text, 512> recent_texts_{}; ///< By hash.
     char* start_;
     size_t size_ = 0;
     Unit* unit_;

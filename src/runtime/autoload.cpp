@@ -18,6 +18,10 @@ struct Autoloading {
 };
 constexpr RequestLocal<Autoloading> autoloading;
 
+bool is_copy_of(const Callable& a, const Callable& b) {
+    return a.function == b.function && a.context.bits() == b.context.bits() && a.holder.bits == b.holder.bits;
+}
+
 } // namespace
 
 std::vector<Callable>& autoloaders() { return autoloading->loaders; }
@@ -31,10 +35,12 @@ Class* run_autoloaders(String* name) {
         if (std::exchange(classes_seen, bound_class_count()) != bound_class_count())
             if (Class* klass = find_class(name->view())) return klass;
         // The loader may have added others, or removed itself.
+        if (next < loaders.size() && is_copy_of(loaders[next], loader)) {
+            ++next;
+            continue;
+        }
         const auto is_it = [&](const Callable& other) { return is_same_callable(other, loader); };
-        const bool is_in_place = next < loaders.size() && is_it(loaders[next]);
-        const auto place =
-            is_in_place ? loaders.begin() + static_cast<ptrdiff_t>(next) : std::ranges::find_if(loaders, is_it);
+        const auto place = std::ranges::find_if(loaders, is_it);
         if (place != loaders.end()) next = static_cast<size_t>(place - loaders.begin()) + 1;
     }
     return nullptr;
@@ -46,7 +52,8 @@ Class* autoload_class(std::string_view name) {
     if (autoloading->names_in_progress->contains(key)) return nullptr;
     autoloading->names_in_progress.set(key, true);
     const ScopeExit done([&] { autoloading->names_in_progress.remove(key); });
-    return run_autoloaders(String::make(name));
+    String* const literal = find_interned(name);
+    return run_autoloaders(literal ? Rc<String>(literal) : String::make(name));
 }
 
 } // namespace zou

@@ -4,15 +4,17 @@
 #include "base/ascii.h"
 #include "runtime/function.h"
 
+#include <bit>
+
 namespace zou {
 
 struct ObjectHandlers;
 
-/// The hash under which a built-in is indexed. It ignores case.
+/// The hash under which a built-in is indexed. It ignores case, and the start of a long name.
 constexpr uint32_t hash_builtin_name(std::string_view name) {
-    uint32_t hash = 2166136261u;
-    for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c | 0x20)) * 16777619u;
-    return hash;
+    uint64_t hash = name.size();
+    for (const char c : name.substr(name.size() > 16 ? name.size() - 16 : 0)) hash = std::rotl(hash, 7) ^ (c & 0x1f);
+    return static_cast<uint32_t>((hash ^ hash >> 29) * 0x9e37'79b9'7f4a'7c15 >> 32);
 }
 
 /// How a C++ function takes a parameter or gives its result.

@@ -30,6 +30,9 @@ Function* Function::make(const FunctionDef& def, Class* scope) {
 }
 
 Function* Function::shared(const FunctionDef& def, Class* scope) {
+    if (!def.first_shared) def.first_shared = make(def, scope);
+    if (def.first_shared->scope == scope) return def.first_shared;
+
     using Identity = std::pair<const FunctionDef*, const Class*>;
     struct Hash {
         size_t operator()(Identity identity) const noexcept {

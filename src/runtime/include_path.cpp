@@ -33,16 +33,18 @@ std::optional<std::string> resolve_include_path(std::string_view name) {
     }
     const auto look_in = [&](std::string_view folder) { return canonical_path(fmt::format("{}/{}", folder, name)); };
     const std::string folders(setting_text("include_path")); // A wrapper may change the setting.
+    bool has_working_folder = false;
     for (std::string_view rest = folders; !rest.empty();) {
         const std::string_view folder = rest.substr(0, rest.find(':', is_url(rest) ? rest.find(':') + 1 : 0));
         rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
+        has_working_folder |= folder == ".";
         if (auto found = look_in(folder)) return found;
     }
     const std::string_view script = current_position().file;
     if (const size_t slash = script.rfind('/'); slash != std::string_view::npos) {
         if (auto found = look_in(script.substr(0, slash))) return found;
     }
-    return look_in(".");
+    return has_working_folder ? std::nullopt : look_in(".");
 }
 
 std::optional<std::string> read_file(const std::string& path) {

@@ -16,10 +16,22 @@
 
 namespace zou {
 
+struct FunctionBinding {
+    LowPointer<Function*> slot;
+    LowPointer<Function> function;
+};
+
 namespace {
 
-constinit NameTable<Function*> function_slots;
-constinit NameTable<Class*> class_slots;
+template <class T> struct Slots {
+    /// Those that tell what their name means. Beside lower-case names it has their declared spellings.
+    NameTable<T*> telling;
+    /// Those of built-ins, which are filled on the first look-up and last for all requests.
+    NameTable<T*> of_builtins;
+};
+
+constinit Slots<Function> function_slots;
+constinit Slots<Class> class_slots;
 constinit NameTable<Function> builtin_functions;
 constinit NameTable<Class> builtin_classes;
 
@@ -42,41 +54,52 @@ template <class T> T* find_slotless(std::string_view lower_name) {
     return nullptr;
 }
 
-bool names_builtin(const NameTable<Class*>&, std::string_view lower_name) { return find_class_declaration(lower_name); }
-bool names_builtin(const NameTable<Function*>&, std::string_view lower_name) {
+/// The one built-in class with a second name.
+std::string_view first_name_of(std::string_view lower_name) {
+    return lower_name == "dom\\domexception" ? "domexception" : lower_name;
+}
+
+bool names_builtin(const Slots<Class>&, std::string_view lower_name) {
+    return find_class_declaration(first_name_of(lower_name));
+}
+bool names_builtin(const Slots<Function>&, std::string_view lower_name) {
     return find_function_declaration(lower_name) && !is_disabled_function(lower_name);
 }
 
-/// The name of a built-in means the same in every request, so its slot is not cleared.
-template <class T> T** slot_in(NameTable<T*>& slots, std::string_view lower_name) {
-    T** slot = slots.find(lower_name);
-    if (slot) return slot;
-    slot = names_builtin(slots, lower_name) ? make_permanent<T*>() : allocate_request_slots<T*>();
-    slots.set(intern(lower_name), slot);
+template <class T> T** slot_in(Slots<T>& slots, std::string_view lower_name) {
+    T** slot = slots.telling.find(lower_name);
+    if (slot || (slot = slots.of_builtins.find(lower_name))) return slot;
+    if (names_builtin(slots, lower_name))
+        return slots.of_builtins.set(intern(lower_name), slot = make_permanent<T*>()), slot;
+    slots.telling.set(intern(lower_name), slot = allocate_request_slots<T*>());
     *slot = find_slotless<T>(lower_name);
     return slot;
 }
 
+template <class T> T** slot_by_spelling(Slots<T>& slots, std::string_view name) {
+    T** slot = slots.telling.find(name);
+    return slot ? slot : slot_in(slots, LowerName(name));
+}
+
 /// Names that come from the program's data get a slot only once they are bound.
-/// The declared spelling of a name then leads to its slot too, so that it needs no lowering.
-template <class T> T* find_in(NameTable<T*>& slots, std::string_view name, T* (*find_builtin)(std::string_view)) {
-    T** spelled = slots.find(name);
-    if (spelled && *spelled) return *spelled;
+template <class T> T* find_in(Slots<T>& slots, std::string_view name, T* (*find_builtin)(std::string_view)) {
+    if (T** spelled = slots.telling.find(name)) return *spelled;
     const LowerName lower(name);
     const bool is_lower = lower.view() == name;
-    T** slot = spelled || is_lower ? spelled : slots.find(lower);
-    if (!slot || !*slot) {
+    T** slot = is_lower ? nullptr : slots.telling.find(lower);
+    if (!slot) {
         T* builtin = find_builtin(lower);
-        if (!builtin) return slot ? nullptr : find_slotless<T>(lower);
-        *(slot = slot ? slot : slot_in(slots, lower)) = builtin;
+        if (!builtin) return find_slotless<T>(lower);
+        *(slot = slot_in(slots, lower)) = builtin;
+        slots.telling.set(intern(lower), slot);
     }
-    if (!spelled && !is_lower && (*slot)->name->view() == name) slots.set(intern(name), slot);
+    if (!is_lower && *slot && (*slot)->name->view() == name) slots.telling.set(interned((*slot)->name), slot);
     return *slot;
 }
 
 /// The same for a string of the program. A literal may have a slot before it is bound, and then the slot tells all.
 template <class T>
-ZOU_INLINE T* find_by_string(NameTable<T*>& slots, const String* name, T* (*find_builtin)(std::string_view)) {
+ZOU_INLINE T* find_by_string(Slots<T>& slots, const String* name, T* (*find_builtin)(std::string_view)) {
     struct Line {
         const String* literal;
         T** slot;
@@ -93,10 +116,10 @@ ZOU_INLINE T* find_by_string(NameTable<T*>& slots, const String* name, T* (*find
 }
 
 Class* find_builtin_class(std::string_view lower_name) {
+    lower_name = first_name_of(lower_name);
     if (Class* klass = builtin_classes.find(lower_name)) return klass;
     const BuiltinClass* declaration = find_class_declaration(lower_name);
-    // The one built-in class with a second name.
-    if (!declaration) return lower_name == "dom\\domexception" ? find_builtin_class("domexception") : nullptr;
+    if (!declaration) return nullptr;
     Class* klass = link_builtin_class(*declaration);
     builtin_classes.set(intern(lower_name), klass);
     return klass;
@@ -117,8 +140,8 @@ Class* autoload_if_possible(std::string_view name) {
 
 } // namespace
 
-Function** function_slot(std::string_view name) { return slot_in(function_slots, LowerName(name)); }
-Class** class_slot(std::string_view name) { return slot_in(class_slots, LowerName(name)); }
+Function** function_slot(std::string_view name) { return slot_by_spelling(function_slots, name); }
+Class** class_slot(std::string_view name) { return slot_by_spelling(class_slots, name); }
 
 bool is_disabled_function(std::string_view lower_name) {
     if (!is_offered_by_interface(lower_name)) return true;
@@ -146,7 +169,7 @@ Function* find_function(std::string_view name) { return find_in(function_slots, 
 
 Function* function_named(const String* name) { return find_by_string(function_slots, name, find_builtin_function); }
 
-void declare_function(const FunctionDef& def) {
+Function** declare_function(const FunctionDef& def) {
     if (const Function* taken = find_function(def.name)) {
         std::string message = fmt::format("Cannot redeclare function {}()", def.name.view());
         if (const FunctionDef* first = taken->def) {
@@ -154,10 +177,28 @@ void declare_function(const FunctionDef& def) {
         }
         fatal_error_at(E_COMPILE_ERROR, {def.unit->path, def.line_start}, message);
     }
-    bind_function(function_slot(def.name), Function::shared(def, nullptr));
+    Function** const slot = function_slot(def.name);
+    declared->functions.push_back(*slot = Function::shared(def, nullptr));
+    return slot;
 }
 
-void bind_function(Function** slot, Function* function) { declared->functions.push_back(*slot = function); }
+// A server declares the same functions in each request, and then need not even read their definitions.
+void declare_functions(const Unit& unit) {
+    if (unit.functions.empty()) return;
+    if (!unit.bindings) {
+        FunctionBinding* const bindings = make_permanent_array<FunctionBinding>(unit.functions.size()).data();
+        for (FunctionBinding* next = bindings; const auto& def : unit.functions) {
+            Function** const slot = declare_function(*def);
+            *next++ = {slot, *slot};
+        }
+        unit.bindings = bindings;
+        return;
+    }
+    for (const auto [slot, function] : std::span(unit.bindings.get(), unit.functions.size())) {
+        if (*slot) declare_function(*function->def); // It ends the request.
+        declared->functions.push_back(*slot = function);
+    }
+}
 
 Class* find_class(std::string_view name) { return find_in(class_slots, unqualified(name), find_builtin_class); }
 
@@ -185,8 +226,8 @@ size_t bound_class_count() { return declared->classes.size(); }
 
 bool declare_class_alias(std::string_view alias, Class* klass) {
     Rc<String> name = String::make(LowerName(unqualified(alias)));
-    Class** const slot = class_slots.find(name);
-    if ((slot && *slot) || find_class_declaration(name->view())) return false;
+    Class** const slot = class_slots.telling.find(name);
+    if ((slot && *slot) || names_builtin(class_slots, name->view())) return false;
     if (slot) {
         *slot = klass;
     } else {

@@ -17,10 +17,10 @@ Function* find_function(std::string_view name);
 Function* find_builtin_function(std::string_view lower_name);
 /// Whether `disable_functions` hides the built-in.
 bool is_disabled_function(std::string_view lower_name);
-/// Ends in PHP's fatal error if the name is taken.
-void declare_function(const FunctionDef& def);
-/// For the empty slot of its name.
-void bind_function(Function** slot, Function* function);
+/// Ends in PHP's fatal error if the name is taken. Returns its slot.
+Function** declare_function(const FunctionDef& def);
+/// Those that exist from the start of the unit's run.
+void declare_functions(const Unit& unit);
 
 /// `name` without its leading backslash, if it has one.
 inline std::string_view unqualified(std::string_view name) { return name.starts_with('\\') ? name.substr(1) : name; }

@@ -91,13 +91,13 @@ Array* Array::make_permanent(const Array* array) {
                     : array->is_list() ? ArrayRc::list(array->size())
                                        : ArrayRc::map(array->size());
     for (auto [key, value] : *array) {
-        const Value element = value.is_string()  ? Value(intern(value.as_string()->view()))
+        const Value element = value.is_string()  ? Value(interned(value.as_string()))
                               : value.is_array() ? Value(make_permanent(value.as_array()))
                                                  : value;
         if (!exact->is_map()) {
             exact.fill(element);
         } else {
-            exact.add(key.is_string() ? Key::verbatim(intern(key.as_string()->view())) : key) = retained(element);
+            exact.add(key.is_string() ? Key::verbatim(interned(key.as_string())) : key) = retained(element);
         }
     }
     return ArrayStorage::copy_to_permanent(exact);

@@ -52,7 +52,7 @@ const Array* find_or_make_shape(const Array* array, size_t limit) {
     if (shape_count >= limit) return nullptr;
     if (2 * ++shape_count > table_size) grow_table();
     ArrayRc keys = ArrayRc::map(array->size());
-    for (auto [key, value] : *array) keys.add(Key::verbatim(intern(key.as_string()->view())));
+    for (auto [key, value] : *array) keys.add(Key::verbatim(interned(key.as_string())));
     const Array* shape = ArrayStorage::copy_to_permanent(keys);
     entry_for(array) = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(shape));
     return shape;

@@ -1,11 +1,13 @@
+// `intern` for text whose `hash_bytes` is known.
 #pragma once
 
-#include <string_view>
+#include "value/string.h"
 
 namespace zou {
 
-/// A hint that `intern` will soon get this text. The table of names is seldom in the processor's cache, and with
+String* intern(std::string_view text, uint32_t hash);
+/// A hint that `intern` will soon get this hash. The table of names is seldom in the processor's cache, and with
 /// several hints in a row the waits for it overlap.
-void prepare_to_intern(std::string_view text);
+void prepare_to_intern(uint32_t hash);
 
 } // namespace zou

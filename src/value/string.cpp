@@ -182,11 +182,12 @@ String* find_interned(std::string_view text) {
     return interned_strings.place_of(text, hash_bytes(text)).string;
 }
 
-void prepare_to_intern(std::string_view text) { interned_strings.prefetch(hash_bytes(text)); }
+void prepare_to_intern(uint32_t hash) { interned_strings.prefetch(hash); }
 
-String* intern(std::string_view text) {
+String* intern(std::string_view text) { return intern(text, hash_bytes(text)); }
+
+String* intern(std::string_view text, uint32_t hash) {
     if (text.size() <= 1) return find_interned(text);
-    const uint32_t hash = hash_bytes(text);
     InternTable::Entry& place = interned_strings.place_of(text, hash);
     if (!place.hash) {
         auto* string = static_cast<String*>(allocate_permanent(text.size() + overhead));

@@ -59,7 +59,7 @@ public:
 
 private:
     friend struct Layout;
-    friend String* intern(std::string_view text);
+    friend String* intern(std::string_view text, uint32_t hash);
 
     uint32_t compute_hash() const;
     size_t capacity() const;
@@ -104,6 +104,7 @@ ZOU_INLINE char* copy_bytes(char* to, std::string_view text) {
 
 /// The one permanent string with these bytes. For names in the program, never for its data.
 String* intern(std::string_view text);
+inline String* interned(String* name) { return name->has_flag(String::interned) ? name : intern(name->view()); }
 /// The interned string with these bytes, or null.
 String* find_interned(std::string_view text);
 

@@ -54,13 +54,23 @@ constexpr uint32_t collects_arguments = 2;
 constexpr uint32_t wants_reference = 4; ///< A returned reference stays one.
 } // namespace call_flag
 
+/// How far ahead a test goes on, past the instructions that only pass its outcome along. Zero if that must be stored.
+struct Exits {
+    uint16_t if_false, if_true;
+
+    explicit operator bool() const { return if_true != 0; }
+};
+
 struct Instruction {
     LowPointer<std::remove_pointer_t<Handler>> handler;
     Operand op1, op2, result;
     uint32_t extended;
-    /// In the opcodes of a call, the offset of the callee's frame. It lies inside the caller's, so that arguments are
-    /// sent straight to their place: the result of a SEND is the argument's slot. DO_FCALL has `call_info` in `op2`.
-    uint32_t callee;
+    union {
+        /// In the opcodes of a call, the offset of the callee's frame. It lies inside the caller's, so that arguments
+        /// are sent straight to their place: a SEND's result is the argument's slot. DO_FCALL has `call_info` in `op2`.
+        uint32_t callee;
+        Exits exits; ///< Of a test.
+    };
     union {
         uint32_t cache;            ///< The address of a `MemberCache`, a request slot or a function.
         mutable int32_t countdown; ///< On a backward jump: turns until the next look at its heat.
@@ -71,6 +81,8 @@ struct Instruction {
     template <class T> T* cached() const { return reinterpret_cast<T*>(uintptr_t{cache}); }
     const Instruction& data() const { return this[1]; }
     bool has_result() const { return result_kind != OperandKind::Unused; }
+    /// Whether it consumes this plain temporary as its first operand.
+    bool takes(Operand temporary) const { return op1_kind == OperandKind::Tmp && op1 == temporary; }
     /// Where the instruction may jump, or null. Of a jump table, the default.
     const Instruction* jump_target() const;
 };

@@ -1,9 +1,11 @@
 #include "vm/known_files.h"
 
 #include "base/out_of_memory.h"
+#include "base/permanent.h"
 #include "runtime/exchange.h"
 #include "runtime/executor.h"
 #include "runtime/include_path.h"
+#include "runtime/name_table.h"
 #include "runtime/real_paths.h"
 #include "runtime/request.h"
 #include "runtime/settings.h"
@@ -13,7 +15,6 @@
 #include <filesystem>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unordered_map>
 
 namespace zou {
 
@@ -26,9 +27,9 @@ struct Stamp {
     uint64_t inode = 0;
     int64_t size = 0, seconds = 0, nanoseconds = 0;
 
-    static Stamp of(const std::string& path) {
+    static Stamp of(const String* path) {
         struct stat about{};
-        if (stat(path.c_str(), &about) != 0) return {};
+        if (stat(path->data(), &about) != 0) return {};
         return {about.st_ino, about.st_size, about.st_ctim.tv_sec, about.st_ctim.tv_nsec};
     }
     bool operator==(const Stamp&) const = default;
@@ -43,17 +44,27 @@ struct KnownFile {
     int precision = 0;
 };
 
-[[clang::no_destroy]] std::unordered_map<std::string, KnownFile> known_files;
+constinit NameTable<KnownFile> known_files;
 
 struct Search {
-    std::string path;
+    String* path;
     int64_t made_at;
     uint64_t changes_heard;
 };
 
 constexpr size_t most_searches = 1 << 16;
 /// By all that a search depends on.
-[[clang::no_destroy]] std::unordered_map<std::string, Search> searches;
+constinit NameTable<Search> searches;
+
+template <class T> T& entry_in(NameTable<T>& table, std::string_view key) {
+    if (!table.find(key)) table.set(intern(key), make_permanent<T>());
+    return *table.find(key);
+}
+
+Rc<String> search_for(const String* name) {
+    const std::optional<std::string> path = resolve_include_path(name->view());
+    return path ? String::make(*path) : nullptr;
+}
 
 /// Shared by all workers.
 constinit std::atomic<uint64_t>* doubts = nullptr;
@@ -89,27 +100,32 @@ void start_remembering_files() {
 
 bool remembers_files() { return doubts != nullptr; }
 
-std::optional<std::string> resolve_known_file(std::string_view name) {
-    if (!remembers_files() || policy->trust <= 0 || name.starts_with('/')) return resolve_include_path(name);
-    const std::string_view folders = setting_text("include_path");
-    if (is_url(name) || folders.find("://") != folders.npos) return resolve_include_path(name);
-    std::string key = working_folder->current();
-    for (const std::string_view part : {folders, current_position().file, name}) (key += '\0') += part;
-    const uint64_t changes = name_changes + *doubts;
-    if (const auto found = searches.find(key); found != searches.end()) {
-        const Search& search = found->second;
-        if (policy->now - search.made_at < policy->trust && search.changes_heard == changes) return search.path;
+Rc<String> resolve_known_file(String* name) {
+    if (!remembers_files() || policy->trust <= 0) return search_for(name);
+    std::string_view key = name->view();
+    if (!key.starts_with('/')) {
+        const std::string_view folders = setting_text("include_path");
+        if (is_url(key) || folders.find("://") != folders.npos) return search_for(name);
+        [[clang::no_destroy]] static std::string circumstances;
+        circumstances = working_folder->current();
+        for (const std::string_view part : {folders, current_position().file, key}) (circumstances += '\0') += part;
+        key = circumstances;
     }
-    std::optional<std::string> path = resolve_include_path(name);
-    if (searches.size() == most_searches) searches.clear();
-    if (path) searches[key] = {*path, policy->now, changes};
+    const uint64_t changes = name_changes + *doubts;
+    const Search* known = searches.find(key);
+    if (known && policy->now - known->made_at < policy->trust && known->changes_heard == changes)
+        return forget_file_status(), known->path;
+    const std::string kept_key(key); // A wrapper may include files meanwhile.
+    Rc<String> path = search_for(name);
+    if (path && (known || searches.size() < most_searches))
+        entry_in(searches, kept_key) = {interned(path), policy->now, changes};
     return path;
 }
 
-const Unit* recall_file(const std::string& path, CompileSettings options) {
-    const auto found = known_files.find(path);
-    if (found == known_files.end()) return nullptr;
-    KnownFile& file = found->second;
+const Unit* recall_file(const String* path, CompileSettings options) {
+    KnownFile* const found = known_files.find(path);
+    if (!found) return nullptr;
+    KnownFile& file = *found;
     if (!file.versions || file.precision != settings.precision ||
         std::memcmp(&file.options, &options, sizeof options) != 0)
         return nullptr;
@@ -121,17 +137,17 @@ const Unit* recall_file(const std::string& path, CompileSettings options) {
     return take_unused(*file.versions);
 }
 
-void stamp_file(const std::string& path) { known_files[path] = {Stamp::of(path), policy->now, *doubts}; }
+void stamp_file(String* path) { entry_in(known_files, path->view()) = {Stamp::of(path), policy->now, *doubts}; }
 
-void remember_file(const std::string& path, CompileSettings options, UnitVersions* versions) {
-    KnownFile& file = known_files[path];
+void remember_file(std::string_view path, CompileSettings options, UnitVersions* versions) {
+    KnownFile& file = entry_in(known_files, path);
     if (file.checked_at - file.stamp.seconds < seconds_until_settled) return;
     file.versions = versions;
     file.options = options;
     file.precision = settings.precision;
 }
 
-bool is_known_file(const std::string& path) { return known_files.contains(path); }
+bool is_known_file(std::string_view path) { return known_files.find(path) != nullptr; }
 void doubt_known_files() { ++*doubts; }
 
 } // namespace zou

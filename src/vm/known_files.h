@@ -1,9 +1,8 @@
 // A server compiles a file once, and then asks at most whether it has changed, as OPcache does.
 #pragma once
 
+#include "value/string.h"
 #include "vm/unit_cache.h"
-
-#include <string>
 
 namespace zou {
 
@@ -11,14 +10,15 @@ namespace zou {
 void start_remembering_files();
 bool remembers_files();
 
-/// `resolve_include_path`, but a server trusts the search along the include path for as long as a look at a file.
-std::optional<std::string> resolve_known_file(std::string_view name);
+/// `resolve_include_path`, but a server trusts a path that it has found for as long as a look at a file. Null if there
+/// is none.
+Rc<String> resolve_known_file(String* name);
 /// The file's unit, if it is known and may be taken for unchanged.
-const Unit* recall_file(const std::string& path, CompileSettings options);
+const Unit* recall_file(const String* path, CompileSettings options);
 /// Stamps the file before it is read, for `remember_file`.
-void stamp_file(const std::string& path);
-void remember_file(const std::string& path, CompileSettings options, UnitVersions* versions);
-bool is_known_file(const std::string& path);
+void stamp_file(String* path);
+void remember_file(std::string_view path, CompileSettings options, UnitVersions* versions);
+bool is_known_file(std::string_view path);
 /// Makes every worker look at its files again.
 void doubt_known_files();
 

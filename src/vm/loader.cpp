@@ -15,8 +15,6 @@
 #include "vm/tiering.h"
 #include "vm/unit_cache.h"
 
-#include <unordered_map>
-
 namespace zou {
 
 namespace {
@@ -56,7 +54,10 @@ Owned run_unit(const Unit& unit, const Surroundings& surroundings) {
     Frame* caller = request.frame;
     Frame* frame = stack_top_above(caller);
     *frame = {Value(), function, caller, surroundings.context, code.instructions.data(), 0};
-    const VariableTable::Attachment attachment(surroundings.variables, frame);
+    slot_at(frame, code.extra_arguments_slot()) = slot_at(frame, code.variable_table_slot()) = Value::undef();
+    std::optional<VariableTable::Attachment> attachment;
+    if (surroundings.variables || code.variable_count)
+        attachment.emplace(surroundings.variables ? *surroundings.variables : variable_table_of(caller), frame);
     Owned result = Owned::adopt(continue_at(frame, code.instructions.data()));
     request.frame = caller;
     check_pending_exception();
@@ -86,30 +87,10 @@ void raise_diagnostics(const Unit& unit) {
         raise_at(static_cast<ErrorLevel>(diagnostic.level), {unit.path, diagnostic.line}, diagnostic.message);
 }
 
-/// A server declares the same functions in each request, so it remembers their slots.
-void declare_functions(const Unit& unit) {
-    if (!remembers_files() || unit.functions.empty()) {
-        for (const auto& function : unit.functions) declare_function(*function);
-        return;
-    }
-    [[clang::no_destroy]] static std::unordered_map<const Unit*, std::vector<std::pair<Function**, Function*>>> known;
-    auto& bindings = known[&unit];
-    for (size_t next = 0; const auto& def : unit.functions) {
-        if (next < bindings.size() && !*bindings[next].first) {
-            bind_function(bindings[next].first, bindings[next].second);
-        } else {
-            declare_function(*def); // It ends the request if the name is taken.
-            Function** const slot = function_slot(def->name);
-            bindings.emplace_back(slot, *slot);
-        }
-        ++next;
-    }
-}
-
 /// False if it was included already.
-bool note_as_included(std::string_view path) {
+bool note_as_included(String* path) {
     const size_t before = included_paths()->size();
-    included_paths().set(String::make(path), true);
+    included_paths().set(path, true);
     return included_paths()->size() != before;
 }
 
@@ -137,21 +118,21 @@ std::string_view running_inclusion() {
     // Code in strings may be secret, and is often used once. Without a folder in the path `__DIR__` is the working one.
     const bool uses_disk = kind != SourceKind::Code && !transcoded.source && path.find('/') != path.npos;
     const auto [result, versions] = find_or_compile(source, path, options, uses_disk);
-    if (is_stamped && uses_disk && versions) remember_file(std::string(path), options, versions);
+    if (is_stamped && uses_disk && versions) remember_file(path, options, versions);
     raise_diagnostics(*result.unit);
     if (result.failure) raise_failure(*result.failure, result.unit->path);
     return *result.unit;
 }
 
-const Unit* load_file(const std::string& path, SourceKind kind, FunctionRef<void()> on_found) {
-    if (!may_use_path(path)) return nullptr;
+const Unit* load_file(String* path, SourceKind kind, FunctionRef<void()> on_found) {
+    if (!may_use_path(path->view())) return nullptr;
     if (remembers_files()) {
         if (const Unit* unit = recall_file(path, compile_settings(kind)))
             return on_found(), raise_diagnostics(*unit), unit;
         stamp_file(path);
     }
-    const std::optional<std::string> source = read_file(path);
-    return source ? (on_found(), &compile_source(*source, path, kind, remembers_files())) : nullptr;
+    const std::optional<std::string> source = read_file(std::string(path->view()));
+    return source ? (on_found(), &compile_source(*source, path->view(), kind, remembers_files())) : nullptr;
 }
 
 void declare_hoisted(const Unit& unit) {
@@ -163,9 +144,9 @@ void declare_hoisted(const Unit& unit) {
 }
 
 void run_main_unit(const Unit& unit) {
-    if (unit.path.view().starts_with('/')) note_as_included(unit.path);
+    if (unit.path.view().starts_with('/')) note_as_included(String::make(unit.path));
     declare_hoisted(unit);
-    run_unit(unit, {global_variable_table()});
+    run_unit(unit, {&global_variable_table()});
 }
 
 Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundings) {
@@ -175,26 +156,28 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
         if (once) warning("{}(): Filename cannot contain null bytes", keyword_of(inclusion));
         return give_up(name->data(), inclusion);
     }
-    std::optional<std::string> path = resolve_known_file(name->view());
+    Rc<String> path = resolve_known_file(name);
     const Unit* unit = nullptr;
     Rc<Resource> stream;
-    if (needs_wrapper(path ? *path : name->view())) {
-        stream = open_through_wrapper(path ? *path : path.emplace(name->view()));
-        if (stream && once && !note_as_included(*path)) return true;
+    if (needs_wrapper((path ? path.get() : name)->view())) {
+        std::string url((path ? path.get() : name)->view());
+        stream = open_through_wrapper(url);
+        path = String::make(url);
+        if (stream && once && !note_as_included(path)) return true;
         if (const std::optional<std::string> source = stream ? read_included_stream(stream) : std::nullopt)
-            unit = compile_and_declare([&] { return &compile_source(*source, *path, SourceKind::IncludedFile); });
+            unit = compile_and_declare([&] { return &compile_source(*source, url, SourceKind::IncludedFile); });
     } else {
-        if (once && path && included_paths()->contains(String::make(*path))) return true;
+        if (once && path && included_paths()->contains(path)) return true;
         errno = ENOENT;
         const auto on_found = [&] {
-            if (once) note_as_included(*path);
+            if (once) note_as_included(path);
         };
-        if (path) unit = compile_and_declare([&] { return load_file(*path, SourceKind::IncludedFile, on_found); });
+        if (path) unit = compile_and_declare([&] { return load_file(path, SourceKind::IncludedFile, on_found); });
         if (!unit)
             warning("{}({}): Failed to open stream: {}", keyword_of(inclusion), name->view(), std::strerror(errno));
     }
     if (!unit) return give_up(name->view(), inclusion);
-    if (!once) note_as_included(*path);
+    if (!once) note_as_included(path);
     stream = nullptr;
     check_pending_exception();
     return run_unit(*unit, surroundings);
@@ -211,7 +194,7 @@ Owned run_eval(String* code, const Surroundings& surroundings) {
 
 Owned include_file(String* path, bool once) {
     VariableTable variables;
-    return run_file(path, once ? Inclusion::RequireOnce : Inclusion::Require, {variables});
+    return run_file(path, once ? Inclusion::RequireOnce : Inclusion::Require, {&variables});
 }
 
 ArrayRc included_files() {

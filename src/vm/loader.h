@@ -11,7 +11,7 @@ struct Unit;
 
 /// What top-level code shares with the code that includes it.
 struct Surroundings {
-    VariableTable& variables;
+    VariableTable* variables; ///< Null for those of the running code, whose table is made only if it is needed.
     Class* scope = nullptr;
     Context context;
 };

@@ -5,7 +5,6 @@
 #include "value/array.h"
 
 #include "bytecode/temporaries.h"
-#include "vm/handlers.h"
 #include "vm/tiering.h"
 
 #include <algorithm>
@@ -31,10 +30,10 @@ TypeMask accepted_tags(const Type& type) {
 
 class Lowering {
 public:
-    Lowering(Function* function, const Body& body)
-        : function_(function), def_(*function->def), body_(body), layout_(lay_out_temporaries(body)),
-          literals_(body.literals), first_temporary_(def_.variables.size() + 1 + has_variable_table(function)),
-          frame_size_(slot_operand(first_temporary_ + layout_.slot_count)), first_callee_(frame_size_),
+    Lowering(Function* function, const Body& body, std::span<const Temporary> temporaries, uint32_t slot_count)
+        : function_(function), def_(*function->def), body_(body), temporaries_(temporaries), literals_(body.literals),
+          first_temporary_(def_.variables.size() + 1 + has_variable_table(function)),
+          frame_size_(slot_operand(first_temporary_ + slot_count)), first_callee_(frame_size_),
           // With one more behind them, the one after any instruction can be looked at.
           instructions_(make_permanent_array<Instruction>(body_.ops.size() + 1).first(body_.ops.size())) {}
 
@@ -49,7 +48,6 @@ public:
             code->statics = function_->code->statics;
         else if (!def_.statics.empty() && !function_->is(modifier::closure))
             code->statics = allocate_request_slots<Value>(def_.statics.size());
-        choose_handlers(*code, function_);
         return code;
     }
 
@@ -65,7 +63,7 @@ private:
     };
 
     Operand temporary_operand(uint32_t number) const {
-        return slot_operand(first_temporary_ + layout_.temporaries[number].slot);
+        return slot_operand(first_temporary_ + temporaries_[number].slot);
     }
 
     void lower_operand(Role role, OperandKind& kind, Operand& operand) {
@@ -76,7 +74,7 @@ private:
         } else if (kind == OperandKind::Cv) {
             operand = slot_operand(operand);
         } else if (is_temporary(kind)) {
-            const bool is_plain = !layout_.temporaries[operand].may_be_reference;
+            const bool is_plain = !temporaries_[operand].may_be_reference;
             kind = role == Role::Peek ? OperandKind::Cv : is_plain ? OperandKind::Tmp : OperandKind::Var;
             operand = temporary_operand(operand);
         }
@@ -93,7 +91,7 @@ private:
 
     void lower(const Op& op, Instruction& out) {
         const OpcodeInfo& info = describe(op.opcode);
-        out = {nullptr,     op.op1,    op.op2,      op.result,   op.extended,   0,
+        out = {nullptr,     op.op1,    op.op2,      op.result,   op.extended,   {0},
                {out.cache}, op.opcode, op.op1_kind, op.op2_kind, op.result_kind};
         lower_operand(op.opcode == CATCH ? Role::Class : info.op1, out.op1_kind, out.op1);
         lower_operand(info.op2, out.op2_kind, out.op2);
@@ -284,7 +282,7 @@ private:
     Function* function_;
     const FunctionDef& def_;
     const Body& body_;
-    TemporaryLayout layout_;
+    std::span<const Temporary> temporaries_;
     std::span<const Value> literals_;
     uint32_t first_temporary_;
     uint32_t frame_size_;
@@ -299,6 +297,11 @@ private:
 
 } // namespace
 
-Code* lower(Function* function, const Body& body) { return Lowering(function, body).run(); }
+Code* lower(Function* function, const Body& body) {
+    if (body.is_as_compiled())
+        return Lowering(function, body, body.def->temporaries.span(), body.def->temporary_slot_count).run();
+    const TemporaryLayout layout = lay_out_temporaries(body);
+    return Lowering(function, body, layout.temporaries, layout.slot_count).run();
+}
 
 } // namespace zou

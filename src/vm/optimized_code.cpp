@@ -2,6 +2,7 @@
 
 #include "optimizer/optimizer.h"
 #include "runtime/settings.h"
+#include "vm/handlers.h"
 #include "vm/lowering.h"
 #include "vm/tiering.h"
 
@@ -44,6 +45,7 @@ Code& code_of(Function* function) {
         *(function->code = lower(function, starts_optimized ? optimizer::optimize(compiled, level()) : compiled));
     code.awaits_optimizer = is_optimizable && !starts_optimized;
     code.countdown = countdown;
+    choose_handlers(code, function);
     return code;
 }
 
@@ -55,6 +57,7 @@ Code& optimized_code_of(Function* function) {
     code.frame_size = std::max(code.frame_size, cold.frame_size);
     code.countdown = cold.countdown;
     code.has_seen_extra_arguments = cold.has_seen_extra_arguments;
+    choose_handlers(code, function);
     return *(function->code = &code);
 }
 

@@ -18,7 +18,7 @@ enum class SourceKind : uint8_t { MainFile, IncludedFile, Code };
 const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind, bool is_stamped = false);
 /// The same for a plain file by its real path, with `on_found` before any diagnostic. Null, with `errno` set, if it
 /// cannot be read.
-const Unit* load_file(const std::string& path, SourceKind kind, FunctionRef<void()> on_found = [] {});
+const Unit* load_file(String* path, SourceKind kind, FunctionRef<void()> on_found = [] {});
 /// Declares the unit's functions and classes, and runs its top-level code in the global scope.
 void run_main_unit(const Unit& unit);
 

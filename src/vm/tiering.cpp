@@ -19,11 +19,23 @@ constexpr int32_t profiled_heat = 60;
 constexpr int32_t never = INT32_MAX;
 
 constexpr int64_t ops_that_double_the_wait = 200;
+/// What a server has run often, it is sure to run again.
+constexpr int64_t haste_of_servers = 10;
 
 /// One that is called more often than this in the rest of the request does not wait for its end.
 constexpr int32_t calls_worth_postponing = 2000;
 
 [[clang::no_destroy]] constinit std::vector<Function*> postponed;
+
+/// The first use of the optimizer and the JIT costs a millisecond, which is about this many waits of a function for
+/// each thousand of `zou.warm_threshold`.
+constexpr int64_t waits_before_first_use = 25;
+constinit int64_t waits_ended = 0;
+
+bool is_too_early() {
+    return !jit_hooks.threshold &&
+           waits_ended++ < setting_number("zou.warm_threshold") / (1000 / waits_before_first_use);
+}
 
 int32_t calls_until_hot() { return jit_hooks.threshold ? jit_hooks.threshold : profiled_heat; }
 
@@ -33,13 +45,17 @@ int32_t calls_until_hot() { return jit_hooks.threshold ? jit_hooks.threshold : p
 int32_t calls_until_warm(size_t op_count) {
     if (jit_hooks.threshold) return 0;
     const int64_t calls = std::clamp<int64_t>(setting_number("zou.warm_threshold"), 0, never);
-    return static_cast<int32_t>(
-        std::min<int64_t>(calls + calls / ops_that_double_the_wait * static_cast<int64_t>(op_count), never));
+    const int64_t wait = calls + calls / ops_that_double_the_wait * static_cast<int64_t>(op_count);
+    return static_cast<int32_t>(std::min<int64_t>(jit_hooks.outlives_request ? wait / haste_of_servers : wait, never));
 }
 
 int32_t turns_per_loop_tick() { return jit_hooks.threshold ? 1 : 32; }
 
 void promote(Function* function) {
+    if (Code& cold = *function->code; cold.awaits_optimizer && is_too_early()) {
+        cold.countdown = calls_until_warm(cold.instructions.size());
+        return;
+    }
     Code& code = optimized_code_of(function);
     code.countdown = never;
     if (!jit_hooks.compile) return;

@@ -60,7 +60,6 @@ VariableTable::Attachment::Attachment(VariableTable& table, Frame* frame) {
         *slot = std::exchange(*location, Value::undef());
         location = slot++;
     }
-    slot[0] = Value::undef();
     slot[1] = Value(Tag::Indirect, reinterpret_cast<uintptr_t>(&table));
 }
 
@@ -102,6 +101,7 @@ VariableTable* existing_variable_table(Frame* frame) {
 
 VariableTable& variable_table_of(Frame* frame) {
     if (VariableTable* table = existing_variable_table(frame)) return *table;
+    if (frame->function->is(modifier::top_level)) return variable_table_of(frame->caller);
     if (!has_variable_table(frame->function))
         throw_error("Cannot reach the variables of {}() by name", frame->function->qualified_name());
     auto* table = new VariableTable(frame);

@@ -193,9 +193,9 @@ class MachineCode(Case):
 
 class Trace(Case):
     def test_it_follows_a_loop_into_the_optimised_code(self):
-        trace = self.zou("function f() { for ($i = 0; $i < 500; $i++) $twice = $i * 2; return $twice; } f();", "--trace").stderr
+        trace = self.zou("function f() { for ($i = 0; $i < 1000; $i++) $twice = $i * 2; return $twice; } f();", "--trace").stderr
         self.assertIn("-- go on in the optimised code", trace)
-        self.assertEqual(re.findall(r"PRE_INC .*; \$i = (\d+)", trace), [str(turn) for turn in range(500)])
+        self.assertEqual(re.findall(r"PRE_INC .*; \$i = (\d+)", trace), [str(turn) for turn in range(1000)])
 
     def test_it_changes_no_output(self):
         for program in sorted((PROGRAMS / "generators").glob("*.php")):

@@ -43,7 +43,7 @@ void expect_operands_in_range(const FunctionDef& function) {
     const auto check = [&](OperandKind kind, uint32_t number, Role role) {
         const uint32_t limit = kind == OperandKind::Const    ? function.literals.size()
                                : kind == OperandKind::Cv     ? function.variables.size()
-                               : kind != OperandKind::Unused ? function.temporary_count
+                               : kind != OperandKind::Unused ? function.temporaries.size()
                                : role == Role::Jump          ? function.ops.size()
                                                              : UINT32_MAX;
         EXPECT_TRUE(number < limit || limit == UINT32_MAX);

@@ -231,7 +231,13 @@ size_t find_last_bytes(std::string_view haystack, std::string_view needle) {
     return not_found;
 }
 
-Rc<String> lowercase(String* string) { return convert_case<'A'>(string); }
+// A name is often lowered many times in a row, as by each of a chain of autoloaders, to be looked up.
+Rc<String> lowercase(String* string) {
+    static constinit String *latest_name = nullptr, *lowered_name = nullptr;
+    if (!string->is_permanent() || string->size() <= 1) return convert_case<'A'>(string);
+    if (std::exchange(latest_name, string) != string) return lowered_name = nullptr, convert_case<'A'>(string);
+    return lowered_name ? lowered_name : lowered_name = interned(convert_case<'A'>(string));
+}
 Rc<String> uppercase(String* string) { return convert_case<'a'>(string); }
 
 Rc<String> exchange_byte(String* string, char byte, char other) {

@@ -13,7 +13,7 @@ bool compact_temporaries(Draft& draft) {
     const auto renumber = [&](uint32_t& temporary) {
         const Temporary& placed = layout.temporaries[temporary];
         uint32_t& number =
-            placed.may_be_reference || placed.width > 1 ? own_numbers[temporary] : shared_numbers[placed.slot];
+            placed.may_be_reference || placed.is_wide ? own_numbers[temporary] : shared_numbers[placed.slot];
         if (number == none) number = count++;
         has_changed |= std::exchange(temporary, number) != number;
     };

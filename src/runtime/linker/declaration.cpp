@@ -13,27 +13,26 @@
 #include <algorithm>
 #include <deque>
 #include <forward_list>
-#include <unordered_map>
 
 namespace zou {
-
-namespace {
 
 struct BuiltClass {
     Class* klass;
     Dependencies dependencies;
     std::vector<Obligation> obligations;
+    bool has_old_serialization;
 };
 
 /// What lasts for the process of one declaration in the source.
-struct Builds {
+struct ClassBuilds {
     std::forward_list<BuiltClass> variants;
     Class** anonymous = nullptr; ///< A request slot: the class, if it is anonymous and has been declared.
 };
 
-Builds& builds_of(const ClassDef& def) {
-    [[clang::no_destroy]] static std::unordered_map<const ClassDef*, Builds> builds;
-    return builds[&def];
+namespace {
+
+ClassBuilds& builds_of(const ClassDef& def) {
+    return *(def.builds ? def.builds : def.builds = make_permanent<ClassBuilds>());
 }
 
 struct Declaration {
@@ -70,7 +69,8 @@ Declaration* find_declaration(std::string_view name) {
 
 Class* load(std::string_view name, const char* kind) {
     const Declaration* declaration = find_declaration(name);
-    Class* klass = declaration && declaration->is_built ? declaration->klass : find_or_autoload_class(name);
+    Class* klass =
+        declaration && declaration->is_built ? declaration->klass : find_or_autoload_class(intern(name)->view());
     if (!klass) throw_error("{} \"{}\" not found", kind, name);
     return klass;
 }
@@ -101,6 +101,12 @@ String* name_for(const ClassDef& def) {
     return is_taken ? intern(fmt::format("{}{:x}", def.name.view(), ++renamed)) : intern(def.name);
 }
 
+bool has_old_serialization(const Class* klass) {
+    return !klass->is_interface() && klass->kind != ClassKind::Trait && !klass->is(modifier::is_abstract) &&
+           klass->methods.find("unserialize"_s) && klass->is_a(builtin_class<"Serializable">()) &&
+           !(klass->methods.find("__serialize"_s) && klass->methods.find("__unserialize"_s));
+}
+
 const BuiltClass& build(Declaration& declaration, Dependencies dependencies) {
     const ClassDef& def = declaration.def;
     std::forward_list<BuiltClass>& variants = builds_of(def).variants;
@@ -115,7 +121,8 @@ const BuiltClass& build(Declaration& declaration, Dependencies dependencies) {
     declaration.klass = klass;
     Linking linking{klass, dependencies};
     build_class(linking);
-    return variants.emplace_front(BuiltClass{klass, std::move(dependencies), std::move(linking.obligations)});
+    return variants.emplace_front(
+        BuiltClass{klass, std::move(dependencies), std::move(linking.obligations), has_old_serialization(klass)});
 }
 
 /// For an exception that is thrown when the class is half in use already.
@@ -198,7 +205,7 @@ Class* link(const ClassDef& def, bool is_early) {
 
     declaration.is_built = true;
     settle(declaration, true);
-    declaration.raise_deprecation([&] { report_old_serialization(built.klass); });
+    if (built.has_old_serialization) declaration.raise_deprecation([&] { report_old_serialization(built.klass); });
     if (!declaration.open.empty() || !unfinished_ancestors(built.klass).empty()) load_wanted_classes(built.klass);
     finish(declaration);
     if (declaration.thrown) throw_object(declaration.thrown);
@@ -218,12 +225,7 @@ void check_name_is_free(const ClassDef& def) {
 } // namespace
 
 void report_old_serialization(const Class* klass) {
-    if (klass->is_interface() || klass->kind == ClassKind::Trait || klass->is(modifier::is_abstract) ||
-        !klass->methods.find("unserialize"_s) || !klass->is_a(builtin_class<"Serializable">()) ||
-        (klass->methods.find("__serialize"_s) && klass->methods.find("__unserialize"_s))) {
-        return;
-    }
-
+    if (!has_old_serialization(klass)) return;
     raise_at(E_DEPRECATED, position_in_class(klass),
              fmt::format("{} implements the Serializable interface, which is deprecated. Implement __serialize() and "
                          "__unserialize() instead (or in addition, if support for old PHP versions is necessary)",

@@ -143,7 +143,8 @@ private:
         if (!site_.router.empty()) {
             has_router_answered_ = true;
             include_configured_file("auto_prepend_file");
-            if (!run_file(String::make(site_.router), Inclusion::Require, {global_variable_table()}).is_false()) return;
+            if (!run_file(String::make(site_.router), Inclusion::Require, {&global_variable_table()}).is_false())
+                return;
             has_router_answered_ = false;
         }
         is_left_to_file_ = !document_.is_script() && !output_start();

@@ -140,7 +140,7 @@ bool run_web_script(const std::string& path) {
     const std::string real_path = real ? real->path : "";
     if (!real || chdir(path.substr(0, std::max<size_t>(path.rfind('/'), 1)).c_str()) != 0) return false;
     include_configured_file("auto_prepend_file");
-    const Unit* unit = load_file(real_path, SourceKind::MainFile);
+    const Unit* unit = load_file(String::make(real_path), SourceKind::MainFile);
     if (!unit) return false;
     run_compiled(*unit);
     include_configured_file("auto_append_file");

@@ -1,4 +1,4 @@
-// Tests and jumps. A test that only feeds the next jump takes that jump itself.
+// Tests and jumps. A test that only feeds jumps takes them itself.
 #include "runtime/conversions.h"
 #include "runtime/operators.h"
 #include "vm/handlers/handler.h"
@@ -19,13 +19,9 @@ using TestFunction = Outcome (*)(Frame*, const Instruction*);
 
 // What follows a test. They are types, since a handler's symbol then names them for `--dump=handlers`.
 struct Store;
-template <bool outcome, bool backward> struct Jump {
-    static constexpr bool on = outcome, is_backward = backward;
-};
-struct JumpIfFalse : Jump<false, false> {};
-struct JumpIfTrue : Jump<true, false> {};
-struct LoopIfFalse : Jump<false, true> {};
-struct LoopIfTrue : Jump<true, true> {};
+struct Exit;
+struct LoopIfFalse : std::false_type {};
+struct LoopIfTrue : std::true_type {};
 
 template <TestFunction test, class Then, bool may_throw> ZOU_HANDLER(condition) {
     const Outcome outcome = test(frame, at);
@@ -36,23 +32,28 @@ template <TestFunction test, class Then, bool may_throw> ZOU_HANDLER(condition) 
     if constexpr (std::is_same_v<Then, Store>) {
         slot_at(frame, at->result) = *outcome;
         ZOU_NEXT();
+    } else if constexpr (std::is_same_v<Then, Exit>) {
+        // A branch, unlike a conditional move, lets the processor go on before it knows the outcome.
+        if (*outcome) {
+            asm("");
+            ZOU_GO_TO(at + at->exits.if_true);
+        }
+        ZOU_GO_TO(at + at->exits.if_false);
     } else {
-        if (*outcome != Then::on) ZOU_GO_TO(at + 2);
+        if (*outcome != Then::value) ZOU_GO_TO(at + 2);
         ++at;
-        if (Then::is_backward && is_time_to_tick(at)) [[unlikely]]
+        if (is_time_to_tick(at)) [[unlikely]]
             ZOU_PASS_TO(tick_loop);
         ZOU_GO_TO(instruction_at(at->op2));
     }
 }
 
 template <TestFunction test, bool may_throw> Handler fuse(const Instruction* at) {
+    if (at->exits) return condition<test, Exit, may_throw>;
     const Instruction& next = at[1];
-    if ((next.opcode != JMPZ && next.opcode != JMPNZ) || next.op1_kind != Tmp || next.op1 != at->result)
+    if ((next.opcode != JMPZ && next.opcode != JMPNZ) || !next.takes(at->result) || instruction_at(next.op2) > at)
         return condition<test, Store, may_throw>;
-    const bool is_backward = next.jump_target() <= at;
-    if (next.opcode == JMPZ)
-        return is_backward ? condition<test, LoopIfFalse, may_throw> : condition<test, JumpIfFalse, may_throw>;
-    return is_backward ? condition<test, LoopIfTrue, may_throw> : condition<test, JumpIfTrue, may_throw>;
+    return next.opcode == JMPZ ? condition<test, LoopIfFalse, may_throw> : condition<test, LoopIfTrue, may_throw>;
 }
 
 template <class Test> Handler fuse_unary(const Instruction* at) {
@@ -198,8 +199,8 @@ template <bool is_key_test> struct ElementPresence {
         if (!is_key_test && a != Tmp && container.is_string() && key.is_int() && key.as_int() >= 0 &&
             !(at->extended & op_flag::is_empty))
             return key.bits < container.as_string()->size();
-        if (!container.is_array() || (!key.is_int() && !key.is_string())) return std::nullopt;
-        const Value found = container.as_array()->get(key.is_int() ? Key(key.as_int()) : Key(key.as_string()));
+        if (!container.is_array() || !is_key(key)) return std::nullopt;
+        const Value found = element_of(container.as_array(), key);
         const Outcome outcome = is_key_test ? !found.is_undef() : presence(at, found);
         if (!outcome) return std::nullopt;
         drop<a>(frame, at, first);
@@ -282,7 +283,25 @@ template <bool takes_ints, bool takes_strings> ZOU_HANDLER(jump_by_table) {
     ZOU_GO_TO(code_at(frame->function, at).instructions.data() + target.as_int());
 }
 
+template <bool wanted, Kind a> ZOU_HANDLER(compare_with_constant) {
+    const Value& constant = *at->cached<Value>();
+    if (constant.is_undef()) [[unlikely]]
+        ZOU_PASS_TO(run_in_full);
+    slot_at(frame, at++->result) = retained(Value(constant.tag, constant.bits));
+    ZOU_PASS_TO((condition<Identity<wanted>::template run<a, Tmp>, Exit, true>));
+}
+
 } // namespace
+
+Handler for_constant_in_test(const Instruction* at) {
+    const Instruction& test = at[1];
+    if (at->opcode != FETCH_CONSTANT || (test.opcode != IS_IDENTICAL && test.opcode != IS_NOT_IDENTICAL) ||
+        !test.exits || test.op2_kind != Tmp || test.op2 != at->result)
+        return nullptr;
+    return among<Tmp, Cv>(test.op1_kind, [&](auto a) -> Handler {
+        return test.opcode == IS_IDENTICAL ? compare_with_constant<true, a()> : compare_with_constant<false, a()>;
+    });
+}
 
 Handler for_proved_comparison(const Instruction* at, OpFacts facts) {
     switch (at->opcode) {
@@ -324,8 +343,8 @@ Handler for_condition(const Instruction* at) {
     case JMPNZ:
         return at->jump_target() <= at ? specialise<Branch<true, false, true>>(at->op1_kind)
                                        : specialise<Branch<true, false, false>>(at->op1_kind);
-    case JMPZ_EX: return specialise<Branch<false, true, false>>(at->op1_kind);
-    case JMPNZ_EX: return specialise<Branch<true, true, false>>(at->op1_kind);
+    case JMPZ_EX: return at->exits ? fuse_unary<Truth<true>>(at) : specialise<Branch<false, true, false>>(at->op1_kind);
+    case JMPNZ_EX: return at->exits ? fuse_unary<Truth<true>>(at) : specialise<Branch<true, true, false>>(at->op1_kind);
     case JMP_SET: return specialise<ShortTernary>(at->op1_kind);
     case COALESCE: return specialise<Coalesce>(at->op1_kind);
     case JMP_NULL: return at->op1_kind == Cv ? continue_chain : nullptr;

@@ -8,6 +8,8 @@
 #include "vm/stack.h"
 #include "vm/tiering.h"
 
+#include <ranges>
+
 namespace zou {
 
 constinit Handler handler_of_all = nullptr;
@@ -109,11 +111,16 @@ ZOU_HANDLER(continue_at) {
 
 void choose_handlers(const Code& code, const Function* function) {
     using namespace handlers;
-    for (Instruction& instruction : code.instructions) {
+    // Such code is replaced before it is profiled, so no instruction of it needs a turn of its own.
+    const bool may_skip = code.awaits_optimizer && !handler_of_all;
+    for (Instruction& instruction : code.instructions | std::views::reverse) {
+        find_exits(instruction, may_skip);
         // A constant expression runs once, and its operations refuse more than ordinary code does.
         Handler handler = function->is(modifier::initializer) && instruction.opcode == Opcode::FETCH_OBJ_R
                               ? run_in_full
                               : for_call(&instruction, function->is(modifier::generator));
+        for (auto family : {for_path, for_constant_in_test})
+            if (!handler && may_skip) handler = family(&instruction);
         for (auto family : {for_proved_arithmetic, for_proved_comparison})
             if (!handler && !code.body.facts.empty()) handler = family(&instruction, code.facts_of(&instruction));
         for (auto family :

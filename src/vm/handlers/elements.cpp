@@ -10,7 +10,6 @@ namespace {
 
 using enum Opcode;
 
-ZOU_INLINE bool is_key(Value value) { return value.is_int() || value.is_string(); }
 ZOU_INLINE Key key_of(Value value) { return value.is_int() ? Key(value.as_int()) : Key(value.as_string()); }
 
 enum class Reading : uint8_t { Plain, Quiet, List };
@@ -20,11 +19,7 @@ template <Reading reading> struct Read {
         const Value container = load<a>(frame, at->op1), key = load<b>(frame, at->op2);
         Value found = Value::undef();
         if (container.is_array()) [[likely]] {
-            if (key.is_int()) {
-                found = container.as_array()->get(key.as_int());
-            } else if (key.is_string()) {
-                found = container.as_array()->get(key.as_string());
-            }
+            found = element_of(container.as_array(), key);
             if (reading == Reading::Quiet && found.is_undef() && is_key(key)) found = Value::null();
         } else if (reading != Reading::List && container.is_string() && key.is_int() &&
                    key.bits < container.as_string()->size()) {

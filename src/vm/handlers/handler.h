@@ -42,6 +42,12 @@ Handler for_member(const Instruction* at);
 Handler for_call(const Instruction* at, bool in_generator);
 Handler for_function(const Instruction* at);
 Handler for_loop(const Instruction* at);
+// These run several instructions as one, so they suit only code that is never profiled.
+Handler for_path(const Instruction* at);
+Handler for_constant_in_test(const Instruction* at);
+
+/// Sets the exits of `at` if it is a test. They go past more than its own jump only if `may_skip`.
+void find_exits(Instruction& at, bool may_skip);
 
 /// A borrowed value that is no reference. It is undef if a variable is.
 template <Kind kind> ZOU_INLINE Value load(Frame* frame, Operand operand) {
@@ -50,6 +56,13 @@ template <Kind kind> ZOU_INLINE Value load(Frame* frame, Operand operand) {
         cell = &cell->as_reference()->value;
     return {cell->tag, cell->bits};
 }
+
+/// Undef if it is missing, or if the key is no int or string.
+ZOU_INLINE Value element_of(const Array* array, Value key) {
+    return key.is_int() ? array->get(key.as_int()) : key.is_string() ? array->get(key.as_string()) : Value::undef();
+}
+
+ZOU_INLINE bool is_key(Value value) { return value.is_int() || value.is_string(); }
 
 /// Makes a loaded value the handler's own: a temporary's count is taken over.
 template <Kind kind> ZOU_INLINE Value own(Value value) { return kind == Tmp ? value : retained(value); }

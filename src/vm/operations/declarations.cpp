@@ -40,7 +40,7 @@ Owned declare_global_constant(Operation& op) {
 
 Owned include(Operation& op) {
     const Rc<String> operand = to_string(op.op1());
-    const Surroundings surroundings{variable_table_of(op.frame), op.scope(), op.frame->context()};
+    const Surroundings surroundings{nullptr, op.scope(), op.frame->context()};
     const auto inclusion = static_cast<Inclusion>(op.at->extended);
     return inclusion == Inclusion::Eval ? run_eval(operand, surroundings) : run_file(operand, inclusion, surroundings);
 }

@@ -2,6 +2,7 @@
 #include "runtime/conversions.h"
 #include "runtime/elements.h"
 #include "runtime/executor.h"
+#include "runtime/name_lookup.h"
 #include "runtime/operators.h"
 #include "runtime/output.h"
 #include "runtime/symbols.h"
@@ -136,7 +137,7 @@ Operation::Body value_operation(Opcode opcode) {
     case STRLEN: return string_length;
     case COUNT:
         return [](Operation& op) -> Owned { return count_value(op.op1(), op.at->extended ? "sizeof" : "count"); };
-    case DEFINED: return [](Operation& op) -> Owned { return find_constant(op.op1().as_string()->view()) != nullptr; };
+    case DEFINED: return [](Operation& op) -> Owned { return constant_named(op.op1().as_string()) != nullptr; };
     case IN_ARRAY: return in_array;
     case ARRAY_KEY_EXISTS: return key_exists;
     case GET_CLASS: return get_class;

@@ -6,9 +6,9 @@
 #include "runtime/base_directories.h"
 #include "runtime/builtin.h"
 #include "runtime/conversions.h"
-#include "runtime/include_path.h"
 #include "runtime/real_paths.h"
 #include "runtime/settings.h"
+#include "vm/known_files.h"
 
 #include <sys/file.h>
 #include <unistd.h>
@@ -160,8 +160,7 @@ ArrayRc realpath_cache_get() {
 int64_t realpath_cache_size() { return static_cast<int64_t>(real_path_cache_bytes()); }
 
 Rc<String> stream_resolve_include_path(Path filename) {
-    const std::optional<std::string> path = resolve_include_path(filename.empty() ? "." : filename.c_str());
-    return path ? String::make(*path) : nullptr;
+    return resolve_known_file(String::make(filename.empty() ? "." : filename.c_str()));
 }
 
 Rc<String> sys_get_temp_dir() { return String::make(temporary_directory()); }
