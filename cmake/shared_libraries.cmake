@@ -1,5 +1,6 @@
 # Lets `target` call the C functions of the named shared libraries without linking them, as src/ext/shared_library.h
 # describes. Every exported function gets a stub in a section of its own, so the linker keeps only those in use.
+# Of C++ functions, only ICU's get one.
 function(zou_load_on_first_use target)
   foreach(name ${ARGN})
     find_library(ZOU_SHARED_${name} lib${name}.so REQUIRED)
@@ -8,7 +9,7 @@ function(zou_load_on_first_use target)
     string(REGEX REPLACE ".*soname: \\[([^]]+)\\].*" "\\1" soname "${header}")
     execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${library} OUTPUT_VARIABLE symbols
                     COMMAND_ERROR_IS_FATAL ANY)
-    string(REGEX MATCHALL " T [A-Za-z][A-Za-z0-9_]*" functions "${symbols}")
+    string(REGEX MATCHALL " T ([A-Za-z]|_ZNK?[0-9]+icu_)[A-Za-z0-9_]*" functions "${symbols}")
     list(REMOVE_DUPLICATES functions)
     list(TRANSFORM functions REPLACE " T " "stub ")
     list(JOIN functions "\n" stubs)

@@ -11,8 +11,6 @@ namespace zou {
 
 namespace {
 
-enum class Keys { Dropped, Kept, Sorted };
-
 ArrayRc rearranged(const Array* array, const SortItems& items, Keys keys) {
     if (keys == Keys::Dropped) {
         ListWriter list(items.size());
@@ -29,17 +27,6 @@ ArrayRc rearranged(const Array* array, const SortItems& items, Keys keys) {
     MapWriter map(items.size());
     for (const SortItem& item : items) map.add(array->key_at(item.position), decay(array->value_at(item.position)));
     return map.finish();
-}
-
-/// Sorts a snapshot, since comparing may run code that changes the variable.
-bool sort_variable(ByReference variable, Keys keys, FunctionRef<void(SortItems&)> sort) {
-    const Rc<Array> array = variable.value().as_array();
-    SortItems items = items_of(array, keys == Keys::Sorted);
-    sort(items);
-    ArrayRc sorted = rearranged(array, items, keys);
-    ArrayCursor::transfer(array, sorted, [](Array::Position position) { return position; });
-    variable.assign(std::move(sorted));
-    return true;
 }
 
 template <Keys keys, bool descending> bool sort(ByReference array, int64_t flags) {
@@ -158,5 +145,15 @@ constexpr BuiltinConstant constants[] = {
 ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
 
 } // namespace
+
+bool sort_variable(ByReference variable, Keys keys, FunctionRef<void(SortItems&)> sort) {
+    const Rc<Array> array = variable.value().as_array();
+    SortItems items = items_of(array, keys == Keys::Sorted);
+    sort(items);
+    ArrayRc sorted = rearranged(array, items, keys);
+    ArrayCursor::transfer(array, sorted, [](Array::Position position) { return position; });
+    variable.assign(std::move(sorted));
+    return true;
+}
 
 } // namespace zou

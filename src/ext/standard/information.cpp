@@ -25,7 +25,8 @@ constexpr std::string_view switches =
     " allow_url_fopen allow_url_include assert.active assert.bail assert.exception assert.warning"
     " auto_detect_line_endings auto_globals_jit display_startup_errors enable_dl enable_post_data_reading expose_php"
     " fatal_error_backtraces file_uploads html_errors ignore_repeated_errors ignore_repeated_source ignore_user_abort"
-    " implicit_flush log_errors mail.add_x_header mail.mixed_lf_and_crlf mbstring.encoding_translation"
+    " implicit_flush intl.use_exceptions"
+    " log_errors mail.add_x_header mail.mixed_lf_and_crlf mbstring.encoding_translation"
     " mbstring.strict_detection opcache.dups_fix opcache.enable opcache.enable_cli opcache.enable_file_override"
     " opcache.file_cache_consistency_checks opcache.file_cache_only opcache.file_cache_read_only"
     " opcache.huge_code_pages opcache.protect_memory opcache.record_warnings opcache.revalidate_path"
@@ -45,6 +46,7 @@ constexpr std::pair<std::string_view, std::string_view> support_labels[] = {
     {"date", "date/time support"},
     {"dom", "DOM/XML"},
     {"filter", "Input Validation and Filtering"},
+    {"intl", "Internationalization support"},
     {"libxml", "libXML support"},
     {"mbstring", "Multibyte Support"},
     {"mysqli", "MysqlI Support"},

@@ -36,4 +36,9 @@ Order order_for(int64_t flags);
 /// Unless it `is_stable`, equal items may end up in any order.
 void sort_by_flags(SortItems& items, int64_t flags, bool descending, bool is_stable = true);
 
+class ByReference;
+enum class Keys { Dropped, Kept, Sorted };
+/// Sorts a snapshot, since comparing may run code that changes the variable.
+bool sort_variable(ByReference variable, Keys keys, FunctionRef<void(SortItems&)> sort);
+
 } // namespace zou

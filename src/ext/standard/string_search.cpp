@@ -1,5 +1,6 @@
 // Finding and comparing parts of strings.
 #include "ext/standard/byte_blocks.h"
+#include "ext/standard/edit_distance.h"
 #include "ext/standard/text.h"
 #include "runtime/builtin.h"
 
@@ -112,17 +113,7 @@ int64_t strcoll(String* a, String* b) { return std::strcoll(a->data(), b->data()
 
 int64_t levenshtein(std::string_view from, std::string_view to, int64_t insertion, int64_t replacement,
                     int64_t deletion) {
-    std::vector<int64_t> row(to.size() + 1);
-    for (size_t j = 0; j < row.size(); ++j) row[j] = static_cast<int64_t>(j) * insertion;
-    for (const char byte : from) {
-        int64_t diagonal = std::exchange(row[0], row[0] + deletion);
-        for (size_t j = 0; j < to.size(); ++j) {
-            const int64_t kept = diagonal + (byte == to[j] ? 0 : replacement);
-            diagonal = row[j + 1];
-            row[j + 1] = std::min({kept, diagonal + deletion, row[j] + insertion});
-        }
-    }
-    return row.back();
+    return edit_distance(from, to, {insertion, replacement, deletion});
 }
 
 /// The length of the first longest common run, plus the same for what lies on each side of it.
