@@ -111,7 +111,7 @@ def command_line_tests(build: Path) -> Iterator[Test]:
 
 
 def server_tests(build: Path) -> Iterator[Test]:
-    groups = {"servers": ("DevelopmentServer", "BehindNginx", "Pools"), "applications": ("Laravel", "DokuWiki", "WordPress")}
+    groups = {"servers": ("DevelopmentServer", "BehindNginx", "Pools"), "applications": ("Laravel", "DokuWiki", "MediaWiki", "WordPress")}
     for topic, names in groups.items():
         for name in names:
             yield Test(f"servers/{name}", [sys.executable, str(TESTS / "servers" / f"test_{topic}.py"), str(build / "zou"), name])

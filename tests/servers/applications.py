@@ -1,7 +1,9 @@
 """Sets up Debian's web applications in a folder, with their calls to the outside turned off."""
 
+import re
 import shutil
-from collections.abc import Mapping
+import subprocess
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -46,9 +48,52 @@ def place_dokuwiki(folder: Path) -> Path:
     return folder
 
 
+def fill_dokuwiki(port: int) -> Response:
+    return submit(port, "/doku.php", {"id": "notes", "do": "save", "wikitext": "== Café ==\n**bold** <b>\n<code php>echo 1;</code>"})
+
+
+def place_mediawiki(folder: Path, php: Sequence[str | Path]) -> Path:
+    """`php` is the command that runs its installer."""
+    home, root = Path("/usr/share/mediawiki"), folder / "public"
+    root.mkdir(parents=True)
+    options = {"dbtype": "sqlite", "dbpath": folder / "data", "confpath": folder, "scriptpath": "", "server": "http://127.0.0.1",
+               "pass": "only for tests", "skins": "Vector", "extensions": "Cite,ParserFunctions"}
+    installer = subprocess.run([*php, *SETTINGS, "-dregister_argc_argv=1", home / "maintenance/install.php",
+                                *(f"--{name}={value}" for name, value in options.items()), "Winter", "editor"],
+                               env={"PATH": "/usr/bin:/bin", "XDG_CACHE_HOME": str(folder), "MW_CONFIG_FILE": f"{folder}/LocalSettings.php"},
+                               stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=100)
+    if installer.returncode:
+        raise RuntimeError(f"the installer failed:\n{installer.stdout}{installer.stderr}")
+    with (folder / "LocalSettings.php").open("a") as settings:
+        settings.write(f"""
+            $wgPingback = $wgEnableEmail = $wgUseInstantCommons = $wgRunJobsAsync = $wgEnableDnsBlacklist = false;
+            $wgServer = WebRequest::detectServer();
+            $wgCacheDirectory = $wgTmpDirectory = $wgUploadDirectory = '{folder}/data';
+            $wgDBerrorLog = '{folder}/errors.log';
+            $wgDebugLogGroups = array_fill_keys(['exception', 'error', 'fatal'], $wgDBerrorLog);
+            $wgCategoryCollation = 'uca-default';
+            $wgParserCacheType = CACHE_NONE;""")
+    for name in ("index.php", "load.php", "api.php"):
+        (root / name).write_text(f"<?php define('MW_CONFIG_FILE', '{folder}/LocalSettings.php'); require '{home}/{name}';")
+    for name in ("resources", "skins"):
+        (root / name).symlink_to(home / name)
+    return root
+
+
+def fill_mediawiki(port: int) -> Response:
+    """Saves the page "Café" through the edit form."""
+    form = succeed(fetch(port, "/index.php?title=Caf%C3%A9&action=edit")).text
+    hidden = {name: value for value, name in re.findall(r'<input type="hidden" value="([^"]*)" name="(\w+)"', form)}
+    text = ("== Cafe\u0301 ==\n'''bold''' <blink> [[Main Page|home]] {{formatnum:1234567.5}} {{#expr: 2^10 / 3 round 2}} "
+            "{{#time: l j F Y|2024-02-29}} {{uc:straße}}<ref>A note.</ref>\n{|\n! a\n|-\n| b\n|}\n<references/>\n[[Category:Été]]")
+    return submit(port, "/index.php?title=Caf%C3%A9&action=submit", {**hidden, "wpTextbox1": text, "wpSave": "1", "wpUnicodeCheck": "ℳ𝒲♥𝓊𝓃𝒾𝒸ℴ𝒹ℯ"})
+
+
 def place_wordpress(folder: Path, database: Path) -> Path:
     """`database` is the socket of a MariaDB server."""
-    shutil.copytree("/usr/share/wordpress", folder, ignore=shutil.ignore_patterns(".htaccess"), ignore_dangling_symlinks=True)
+    # `ignore_dangling_symlinks` would drop the relative links to Debian's script libraries too.
+    shutil.copytree("/usr/share/wordpress", folder,
+                    ignore=lambda parent, names: [name for name in names if name == ".htaccess" or not Path(parent, name).exists()])
     constants = {"DB_NAME": "test", "DB_USER": "root", "DB_PASSWORD": "", "DB_HOST": f"localhost:{database}", "DB_CHARSET": "utf8mb4",
                  "DISABLE_WP_CRON": "1", "AUTOMATIC_UPDATER_DISABLED": "1"}
     (folder / "wp-config.php").write_text(

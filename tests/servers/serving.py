@@ -96,7 +96,7 @@ def nginx(folder: Path, root: Path, pools: Sequence[Path]) -> Iterator[int]:
         daemon off; pid {folder}/nginx-{port}.pid; {"user root;" if os.geteuid() == 0 else ""}
         events {{}}
         http {{
-            access_log off; client_max_body_size 64m;
+            include /etc/nginx/mime.types; access_log off; client_max_body_size 64m;
             {"".join(f"{kind}_temp_path {folder}/{kind};" for kind in ("client_body", "fastcgi", "proxy", "uwsgi", "scgi"))}
             upstream php {{ {"".join(f"server unix:{path};" for path in pools)} }}
             server {{

@@ -2,13 +2,16 @@
 """Real applications on `zou --fpm` behind nginx. Usage: test_applications.py ZOU [TESTS]"""
 
 import json
+import os
 import re
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-from applications import SETTINGS, fill_laravel, fill_wordpress, place_dokuwiki, place_laravel, place_wordpress, submit
+from applications import (SETTINGS, fill_dokuwiki, fill_laravel, fill_mediawiki, fill_wordpress, place_dokuwiki, place_laravel,
+                          place_mediawiki, place_wordpress, submit)
+from browser import chromium
 from mariadb import mariadb
 from serving import fetch, nginx, pool
 
@@ -49,11 +52,26 @@ class Laravel(Application):
 class DokuWiki(Application):
     def test_saves_and_shows_a_page(self):
         self.serve(place_dokuwiki(self.folder / "wiki"))
-        saved = submit(self.port, "/doku.php", {"id": "notes", "do": "save", "wikitext": "== Café ==\n**bold** <b>\n<code php>echo 1;</code>"})
-        self.assertEqual(saved.status, 302)
+        self.assertEqual(fill_dokuwiki(self.port).status, 302)
         page = self.assert_steady("/doku.php?id=notes", "<!-- wikipage start -->.*<!-- wikipage stop -->")
         for part in ('<h5 id="cafe">Café</h5>', "<strong>bold</strong> &lt;b&gt;", '<span class="kw1">echo</span>'):
             self.assertIn(part, page)
+
+
+class MediaWiki(Application):
+    def test_installs_saves_and_shows_a_page(self):
+        self.serve(place_mediawiki(self.folder / "wiki", [ZOU, "-n"]))
+        self.assertEqual(fill_mediawiki(self.port).status, 302)
+        page = self.assert_steady("/index.php?title=Caf%C3%A9", '<div class="mw-parser-output">.*?</ol>')
+        for part in ('id="Café">Café</span>', "<b>bold</b> &lt;blink&gt;", "1,234,567.5 341.33 Thursday 29 February 2024 STRASSE", "A note."):
+            self.assertIn(part, page)
+        self.assertRegex(fetch(self.port, "/index.php?title=Category:%C3%89t%C3%A9").text, '<h3>C</h3>\\s*<ul><li><a [^>]*title="Café"')
+        found = json.loads(fetch(self.port, "/api.php?action=query&list=search&srsearch=bold&srwhat=text&format=json").body)
+        self.assertEqual([result["title"] for result in found["query"]["search"]], ["Café"])
+        self.assertIn(".mw-body", fetch(self.port, "/load.php?modules=skins.vector.styles.legacy&only=styles&skin=vector").text)
+        # PHP 8.5 gives this one warning too.
+        logged = re.findall(r"^\d{4}-.*", (self.folder / "wiki/errors.log").read_text(), re.MULTILINE)
+        self.assertEqual([line for line in logged if not line.endswith("unexpected NAN value was coerced to string")], [])
 
 
 class WordPress(Application):
@@ -63,6 +81,20 @@ class WordPress(Application):
         page = self.assert_steady("/", "<body.*</body>")
         self.assertIn("Day 5 in the café</a>", page)
         self.assertIn("It &#8220;snowed&#8221; &#8212; again.", page)
+
+        with chromium(self.folder) as tab:
+            tab.visit(f"http://127.0.0.1:{self.port}/wp-admin/edit.php")
+            tab.type("#user_login", "editor")
+            tab.type("#user_pass", "for tests")
+            tab.follow("#wp-submit")
+            self.assertIn("Day 5 in the café", tab.texts("#the-list .row-title"))
+            tab.follow('[aria-label="View “Day 2 in the café”"]')
+            if path := os.environ.get("ZOU_SCREENSHOT"):
+                Path(path).write_bytes(tab.screenshot())
+            self.assertEqual(tab.texts("main h1, .entry-content p"), ["Day 2 in the café", *["It “snowed” — again."] * 2])
+            self.assertEqual(tab.texts("#wp-admin-bar-my-account > a"), ["Howdy, editor"])
+            self.assertEqual(tab.evaluate("getComputedStyle(document.getElementById('wpadminbar')).position"), "fixed")
+            self.assertEqual(tab.faults, [])
 
 
 if __name__ == "__main__":
