@@ -132,6 +132,16 @@ std::pair<CompileResult, UnitVersions*> find_or_compile(std::string_view source,
     return {{take_unused(versions)}, &versions};
 }
 
+std::string cached_text(std::string_view name, FunctionRef<std::string()> make) {
+    BlockCache* disk = disk_cache();
+    const Key key = hash(name, hash(build_id(), 0).low);
+    if (const std::span<const std::byte> known = disk ? disk->find(key) : std::span<const std::byte>(); !known.empty())
+        return {reinterpret_cast<const char*>(known.data()), known.size()};
+    std::string text = make();
+    if (disk) disk->add(key, std::as_bytes(std::span(text)));
+    return text;
+}
+
 void close_disk_cache() {
     on_disk.reset();
     has_looked_for_disk = false;

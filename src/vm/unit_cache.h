@@ -16,6 +16,9 @@ const Unit* take_unused(UnitVersions& versions);
 std::pair<CompileResult, UnitVersions*> find_or_compile(std::string_view source, std::string_view path,
                                                         CompileSettings options, bool uses_disk);
 
+/// What `make` gives, or has given to an earlier process under this name, which must tell all that the text depends on.
+std::string cached_text(std::string_view name, FunctionRef<std::string()> make);
+
 /// For a process that is about to become another user, who must not reach the cache of this one.
 void close_disk_cache();
 

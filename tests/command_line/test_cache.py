@@ -56,6 +56,14 @@ class Cache(unittest.TestCase):
         return output
 
 
+class Libraries(Cache):
+    def test_an_idle_http_client_does_not_load_libcurl(self):
+        self.script("""curl_multi_setopt(curl_multi_init(), CURLMOPT_MAXCONNECTS, 2);
+            curl_share_setopt(curl_share_init(), CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
+            echo json_encode(curl_version()), str_contains(file_get_contents('/proc/self/maps'), 'libcurl') ? ' loaded' : '';""")
+        self.assertEqual(self.zou(), self.cached() + " loaded")
+
+
 class Place(Cache):
     def test_is_private_whatever_the_umask(self):
         self.assertEqual(self.twice(umask=0), "hello")

@@ -18,8 +18,11 @@ constexpr NumberHandlers casts_to_id{
     },
 };
 
+static constinit bool has_started = false;
+
+bool has_library_started() { return has_started; }
+
 void start_library() {
-    static constinit bool has_started = false;
     if (!has_started && !(has_started = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK))
         throw_error("Could not initialize the cURL library");
 }

@@ -19,8 +19,9 @@ constexpr int64_t returns_transfer = 19913, binary_transfer = 19914, safe_upload
 
 /// Null unless scripts may set the option.
 const char* name_of_option(int64_t option);
-/// Loads and starts the library, unless that has been done.
+/// Loads and starts the library, unless that has been done. With all that it brings, that takes 4 ms.
 void start_library();
+bool has_library_started();
 
 /// `(int) $handle` gives its id, by which programs keep their handles in arrays.
 extern const NumberHandlers casts_to_id;

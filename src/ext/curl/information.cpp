@@ -1,6 +1,10 @@
 // What libcurl tells of a transfer, and of itself.
 #include "ext/curl/easy.h"
 #include "ext/standard/records.h"
+#include "ext/standard/serialization.h"
+#include "vm/unit_cache.h"
+
+#include <sys/stat.h>
 
 namespace zou::curl {
 
@@ -143,7 +147,7 @@ constexpr std::pair<const char*, int> features[] = {
     {"GSASL", CURL_VERSION_GSASL},
 };
 
-ArrayRc version() {
+ArrayRc describe_library() {
     start_library();
     const curl_version_info_data& about = *curl_version_info(CURLVERSION_NOW);
     ArrayRc has, protocols;
@@ -168,6 +172,19 @@ ArrayRc version() {
         {"brotli_ver_num", about.brotli_ver_num},
         {"brotli_version", text_or_empty(about.brotli_version)},
     });
+}
+
+/// HTTP clients ask this as they are set up, and many then send nothing. The answer lasts until a library is installed,
+/// which renews the loader's cache.
+Owned version() {
+    struct stat loader{};
+    if (has_library_started() || getenv("LD_LIBRARY_PATH") || getenv("LD_PRELOAD") ||
+        stat("/etc/ld.so.cache", &loader) != 0)
+        return describe_library();
+    [[clang::no_destroy]] static const std::string text =
+        cached_text(fmt::format("curl_version {} {}.{}", loader.st_ino, loader.st_ctim.tv_sec, loader.st_ctim.tv_nsec),
+                    [] { return std::string(serialize_value(describe_library())->view()); });
+    return unserialize_value(text, Array::empty());
 }
 
 constexpr BuiltinFunction functions[] = {

@@ -10,8 +10,10 @@ namespace zou::curl {
 
 namespace {
 
+/// It needs the library only once it has work.
 struct Multi {
-    CURLM* handle = nullptr;
+    CURLM* started = nullptr;
+    std::map<CURLMoption, long> waiting_options;
     std::vector<Rc<Object>> members;
     Callable on_push;
     CURLMcode status = CURLM_OK;
@@ -20,9 +22,20 @@ struct Multi {
 
     ~Multi() {
         const Silence silence;
-        if (handle) curl_multi_cleanup(handle);
+        if (started) curl_multi_cleanup(started);
         if (request.has_failed) return; // At the end of a request their states may be gone.
         for (const Rc<Object>& member : members) Easy::of(member).is_in_multi = false;
+    }
+    CURLM* handle() {
+        if (started) return started;
+        start_library();
+        if (!(started = curl_multi_init()))
+            throw_error("curl_multi_init(): Could not initialize a new cURL multi handle");
+        for (const auto [option, number] : waiting_options) set(option, number);
+        return started;
+    }
+    CURLMcode set(CURLMoption option, long number) {
+        return started ? curl_multi_setopt(started, option, number) : (waiting_options[option] = number, CURLM_OK);
     }
     void visit(ValueVisitor visitor) {
         for (const Rc<Object>& member : members) visitor(member);
@@ -41,26 +54,20 @@ Object* object_of(CURL* handle) {
     return Object::of_native(*easy);
 }
 
-Rc<Object> init() {
-    start_library();
-    Rc<Object> object = instantiate(builtin_class<"CurlMultiHandle">());
-    if (!(Multi::of(object).handle = curl_multi_init()))
-        throw_error("curl_multi_init(): Could not initialize a new cURL multi handle");
-    return object;
-}
+Rc<Object> init() { return instantiate(builtin_class<"CurlMultiHandle">()); }
 
 int64_t add_handle(Object* object, Object* member) {
     Multi& multi = Multi::of(object);
     Easy& easy = Easy::of(member);
     easy.check_files();
-    const CURLMcode outcome = curl_multi_add_handle(multi.handle, easy.handle);
+    const CURLMcode outcome = curl_multi_add_handle(multi.handle(), easy.handle);
     if (outcome == CURLM_OK) easy.prepare(), multi.keep(member);
     return multi.record(outcome);
 }
 
 int64_t remove_handle(Object* object, Object* member) {
     Multi& multi = Multi::of(object);
-    const CURLMcode outcome = curl_multi_remove_handle(multi.handle, Easy::of(member).handle);
+    const CURLMcode outcome = curl_multi_remove_handle(multi.handle(), Easy::of(member).handle);
     if (outcome == CURLM_OK && std::erase(multi.members, member)) Easy::of(member).is_in_multi = false;
     return multi.record(outcome);
 }
@@ -80,7 +87,7 @@ int64_t exec(Object* object, ByReference still_running) {
     // A warning may run code that changes the list.
     for (size_t i = 0; i < multi.members.size(); ++i) Easy::of(Rc(multi.members[i])).check_files();
     int running = 0;
-    const int64_t outcome = multi.record(curl_multi_perform(multi.handle, &running));
+    const int64_t outcome = multi.record(curl_multi_perform(multi.handle(), &running));
     return still_running.assign(running), outcome;
 }
 
@@ -90,13 +97,13 @@ int64_t select(Object* object, double seconds) {
     Multi& multi = Multi::of(object);
     int ready = 0;
     flush_output();
-    const CURLMcode outcome = curl_multi_wait(multi.handle, nullptr, 0, static_cast<int>(seconds * 1000), &ready);
+    const CURLMcode outcome = curl_multi_wait(multi.handle(), nullptr, 0, static_cast<int>(seconds * 1000), &ready);
     return outcome == CURLM_OK ? ready : (multi.record(outcome), -1);
 }
 
 Owned info_read(Object* object, ByReference queued) {
     int left = 0;
-    const CURLMsg* message = curl_multi_info_read(Multi::of(object).handle, &left);
+    const CURLMsg* message = curl_multi_info_read(Multi::of(object).handle(), &left);
     if (!message) return false;
     Object* member = object_of(message->easy_handle);
     const int result = Easy::of(member).status = message->data.result;
@@ -137,8 +144,8 @@ CURLMcode set_push_callback(Multi& multi, Value value) {
     if (!callback)
         throw_argument_as("TypeError", 2, "must be a valid callback for option CURLMOPT_PUSHFUNCTION, {}", problem);
     std::swap(multi.on_push, callback);
-    curl_multi_setopt(multi.handle, CURLMOPT_PUSHDATA, &multi);
-    return curl_multi_setopt(multi.handle, CURLMOPT_PUSHFUNCTION, decide_on_push);
+    curl_multi_setopt(multi.handle(), CURLMOPT_PUSHDATA, &multi);
+    return curl_multi_setopt(multi.handle(), CURLMOPT_PUSHFUNCTION, decide_on_push);
 }
 
 bool setopt(Object* object, int64_t option, Value value) {
@@ -155,7 +162,7 @@ bool setopt(Object* object, int64_t option, Value value) {
     case CURLMOPT_MAX_PIPELINE_LENGTH:
     case CURLMOPT_MAX_TOTAL_CONNECTIONS:
     case CURLMOPT_MAX_CONCURRENT_STREAMS:
-        return multi.record(curl_multi_setopt(multi.handle, CURLMoption(option), long{to_int(value)})) == CURLM_OK;
+        return multi.record(multi.set(CURLMoption(option), to_int(value))) == CURLM_OK;
     default: multi.status = CURLM_UNKNOWN_OPTION; throw_argument_error(2, "is not a valid cURL multi option");
     }
 }

@@ -8,20 +8,30 @@ namespace zou::curl {
 
 namespace {
 
-/// The handles that use it own it too, since the library cannot free it before them.
-struct Share {
-    std::shared_ptr<CURLSH> handle;
-    CURLSHcode status = CURLSHE_OK;
-};
-
 std::shared_ptr<CURLSH> new_share() {
     return start_library(), std::shared_ptr<CURLSH>(curl_share_init(), curl_share_cleanup);
 }
 
-Rc<Object> init() {
-    Rc<Object> object = instantiate(builtin_class<"CurlShareHandle">());
-    return object->native<Share>().handle = new_share(), object;
-}
+/// The handles that use it own it too, since the library cannot free it before them. It is made for the first of them.
+struct Share {
+    std::shared_ptr<CURLSH> started;
+    std::set<int> waiting_kinds;
+    CURLSHcode status = CURLSHE_OK;
+
+    const std::shared_ptr<CURLSH>& handle() {
+        if (!started) started = new_share();
+        for (const int kind : std::exchange(waiting_kinds, {})) curl_share_setopt(started.get(), CURLSHOPT_SHARE, kind);
+        return started;
+    }
+    CURLSHcode set(CURLSHoption option, int kind) {
+        const bool is_sure =
+            option == CURLSHOPT_SHARE && kind >= CURL_LOCK_DATA_COOKIE && kind <= CURL_LOCK_DATA_CONNECT;
+        if (!started && is_sure) return waiting_kinds.insert(kind), CURLSHE_OK;
+        return curl_share_setopt(handle().get(), option, kind);
+    }
+};
+
+Rc<Object> init() { return instantiate(builtin_class<"CurlShareHandle">()); }
 
 bool setopt(Object* object, int64_t option, Value value) {
     Share& share = object->native<Share>();
@@ -29,7 +39,7 @@ bool setopt(Object* object, int64_t option, Value value) {
         share.status = CURLSHE_BAD_OPTION;
         throw_argument_error(2, "is not a valid cURL share option");
     }
-    share.status = curl_share_setopt(share.handle.get(), CURLSHoption(option), static_cast<int>(to_int(value)));
+    share.status = share.set(CURLSHoption(option), static_cast<int>(to_int(value)));
     return share.status == CURLSHE_OK;
 }
 
@@ -66,7 +76,7 @@ Rc<Object> init_persistent(Array* options) {
     ArrayRc list;
     for (const int64_t kind : kinds) list.append(kind);
     Rc<Object> object = instantiate(builtin_class<"CurlSharePersistentHandle">());
-    object->native<Share>().handle = of_process[kinds];
+    object->native<Share>().started = of_process[kinds];
     return write_property(object, "options"_s, list, object->klass, true), object;
 }
 
@@ -99,7 +109,7 @@ ZOU_BUILTINS("curl", .functions = functions, .classes = classes);
 std::shared_ptr<CURLSH> share_in(Value value) {
     const bool is_share = instance_of(value, builtin_class<"CurlShareHandle">()) ||
                           instance_of(value, builtin_class<"CurlSharePersistentHandle">());
-    return is_share ? value.as_object()->native<Share>().handle : nullptr;
+    return is_share ? value.as_object()->native<Share>().handle() : nullptr;
 }
 
 } // namespace zou::curl
