@@ -220,7 +220,7 @@ Class* require_class(std::string_view name) {
 
 Class* builtin_class(std::string_view name) { return find_builtin_class(LowerName(name)); }
 
-void bind_class(Class* klass) { declared->classes.emplace_back(klass->name, *class_slot(klass->name->view()) = klass); }
+void bind_class(Class* klass, Class** slot) { declared->classes.emplace_back(klass->name, *slot = klass); }
 
 size_t bound_class_count() { return declared->classes.size(); }
 

@@ -1,4 +1,5 @@
 // The keys that records share. A shape is a permanent map, and there is one for each sequence of keys.
+#include "base/low_pointer.h"
 #include "value/array_storage.h"
 
 #include <vector>
@@ -16,11 +17,11 @@ constinit std::array<uint32_t, 2 * most_shapes> shapes{};
 size_t table_size = 1024, shape_count = 0;
 
 struct Transition {
-    const Array* from;
-    String* key;
-    const Array* to;
+    LowPointer<const Array> from;
+    LowPointer<String> key;
+    LowPointer<const Array> to;
 };
-constinit std::array<Transition, 256> latest_transitions{};
+constinit std::array<Transition, 2048> latest_transitions{};
 
 const Array* shape_at(uint32_t entry) { return reinterpret_cast<const Array*>(uintptr_t{entry}); }
 

@@ -48,7 +48,11 @@ const Unit* compile_and_declare(FunctionRef<const Unit*()> compile) {
 Owned run_unit(const Unit& unit, const Surroundings& surroundings) {
     check_stack();
     Function* function = Function::shared(*unit.main, surroundings.scope);
-    if (Code& known = code_of(function); !known.profile && --known.countdown < 0) promote(function);
+    // Most files only declare things, which machine code does no sooner.
+    constexpr size_t least_ops_worth_compiling = 32;
+    Code& known = code_of(function);
+    const bool is_short = known.instructions.size() < least_ops_worth_compiling && !jit_hooks.threshold;
+    if (!is_short && !known.profile && --known.countdown < 0) promote(function);
     const Code& code = *function->code;
 
     Frame* caller = request.frame;
@@ -58,7 +62,8 @@ Owned run_unit(const Unit& unit, const Surroundings& surroundings) {
     std::optional<VariableTable::Attachment> attachment;
     if (surroundings.variables || code.variable_count)
         attachment.emplace(surroundings.variables ? *surroundings.variables : variable_table_of(caller), frame);
-    Owned result = Owned::adopt(continue_at(frame, code.instructions.data()));
+    const Entry entry = code.profile ? continue_at : frame->at->handler.get();
+    Owned result = Owned::adopt(entry(frame, frame->at));
     request.frame = caller;
     check_pending_exception();
     return result;

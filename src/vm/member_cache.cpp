@@ -46,18 +46,20 @@ Function* find_plain_method(Class* klass, String* name, Class* scope) noexcept {
 
 namespace {
 
+bool resolve(MemberCache& cache, const Instruction* at, Class* klass, Class* scope, String* name) {
+    if (!starts_call(at->opcode)) return resolve_direct_property(cache, klass, name, scope, writes_property(at));
+    Function* method = find_plain_method(klass, name, scope);
+    if (!method) return false;
+    cache.klass = klass;
+    cache.method = method;
+    return true;
+}
+
 const MemberCache* find_in_line(uint32_t key, const Instruction* at, Class* klass, Class* scope, String* name) {
     SharedMemberCache::Line& line = SharedMemberCache::lines[SharedMemberCache::index_for(key, address_operand(klass))];
     if (line.site == address_operand(at) && line.cache.klass == klass && line.name == name) [[likely]]
         return &line.cache;
-    if (at->opcode >= Opcode::INIT_FCALL && at->opcode <= Opcode::NEW) {
-        Function* method = find_plain_method(klass, name, scope);
-        if (!method) return nullptr;
-        line.cache.klass = klass;
-        line.cache.method = method;
-    } else if (!resolve_direct_property(line.cache, klass, name, scope, writes_property(at))) {
-        return nullptr;
-    }
+    if (!resolve(line.cache, at, klass, scope, name)) return nullptr;
     line.site = address_operand(at);
     line.name = name;
     return &line.cache;
@@ -67,9 +69,12 @@ const MemberCache* find_in_line(uint32_t key, const Instruction* at, Class* klas
 
 const MemberCache* find_member_at_site(const Instruction* at, Class* klass, Class* scope) noexcept {
     const Value name = literal_at(at->op2);
-    const MemberCache* found =
-        name.is_string() ? find_in_line(address_operand(at), at, klass, scope, name.as_string()) : nullptr;
-    return found ? &(*at->cached<MemberCache>() = *found) : nullptr;
+    if (!name.is_string()) return nullptr;
+    MemberCache& own = *at->cached<MemberCache>();
+    // Most sites never see a second class.
+    if (!own.klass) return resolve(own, at, klass, scope, name.as_string()) ? &own : nullptr;
+    const MemberCache* found = find_in_line(address_operand(at), at, klass, scope, name.as_string());
+    return found ? &(own = *found) : nullptr;
 }
 
 const MemberCache* find_named_member(const Instruction* at, Class* klass, Class* scope, String* name) noexcept {

@@ -23,8 +23,18 @@ struct BuiltClass {
     bool has_old_serialization;
 };
 
+/// A name in a declaration.
+struct Mention {
+    LowPointer<String> name;
+    LowPointer<Class*> slot;
+
+    static Mention of(std::string_view name) { return {intern(name), class_slot(name)}; }
+};
+
 /// What lasts for the process of one declaration in the source.
 struct ClassBuilds {
+    Class** slot;
+    const Mention* mentions; ///< The parent, the traits and the interfaces.
     std::forward_list<BuiltClass> variants;
     Class** anonymous = nullptr; ///< A request slot: the class, if it is anonymous and has been declared.
 };
@@ -32,7 +42,13 @@ struct ClassBuilds {
 namespace {
 
 ClassBuilds& builds_of(const ClassDef& def) {
-    return *(def.builds ? def.builds : def.builds = make_permanent<ClassBuilds>());
+    if (def.builds) return *def.builds;
+    Mention* next = make_permanent_array<Mention>(1 + def.traits.size() + def.interfaces.size()).data();
+    def.builds = make_permanent<ClassBuilds>(class_slot(def.name), next);
+    if (!def.parent.empty()) *next++ = Mention::of(def.parent);
+    for (const auto* names : {&def.traits, &def.interfaces})
+        for (const RelativeText& name : *names) *next++ = Mention::of(name);
+    return *def.builds;
 }
 
 struct Declaration {
@@ -67,19 +83,21 @@ Declaration* find_declaration(std::string_view name) {
     return nullptr;
 }
 
-Class* load(std::string_view name, const char* kind) {
+Class* load(Mention mention, const char* kind) {
+    if (*mention.slot) return *mention.slot;
+    const std::string_view name = mention.name->view();
     const Declaration* declaration = find_declaration(name);
-    Class* klass =
-        declaration && declaration->is_built ? declaration->klass : find_or_autoload_class(intern(name)->view());
+    Class* klass = declaration && declaration->is_built ? declaration->klass : find_or_autoload_class(name);
     if (!klass) throw_error("{} \"{}\" not found", kind, name);
     return klass;
 }
 
 Dependencies load_dependencies(const ClassDef& def) {
     Dependencies loaded;
-    if (!def.parent.empty()) loaded.parent = load(def.parent, "Class");
-    for (const RelativeText& name : def.traits) {
-        Class* trait = load(name, "Trait");
+    const Mention* next = builds_of(def).mentions;
+    if (!def.parent.empty()) loaded.parent = load(*next++, "Class");
+    for (uint32_t i = 0; i < def.traits.size(); ++i) {
+        Class* trait = load(*next++, "Trait");
         const std::string_view user = def.name.view().substr(0, def.name.view().find('\0'));
         if (trait->kind != ClassKind::Trait)
             throw_error("{} cannot use {} - it is not a trait", user, trait->display_name());
@@ -90,7 +108,7 @@ Dependencies load_dependencies(const ClassDef& def) {
         if (std::find(loaded.traits.begin(), loaded.traits.end(), trait) == loaded.traits.end())
             loaded.traits.push_back(trait);
     }
-    for (const RelativeText& name : def.interfaces) loaded.interfaces.push_back(load(name, "Interface"));
+    for (uint32_t i = 0; i < def.interfaces.size(); ++i) loaded.interfaces.push_back(load(*next++, "Interface"));
     return loaded;
 }
 
@@ -186,7 +204,9 @@ void finish(Declaration& declaration) {
     for (Declaration* ancestor : unfinished_ancestors(declaration.klass)) finish(*ancestor);
     settle(declaration, false);
     declaration.is_bound = true;
-    bind_class(declaration.klass);
+    const bool has_own_name = !(declaration.def.modifiers & modifier::anonymous);
+    bind_class(declaration.klass,
+               has_own_name ? builds_of(declaration.def).slot : class_slot(declaration.klass->name->view()));
 }
 
 /// If `is_early`, it gives up with null rather than autoload for an obligation.
@@ -212,8 +232,16 @@ Class* link(const ClassDef& def, bool is_early) {
     return built.klass;
 }
 
+/// The class that has the name of `def`, if any.
+KnownClass find_namesake(const ClassDef& def) {
+    // Once it has been built, the name is known to be no built-in's.
+    const bool is_free =
+        def.builds && !def.builds->variants.empty() && !*def.builds->slot && !find_declaration(def.name);
+    return is_free ? KnownClass() : find_known_class(def.name);
+}
+
 void check_name_is_free(const ClassDef& def) {
-    const KnownClass taken = find_known_class(def.name);
+    const KnownClass taken = find_namesake(def);
     if (!taken) return;
     const ClassDef* first = taken.klass ? taken.klass->def : taken.def;
     std::string message = fmt::format("Cannot redeclare {} {}", taken.klass ? taken.klass->kind_name() : "class",
@@ -254,7 +282,7 @@ Class* declare_class(const ClassDef& def) {
 
 Class* try_declare_class_early(const ClassDef& def) {
     const auto is_declared = [](const RelativeText& name) { return name.empty() || find_class(name); };
-    const bool is_possible = !find_known_class(def.name) && is_declared(def.parent) &&
+    const bool is_possible = !find_namesake(def) && is_declared(def.parent) &&
                              std::all_of(def.traits.begin(), def.traits.end(), is_declared) &&
                              std::all_of(def.interfaces.begin(), def.interfaces.end(), is_declared);
     return is_possible ? link(def, true) : nullptr;
