@@ -48,5 +48,12 @@ file_get_contents("http://$host/", context: stream_context_create([], ['notifica
     $notices[$code] = $done > 0;
 }]));
 show($notices);
+$listener = new class {
+    public array $codes = [];
+    private function hear($code) { $this->codes[$code] = true; }
+    function context() { return stream_context_create([], ['notification' => [$this, 'hear']]); }
+};
+file_get_contents("http://$host/", context: $listener->context());
+show($listener->codes);
 posix_kill($child, SIGKILL);
 pcntl_wait($status);

@@ -60,9 +60,11 @@ bool stream_context_set_option(Resource* resource, Value wrapper, String* name, 
 bool stream_context_set_params(Resource* resource, Array* parameters) {
     StreamContext& context = context_in(resource);
     if (const Value callback = parameters->get("notification"_s); !callback.is_undef()) {
-        if (std::string error; !resolve_callback(callback, &error))
-            throw_argument_as("TypeError", 1, "must be an array with valid callbacks as values, {}", error);
+        std::string error;
+        const Callable notifier = resolve_callback(callback, &error);
+        if (!notifier) throw_argument_as("TypeError", 1, "must be an array with valid callbacks as values, {}", error);
         context.notification = callback;
+        context.notifier = notifier;
     }
     const Value options = parameters->get("options"_s);
     if (!options.is_undef() && !options.is_array()) throw_type_error("Invalid stream/context parameter");

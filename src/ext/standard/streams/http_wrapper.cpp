@@ -19,9 +19,9 @@ namespace {
 enum Event { Connected = 2, AuthRequired, MimeType, FileSize, Redirected, Progress, Completed, Failure, AuthResult };
 
 void notify(Resource* context, Event event, Value message = {}, int code = 0, int64_t done = 0, int64_t size = 0) {
-    const Owned callback = resource_as<StreamContext>(context).notification;
+    const Callable callback = resource_as<StreamContext>(context).notifier;
     const Value arguments[] = {static_cast<int>(event), event >= Failure ? 2 : 0, message, code, done, size};
-    if (!callback.is_null()) call(resolve_callback(callback), arguments);
+    if (callback) call(callback, arguments);
 }
 
 struct LastResponse {

@@ -3,6 +3,7 @@
 
 #include "base/ascii.h"
 #include "ext/standard/streams/stream.h"
+#include "runtime/executor.h"
 
 namespace zou {
 
@@ -81,6 +82,7 @@ public:
 
     ArrayRc options; ///< By wrapper, then by name.
     Owned notification;
+    Callable notifier; ///< What that meant where it was given, which may be a private method.
 };
 
 [[noreturn]] void throw_invalid_resource(std::string_view type_name);
