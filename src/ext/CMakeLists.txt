@@ -2,7 +2,7 @@
 zou_layer(ext -l:libpcre2-8.a -l:libssl.a -l:libcrypto.a -l:libcrypt.a -l:libargon2.a -l:libdeflate.a -l:libgmp.a -l:libnettle.a -l:librhash.a -l:libz.a -l:libxxhash.a -l:libedit.a -l:libtinfo.a -l:libbsd.a -l:libmd.a)
 
 include(${PROJECT_SOURCE_DIR}/cmake/shared_libraries.cmake)
-zou_load_on_first_use(zou_ext icui18n icuuc magic mariadb onig sqlite3 zip)
+zou_load_on_first_use(zou_ext bz2 icui18n icuuc magic mariadb onig pq sqlite3 zip)
 zou_load_on_first_use(zou_ext curl sodium)
 
 # libxml2 is linked in, since its shared library brings ICU and libstdc++ and takes a millisecond to load.

@@ -1,6 +1,7 @@
 #include "runtime/include_path.h"
 
 #include "runtime/executor.h"
+#include "runtime/phar_scripts.h"
 #include "runtime/real_paths.h"
 #include "runtime/settings.h"
 
@@ -28,6 +29,7 @@ std::optional<std::string> resolve_include_path(std::string_view name) {
     if (name.empty() || name.find('\0') != std::string_view::npos) return {};
     if (name.starts_with("file:///")) name.remove_prefix(7);
     if (is_url(name)) return std::string(name);
+    if (auto found = name.starts_with('/') ? std::nullopt : resolve_in_running_phar(name)) return found;
     if (name.starts_with('/') || name.starts_with("./") || name.starts_with("../")) {
         return canonical_path(std::string(name));
     }

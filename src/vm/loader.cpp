@@ -5,6 +5,7 @@
 #include "runtime/base_directories.h"
 #include "runtime/error_state.h"
 #include "runtime/include_path.h"
+#include "runtime/phar_scripts.h"
 #include "runtime/properties.h"
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
@@ -111,6 +112,9 @@ std::string_view running_inclusion() {
 // The profiler knows it by its address.
 [[gnu::noinline]] const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind,
                                              bool is_stamped) {
+    const bool may_be_phar = kind != SourceKind::Code && path.find(".phar") != path.npos;
+    const std::optional<std::string> stub = may_be_phar ? packed_phar_stub(path, source) : std::nullopt;
+    if (stub) source = *stub;
     CompileSettings options = compile_settings(kind);
     TranscodedScript transcoded;
     if (setting_flag("zend.multibyte")) {

@@ -12,6 +12,7 @@ struct FileInfo {
     Class* file_class = nullptr;
     /// What a subclass adds to `var_dump`.
     void (*describe)(Object*, ArrayRc& info) = nullptr;
+    std::shared_ptr<void> attachment; ///< The state of a subclass in another extension.
 
     Object* object() { return Object::of_native(*this); }
     void copy_from(FileInfo& original) { *this = original; }

@@ -31,7 +31,8 @@ constexpr std::string_view switches =
     " opcache.file_cache_consistency_checks opcache.file_cache_only opcache.file_cache_read_only"
     " opcache.huge_code_pages opcache.protect_memory opcache.record_warnings opcache.revalidate_path"
     " opcache.save_comments opcache.use_cwd opcache.validate_permission opcache.validate_root"
-    " opcache.validate_timestamps pcre.jit register_argc_argv report_memleaks report_zend_debug short_open_tag"
+    " opcache.validate_timestamps pcre.jit phar.readonly phar.require_hash"
+    " register_argc_argv report_memleaks report_zend_debug short_open_tag"
     " session.auto_start session.cookie_httponly session.cookie_partitioned session.cookie_secure session.lazy_write"
     " session.upload_progress.cleanup session.upload_progress.enabled session.use_cookies session.use_only_cookies"
     " session.use_strict_mode session.use_trans_sid"
@@ -53,6 +54,9 @@ constexpr std::pair<std::string_view, std::string_view> support_labels[] = {
     {"openssl", "OpenSSL support"},
     {"pcre", "PCRE (Perl Compatible Regular Expressions) Support"},
     {"pdo_sqlite", "PDO Driver for SQLite 3.x"},
+    {"pdo_mysql", "PDO Driver for MySQL"},
+    {"pdo_pgsql", "PDO Driver for PostgreSQL"},
+    {"Phar", "Phar: PHP Archive support"},
     {"posix", "POSIX support"},
     {"readline", "Readline Support"},
     {"Reflection", "Reflection"},

@@ -1,6 +1,7 @@
 #include "ext/standard/streams/wrapper.h"
 
 #include "base/ascii.h"
+#include "ext/phar/wrapper.h"
 #include "ext/standard/serialization.h"
 #include "ext/zip/wrapper.h"
 #include "ext/zlib/filters.h"
@@ -91,10 +92,9 @@ bool StreamWrapper::change_metadata(const std::string&, Metadata, Value) {
 }
 
 WrapperTable builtin_wrappers() {
-    return {{"https", &http_wrapper()}, {"compress.zlib", &gzip_wrapper()},
-            {"php", &php_wrapper()},    {"file", &plain_files()},
-            {"glob", &glob_wrapper()},  {"data", &data_wrapper()},
-            {"http", &http_wrapper()},  {"zip", &zip_wrapper()}};
+    return {{"https", &http_wrapper()}, {"compress.zlib", &gzip_wrapper()}, {"php", &php_wrapper()},
+            {"file", &plain_files()},   {"glob", &glob_wrapper()},          {"data", &data_wrapper()},
+            {"http", &http_wrapper()},  {"phar", &phar_wrapper()},          {"zip", &zip_wrapper()}};
 }
 WrapperTable& active_wrappers() {
     wrappers->may_have_changed = true;
@@ -103,6 +103,7 @@ WrapperTable& active_wrappers() {
 
 StreamWrapper& wrapper_for(std::string& url, bool is_quiet) {
     if (!needs_wrapper(url)) return plain_files();
+    if (phar_intercepts && scheme_of(url).empty()) url = intercepted_by_phar(url).value_or(url);
     if (!wrappers->may_have_changed && url.starts_with("php://")) return php_wrapper();
     return locate_wrapper(url, [&](const std::string& message) {
         if (!is_quiet) function_warning("{}", message);
@@ -164,7 +165,8 @@ bool url_exists(std::string url) {
 }
 
 bool needs_wrapper(std::string_view name) {
-    return !scheme_of(name).empty() || (wrappers->may_have_changed && find_wrapper("file") != &plain_files());
+    return !scheme_of(name).empty() || (wrappers->may_have_changed && find_wrapper("file") != &plain_files()) ||
+           (phar_intercepts && intercepted_by_phar(name));
 }
 
 Rc<Resource> open_through_wrapper(std::string& path) {
