@@ -4,6 +4,7 @@
 #include "ext/mysql/result.h"
 #include "runtime/errors.h"
 #include "runtime/settings.h"
+#include "runtime/symbols.h"
 #include "value/upcalls.h"
 
 #include <mariadb/errmsg.h>
@@ -12,6 +13,10 @@
 #include <cerrno>
 
 namespace zou::mysql {
+
+String* client_name() {
+    return intern(fmt::format("mysqlnd {}", find_fixed_builtin_constant("PHP_VERSION").as_string()->view()));
+}
 
 Error Error::gone_away() { return of_client(CR_SERVER_GONE_ERROR, "MySQL server has gone away"); }
 Error Error::out_of_sync() {
@@ -131,7 +136,8 @@ bool Connection::connect(const Address& address, uint64_t flags) {
     mysql_options(handle_, MYSQL_OPT_PROTOCOL, &protocol);
 
     constexpr uint64_t passed_on = CLIENT_FOUND_ROWS | CLIENT_NO_SCHEMA | CLIENT_IGNORE_SPACE | CLIENT_INTERACTIVE |
-                                   CLIENT_CAN_HANDLE_EXPIRED_PASSWORDS;
+                                   CLIENT_CAN_HANDLE_EXPIRED_PASSWORDS | CLIENT_MULTI_STATEMENTS;
+    allows_several_ = flags & CLIENT_MULTI_STATEMENTS;
     if (options.accepts_expired_password) flags |= CLIENT_CAN_HANDLE_EXPIRED_PASSWORDS;
     const bool is_connected =
         check(!mysql_real_connect(handle_, endpoint.host.c_str(), address.user.c_str(), address.password.c_str(),
@@ -151,13 +157,15 @@ bool Connection::start_session() {
     // The library begins with a character set of its own, and PHP with the server's.
     const MARIADB_CHARSET_INFO* native = mariadb_get_charset_by_nr(handle_->server_language);
     if (options.charset.empty() && native && native->char_minlen == 1 && native->nr != handle_->charset->nr) {
-        if (!query(fmt::format("SET NAMES {} COLLATE {}", native->csname, native->name))) return false;
+        if (!query(fmt::format("SET NAMES {} COLLATE {}", native->csname, native->name), allows_several_)) return false;
         handle_->charset = native;
     }
     charset_name_ = options.charset.empty() ? handle_->charset->csname : to_lower(options.charset);
     for (const std::string& sql : options.initial_queries) {
-        if (!query(sql)) return false;
-        take_result(false);
+        if (!query(sql, allows_several_)) return false;
+        do take_result(false);
+        while (next_result());
+        if (error) return false;
     }
     handle_->affected_rows = 0;
     return true;

@@ -84,6 +84,7 @@ public:
     /// The rows that the latest query gave. Null, with no error, if it gave none.
     std::unique_ptr<Result> take_result(bool stores_rows);
     bool has_more_results() const { return handle_ && mysql_more_results(handle_); }
+    bool is_latest_query_plain() const { return !active_statement_; }
     bool next_result();
 
     bool change_user(const char* user, const char* password, const char* database);
@@ -110,6 +111,9 @@ private:
     const void* active_statement_ = nullptr;     ///< The one whose results, if any, are coming in.
     std::vector<MYSQL_STMT*> unused_statements_; ///< The library cannot close them while results come in.
 };
+
+/// What PHP's own driver calls itself.
+String* client_name();
 
 /// Lets the server ask for the files that `options` allow at that moment, and for no others.
 void guard_local_files(MYSQL* handle, const Options& options);

@@ -51,6 +51,7 @@ public:
     // These are about that row.
     bool has_row() const { return has_row_; }
     size_t length_of(size_t column) const { return cells_[column].size(); }
+    Cell text_of(size_t column) const { return cells_[column]; }
     Owned value_of(size_t column) const;
     ArrayRc row_by_number() const;
     ArrayRc row_by_name();

@@ -136,8 +136,7 @@ void Statement::release_handle() {
 
 bool Statement::prepare(std::string_view sql) {
     skip_results();
-    if (!connection_->allow_several_statements(false) || !connection_->run([](MYSQL*) { return 0; }))
-        return error = connection_->error, false;
+    if (!connection_->run([](MYSQL*) { return 0; })) return error = connection_->error, false;
     Statement fresh(connection_);
     fresh.handle_ = mysql_stmt_init(connection_->handle_);
     const bool is_accepted = fresh.run([&] { return mysql_stmt_prepare(fresh.handle_, sql.data(), sql.size()); });

@@ -40,6 +40,7 @@ public:
     bool execute(std::span<const Parameter> parameters);
     bool store_rows();
     bool next_result();
+    void skip_results();
     /// Forgets the results and the parts of blobs.
     bool reset();
 
@@ -48,7 +49,6 @@ private:
     bool check(int status);
     bool receive(int status);
     bool is_active() const { return connection_->active_statement_ == this; }
-    void skip_results();
     void release_handle();
 
     std::shared_ptr<Connection> connection_;

@@ -51,9 +51,7 @@ Rc<Object> object_with(std::initializer_list<std::pair<String*, Owned>> properti
 }
 
 // Programs look for this name before they use what only PHP's own driver has.
-Value client_info() {
-    return intern(fmt::format("mysqlnd {}", find_fixed_builtin_constant("PHP_VERSION").as_string()->view()));
-}
+Value client_info() { return mysql::client_name(); }
 int64_t client_version() { return find_fixed_builtin_constant("PHP_VERSION_ID").as_int(); }
 
 } // namespace zou::mysqli

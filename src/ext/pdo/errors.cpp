@@ -6,15 +6,13 @@ namespace zou::pdo {
 
 namespace {
 
-/// The states that the drivers give.
-constexpr std::pair<std::string_view, const char*> descriptions[] = {
-    {"01002", "Disconnect error"},
-    {"22001", "String data, right truncated"},
-    {"23000", "Integrity constraint violation"},
-    {"42S02", "Base table or view not found"},
-    {"HY000", "General error"},
-    {"HYC00", "Optional feature not implemented"},
-    {"IM001", "Driver does not support this function"},
+constexpr struct {
+    char state[6];
+    char text[65];
+} descriptions[] = {
+#define STATE(state, text) {state, text},
+#include "ext/pdo/states.def"
+#undef STATE
 };
 
 std::string headline(std::string_view state) {
@@ -53,6 +51,7 @@ void refuse_connection(const Failure& failure) {
 }
 
 bool Handle::report(Failure& into) const {
+    if (const Failure own = connection->failure; own.is_own) return report_own(into, own.state.c_str(), own.message);
     into = connection->failure;
     if (into.state.empty()) clear(into);
     if (error_mode == silent || into.message.empty()) return false;
@@ -63,7 +62,7 @@ bool Handle::report(Failure& into) const {
 
 bool Handle::report_own(Failure& into, const char* state, std::string_view detail) const {
     into = {state};
-    const std::string message = fmt::format("{}: {}", headline(state), detail);
+    const std::string message = fmt::format("{}{}{}", headline(state), detail.empty() ? "" : ": ", detail);
     const Value info[] = {intern(state), 0};
     if (error_mode == throws) throw_failure(message, code_of(into), ArrayRc::list_of(info));
     return function_warning("{}", message), false;

@@ -63,13 +63,6 @@ struct ModeArguments {
     }
 };
 
-Owned to_stream(String* bytes) {
-    const Owned stream = call_builtin("fopen", "php://memory"_s, "r+b"_s);
-    call_builtin("fwrite", stream, bytes);
-    call_builtin("rewind", stream);
-    return stream;
-}
-
 Owned for_bound_variable(Owned value, ParameterType type) {
     if (value.is_null() || type == null_type) return {};
     if (type == int_type) return to_int(value);
@@ -79,13 +72,14 @@ Owned for_bound_variable(Owned value, ParameterType type) {
 }
 
 /// False at the end, and after a failure.
-bool advance(Statement& self) {
-    const std::optional<bool> has_row = self.has_run ? self.cursor->next() : false;
+bool advance(Statement& self, int64_t orientation = 0, int64_t offset = 0) {
+    const std::optional<bool> has_row = self.has_run ? self.cursor->move(orientation, offset) : false;
     if (has_row != true) return !has_row && self.handle().report(self.status);
     for (size_t i = 0; i < self.bound_columns.size(); ++i) {
         Parameter bound = self.bound_columns[i];
         if (bound.position >= 0)
-            assign(bound.value, for_bound_variable(self.column(bound.position), bound.plain_type()));
+            assign(bound.value,
+                   for_bound_variable(self.column(bound.position, bound.plain_type()), bound.plain_type()));
     }
     return true;
 }
@@ -205,8 +199,8 @@ private:
 };
 
 /// Undef at the end, and after a failure.
-Owned next_row(Statement& self, const Fetching& fetching) {
-    return advance(self) ? Row(self, fetching, 0).value() : Owned(Value::undef());
+Owned next_row(Statement& self, const Fetching& fetching, int64_t orientation = 0, int64_t offset = 0) {
+    return advance(self, orientation, offset) ? Row(self, fetching, 0).value() : Owned(Value::undef());
 }
 Owned or_false(Owned row) { return row.is_undef() ? Owned(false) : std::move(row); }
 
@@ -264,11 +258,19 @@ private:
 
 } // namespace
 
-Owned Statement::column(int64_t index) {
+Owned to_stream(String* bytes) {
+    const Owned stream = call_builtin("fopen", "php://memory"_s, "r+b"_s);
+    call_builtin("fwrite", stream, bytes);
+    call_builtin("rewind", stream);
+    return stream;
+}
+
+Owned Statement::column(int64_t index, ParameterType wanted) {
     if (index < 0) throw_value_error("Column index must be greater than or equal to 0");
     if (index >= std::ssize(names)) throw_value_error("Invalid column index");
-    Owned value = cursor->column(static_cast<int>(index));
     const Handle& settings = handle();
+    Owned value = cursor->column_as(static_cast<int>(index), settings.stringifies ? string_type : wanted);
+    if (settings.stringifies && value.is_bool()) value = int64_t{value.is_true()};
     if (settings.null_handling == empty_to_null && value.is_string() && value.as_string()->size() == 0) return {};
     if (value.is_null()) return settings.null_handling == null_to_empty ? Owned(String::empty()) : Owned();
     return settings.stringifies && !value.is_string() ? Owned(to_string(value)) : std::move(value);
@@ -288,12 +290,12 @@ void set_fetch_mode(Statement& self, int64_t mode, Arguments values, uint32_t nu
     std::swap(self.fetching, fetching);
 }
 
-Owned fetch(Statement& self, int64_t mode, int64_t, int64_t) {
+Owned fetch(Statement& self, int64_t mode, int64_t orientation, int64_t offset) {
     self.start_call();
     check_mode(mode, 1, false);
     Fetching fetching = self.fetching;
     if (mode != fetch_default) fetching.mode = mode;
-    return or_false(next_row(self, fetching));
+    return or_false(next_row(self, fetching, orientation, offset));
 }
 
 ArrayRc fetch_all(Statement& self, int64_t mode, Arguments arguments) {

@@ -3,6 +3,7 @@
 
 #include "ext/c_callbacks.h"
 #include "ext/native_state.h"
+#include "ext/pdo_mysql/attributes.h"
 #include "ext/standard/streams/wrapper.h"
 #include "runtime/callables.h"
 #include "runtime/conversions.h"
@@ -15,7 +16,7 @@ namespace zou::pdo {
 
 namespace {
 
-constexpr const Driver* drivers[] = {&sqlite_driver};
+constexpr const Driver* drivers[] = {&mysql_driver, &pgsql_driver, &sqlite_driver};
 
 /// By DSN, user, password and the program's own key.
 struct PersistentConnections {
@@ -160,20 +161,29 @@ void open(Handle& self, const std::string& source, String* user, String* passwor
     }
 }
 
-void construct(Handle& self, std::string_view source, String* user, String* password, Array* options) {
-    open(self, resolve_source(source.data()), user, password, options);
+[[noreturn]] void refuse_class(const Class* klass, const Driver& driver, const char* method) {
+    throw_as("PDOException",
+             "{0}::{1}() cannot be used for connecting to the \"{2}\" driver, either call {3}::{1}() or "
+             "PDO::{1}() instead",
+             klass->display_name(), method, driver.name, driver.class_name);
+}
+
+void construct(Object* self, std::string_view given, String* user, String* password, Array* options) {
+    const std::string source = resolve_source(given.data());
+    const Driver& driver = driver_for(source);
+    for (const Driver* other : drivers) {
+        if (other != &driver && self->klass != builtin_class<"PDO">() &&
+            self->klass->is_a(builtin_class(other->class_name)))
+            refuse_class(self->klass, driver, "__construct");
+    }
+    open(self->native<Handle>(), source, user, password, options);
 }
 
 Rc<Object> connect(Class* klass, std::string_view given, String* user, String* password, Array* options) {
     const std::string source = resolve_source(given.data());
     const Driver& driver = driver_for(source);
     if (klass == builtin_class<"PDO">()) klass = builtin_class(driver.class_name);
-    if (!klass->is_a(builtin_class(driver.class_name))) {
-        throw_as("PDOException",
-                 "{}::connect() cannot be used for connecting to the \"{}\" driver, either call {}::connect() or "
-                 "PDO::connect() instead",
-                 klass->display_name(), driver.name, driver.class_name);
-    }
+    if (!klass->is_a(builtin_class(driver.class_name))) refuse_class(klass, driver, "connect");
     Rc<Object> object = instantiate(klass);
     open(object->native<Handle>(), source, user, password, options);
     return object;
@@ -198,13 +208,17 @@ std::optional<int64_t> exec(Object* object, String* sql) {
     return count;
 }
 
-Rc<String> last_insert_id(Object* self, String* sequence) {
-    return start_call(self).connection->last_insert_id(sequence);
+Rc<String> last_insert_id(Object* object, String* sequence) {
+    Handle& self = start_call(object);
+    Rc<String> id = self.connection->last_insert_id(sequence);
+    if (!id) self.report(self.status);
+    return id;
 }
 
 Rc<String> quote(Object* object, std::string_view text, int64_t type) {
     Handle& self = start_call(object);
     if (Rc<String> quoted = self.connection->quote(text, type)) return quoted;
+    if (self.connection->failure.message.empty()) return nullptr;
     if (self.error_mode == throws) throw_new("PDOException", self.connection->failure.message);
     if (self.error_mode == warns) function_warning("{}", self.connection->failure.message);
     return nullptr;
@@ -246,10 +260,9 @@ ArrayRc available_drivers() {
 
 Owned call_renamed_method(Object* self, String* name, Array* arguments) {
     const Driver* driver = self->native<Handle>().driver;
-    const char* renamed = driver ? driver->renamed_method(name->view()) : nullptr;
+    const auto [old_name, renamed] = driver ? driver->renamed_method(name->view()) : RenamedMethod();
     if (!renamed) throw_error("Call to undefined method {}::{}()", self->klass->display_name(), name->view());
-    deprecated("Method PDO::{}{}{}() is deprecated since 8.5, use {}::{}() instead", driver->name, to_upper(renamed[0]),
-               renamed + 1, driver->class_name, renamed);
+    deprecated("Method PDO::{}() is deprecated since 8.5, use {}::{}() instead", old_name, driver->class_name, renamed);
     return call_with_array({builtin_class(driver->class_name)->find_method(renamed), self, self}, arguments);
 }
 
@@ -277,6 +290,9 @@ constexpr BuiltinFunction methods[] = {
 
 #define MOVED_TO_SQLITE(name, value)                                                                                   \
     constant("SQLITE_" #name, value).deprecated("8.5", "use Pdo\\Sqlite::" #name " instead")
+#define MOVED_TO_MYSQL(name, value)                                                                                    \
+    constant("MYSQL_ATTR_" #name, value).deprecated("8.5", "use Pdo\\Mysql::ATTR_" #name " instead")
+#define PGSQL_TRANSACTION(name, value) constant("PGSQL_TRANSACTION_" #name, value).deprecated("8.5")
 constexpr BuiltinConstant constants[] = {
     constant("PARAM_NULL", null_type),
     constant("PARAM_BOOL", bool_type),
@@ -312,28 +328,28 @@ constexpr BuiltinConstant constants[] = {
     constant("FETCH_SERIALIZE", fetch_serialized),
     constant("FETCH_PROPS_LATE", fetch_properties_late),
     constant("FETCH_NAMED", fetch_named),
-    constant("ATTR_AUTOCOMMIT", 0),
+    constant("ATTR_AUTOCOMMIT", autocommit),
     constant("ATTR_PREFETCH", 1),
     constant("ATTR_TIMEOUT", timeout),
     constant("ATTR_ERRMODE", error_mode),
     constant("ATTR_SERVER_VERSION", server_version),
     constant("ATTR_CLIENT_VERSION", client_version),
-    constant("ATTR_SERVER_INFO", 6),
-    constant("ATTR_CONNECTION_STATUS", 7),
+    constant("ATTR_SERVER_INFO", server_information),
+    constant("ATTR_CONNECTION_STATUS", connection_status),
     constant("ATTR_CASE", name_case),
     constant("ATTR_CURSOR_NAME", 9),
     constant("ATTR_CURSOR", cursor_kind),
     constant("ATTR_ORACLE_NULLS", null_handling),
     constant("ATTR_PERSISTENT", persistence),
     constant("ATTR_STATEMENT_CLASS", statement_class),
-    constant("ATTR_FETCH_TABLE_NAMES", 14),
+    constant("ATTR_FETCH_TABLE_NAMES", table_names),
     constant("ATTR_FETCH_CATALOG_NAMES", 15),
     constant("ATTR_DRIVER_NAME", driver_name),
     constant("ATTR_STRINGIFY_FETCHES", stringifying),
     constant("ATTR_MAX_COLUMN_LEN", 18),
     constant("ATTR_EMULATE_PREPARES", emulated_prepares),
     constant("ATTR_DEFAULT_FETCH_MODE", default_fetch_mode),
-    constant("ATTR_DEFAULT_STR_PARAM", 21),
+    constant("ATTR_DEFAULT_STR_PARAM", default_string_type),
     constant("ERRMODE_SILENT", silent),
     constant("ERRMODE_WARNING", warns),
     constant("ERRMODE_EXCEPTION", throws),
@@ -352,6 +368,13 @@ constexpr BuiltinConstant constants[] = {
     constant("FETCH_ORI_REL", 5),
     constant("CURSOR_FWDONLY", 0),
     constant("CURSOR_SCROLL", 1),
+    ZOU_MYSQL_ATTRIBUTES(MOVED_TO_MYSQL),
+    constant("PGSQL_ATTR_DISABLE_PREPARES", 1000).deprecated("8.5", "use Pdo\\Pgsql::ATTR_DISABLE_PREPARES instead"),
+    PGSQL_TRANSACTION(IDLE, 0),
+    PGSQL_TRANSACTION(ACTIVE, 1),
+    PGSQL_TRANSACTION(INTRANS, 2),
+    PGSQL_TRANSACTION(INERROR, 3),
+    PGSQL_TRANSACTION(UNKNOWN, 4),
     MOVED_TO_SQLITE(DETERMINISTIC, 2048),
     MOVED_TO_SQLITE(ATTR_OPEN_FLAGS, 1000),
     MOVED_TO_SQLITE(OPEN_READONLY, 1),
@@ -380,6 +403,13 @@ Handle::~Handle() {
 void Handle::visit(ValueVisitor visitor) const {
     if (connection && !is_persistent) connection->visit(visitor);
     visit_if_set(visitor, statement_class.arguments);
+}
+
+RenamedMethod find_renamed(std::span<const RenamedMethod> methods, std::string_view old_name) {
+    for (const RenamedMethod& method : methods) {
+        if (equals_ignoring_case(method.old_name, old_name)) return method;
+    }
+    return {};
 }
 
 Connection& connection_of(Object* pdo) {

@@ -38,6 +38,7 @@ bool bind_value(Statement& self, Value key, Value value, int64_t type) {
     Parameter parameter = make_parameter(key, type, value);
     if (parameter.name) parameter.name = with_colon(parameter.name);
     if (parameter.plain_type() == string_type && !value.deref().is_null()) assign(parameter.value, to_string(value));
+    if (!self.cursor->place(parameter)) return self.handle().report(self.status);
     store(self.parameters, std::move(parameter));
     return true;
 }
@@ -96,6 +97,7 @@ bool execute(Statement& self, Array* values) {
             parameters.push_back({key.is_string() ? with_colon(key.as_string()) : nullptr,
                                   key.is_int() ? key.as_int() : -1, string_type,
                                   value.deref().is_null() ? Owned() : Owned(to_string(value))});
+            if (!self.cursor->place(parameters.back())) return self.handle().report(self.status);
         }
         self.parameters.swap(parameters);
     }
@@ -114,7 +116,12 @@ int64_t count_rows(Statement& self) { return self.require(), self.cursor->change
 Rc<String> error_code(Statement& self) { return self.require(), code_of(self.status); }
 ArrayRc error_info(Statement& self) { return self.require(), info_of(self.status); }
 bool next_rowset(Statement& self) {
-    return self.require(), self.report_own("IM001", "driver does not support multiple rowsets");
+    self.start_call();
+    if (!self.cursor->has_rowsets()) return self.report_own("IM001", "driver does not support multiple rowsets");
+    const std::optional<bool> has_moved = self.cursor->next_rowset();
+    self.has_run = false;
+    read_column_names(self);
+    return has_moved ? self.has_run = *has_moved : self.handle().report(self.status);
 }
 bool set_attribute(Statement& self, int64_t, Value) { return self.start_call(), false; }
 bool choose_fetch_mode(Statement& self, int64_t mode, Arguments arguments) {
@@ -136,15 +143,17 @@ Owned describe_column(Statement& self, int64_t index) {
         return self.handle().report(self.status);
     if (index >= std::ssize(self.names)) return false;
     description.set("name"_s, self.names[index]);
-    description.set("len"_s, -1);
-    description.set("precision"_s, 0);
+    description.set("len"_s, self.cursor->extent(static_cast<int>(index)).length);
+    description.set("precision"_s, self.cursor->extent(static_cast<int>(index)).precision);
     return description;
 }
 
 Value dump_parameters(Statement& self) {
     self.require();
-    std::string text =
-        fmt::format("SQL: [{}] {}\nParams:  {}\n", self.sql->size(), self.sql->view(), self.parameters.size());
+    std::string text = fmt::format("SQL: [{}] {}\n", self.sql->size(), self.sql->view());
+    if (const std::string& sent = self.cursor->sent_sql; !sent.empty())
+        text += fmt::format("Sent SQL: [{}] {}\n", sent.size(), sent);
+    text += fmt::format("Params:  {}\n", self.parameters.size());
     for (const Parameter& parameter : self.parameters) {
         const std::string_view name = parameter.name ? parameter.name->view() : "";
         text += parameter.name ? fmt::format("Key: Name: [{}] {}\n", name.size(), name)

@@ -39,7 +39,7 @@ struct Statement {
     /// For a call that `errorCode` will tell about.
     void start_call() { require(), clear(status); }
     /// A column of the current row, converted as the attributes say.
-    Owned column(int64_t index);
+    Owned column(int64_t index, ParameterType wanted = null_type);
 };
 
 /// `number` is that of the argument that has the mode, which the others follow.

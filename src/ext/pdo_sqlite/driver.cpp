@@ -199,18 +199,14 @@ std::shared_ptr<Connection> connect(std::string_view file, String*, String*, con
     return connection;
 }
 
-const char* renamed_method(std::string_view name) {
-    for (const char* method : {"createFunction", "createAggregate", "createCollation"}) {
-        if (equals_ignoring_case(name, fmt::format("sqlite{}", method))) return method;
-    }
-    return nullptr;
+RenamedMethod renamed_method(std::string_view name) {
+    constexpr RenamedMethod renamed[] = {{"sqliteCreateFunction", "createFunction"},
+                                         {"sqliteCreateAggregate", "createAggregate"},
+                                         {"sqliteCreateCollation", "createCollation"}};
+    return find_renamed(renamed, name);
 }
 
-sqlite::Database& database_of(Object* pdo) {
-    auto* connection = dynamic_cast<SqliteConnection*>(&connection_of(pdo));
-    if (!connection) throw_error("{} object is not connected to SQLite", pdo->klass->display_name());
-    return *connection->database;
-}
+sqlite::Database& database_of(Object* pdo) { return *connection_as<SqliteConnection>(pdo, "SQLite").database; }
 
 bool create_aggregate(Object* self, std::string_view name, const Callable& step, const Callable& finish,
                       int64_t arity) {
