@@ -1,0 +1,4 @@
+<?php
+interface Old_Name {
+    const WHO = 'world';
+}

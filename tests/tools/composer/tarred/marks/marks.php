@@ -1,0 +1,6 @@
+<?php
+namespace Sample\Marks;
+
+function end_mark(): string {
+    return '!';
+}

@@ -1,0 +1,6 @@
+<?php
+namespace Sample\Words;
+
+enum Word: string {
+    case Hello = 'Hello';
+}
