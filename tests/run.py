@@ -112,6 +112,7 @@ def command_line_tests(build: Path) -> Iterator[Test]:
 
 def server_tests(build: Path) -> Iterator[Test]:
     groups = {"servers": ("DevelopmentServer", "BehindNginx", "Pools"), "applications": ("Laravel", "DokuWiki", "MediaWiki", "WordPress")}
+    groups["cluster"] = ("Cluster",)
     for topic, names in groups.items():
         for name in names:
             yield Test(f"servers/{name}", [sys.executable, str(TESTS / "servers" / f"test_{topic}.py"), str(build / "zou"), name])
@@ -119,6 +120,13 @@ def server_tests(build: Path) -> Iterator[Test]:
 
 def database_tests(build: Path) -> Iterator[Test]:
     yield Test("mysqli", [sys.executable, str(TESTS / "mysqli" / "test_mysqli.py"), str(build / "zou")])
+    for driver in ("mysql", "pgsql"):
+        yield Test(f"pdo/{driver}", [sys.executable, str(TESTS / "pdo" / "test_drivers.py"), str(build / "zou"), driver])
+
+
+def tool_tests(build: Path) -> Iterator[Test]:
+    for tool in ("composer", "phpunit", "phpcs", "phar"):
+        yield Test(f"tools/{tool}", [sys.executable, str(TESTS / "tools" / "test_tools.py"), str(build / "zou"), tool])
 
 
 def program_tests(build: Path) -> Iterator[Test]:
@@ -150,7 +158,7 @@ def main() -> int:
         return subprocess.call([*check_docs(build), "--rewrite"])
 
     kinds = (unit_tests, golden_tests, view_goldens, view_tests, optimizer_tests, probe_tests, command_line_tests,
-             server_tests, database_tests, program_tests, generated_tests)
+             server_tests, database_tests, tool_tests, program_tests, generated_tests)
     tests = [test for kind in kinds for test in kind(build)
              if any(name in test.name for name in args.names or [""])]
     if not tests:

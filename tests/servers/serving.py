@@ -88,9 +88,8 @@ def pool(command: Sequence[str | Path], path: Path, directives: str) -> Iterator
 
 
 @contextmanager
-def nginx(folder: Path, root: Path, pools: Sequence[Path]) -> Iterator[int]:
-    """Serves `root` and hands PHP to the pools in turn. It yields its port."""
-    port = free_port()
+def nginx_with(folder: Path, port: int, http_block: str) -> Iterator[None]:
+    """Runs nginx with those directives, which make it listen on `port`. All its files are in `folder`."""
     configuration = folder / f"nginx-{port}.conf"
     configuration.write_text(f"""
         daemon off; pid {folder}/nginx-{port}.pid; {"user root;" if os.geteuid() == 0 else ""}
@@ -98,20 +97,30 @@ def nginx(folder: Path, root: Path, pools: Sequence[Path]) -> Iterator[int]:
         http {{
             include /etc/nginx/mime.types; access_log off; client_max_body_size 64m;
             {"".join(f"{kind}_temp_path {folder}/{kind};" for kind in ("client_body", "fastcgi", "proxy", "uwsgi", "scgi"))}
-            upstream php {{ {"".join(f"server unix:{path};" for path in pools)} }}
-            server {{
-                listen 127.0.0.1:{port}; root {root}; index index.php;
-                location / {{ try_files $uri $uri/ /index.php$is_args$args; }}
-                location ~ \\.php(/|$) {{
-                    fastcgi_split_path_info ^(.+?\\.php)(/.*)$;
-                    include /etc/nginx/fastcgi.conf;
-                    fastcgi_param PATH_INFO $fastcgi_path_info;
-                    fastcgi_param HTTP_HOST $http_host;
-                    fastcgi_pass php;
-                }}
-            }}
+            {http_block}
         }}""")
     with server(["/usr/sbin/nginx", "-e", "stderr", "-c", configuration], port, folder / "nginx.log"):
+        yield
+
+
+@contextmanager
+def nginx(folder: Path, root: Path, pools: Sequence[Path]) -> Iterator[int]:
+    """Serves `root` and hands PHP to the pools in turn. It yields its port."""
+    port = free_port()
+    http_block = f"""
+        upstream php {{ {"".join(f"server unix:{path};" for path in pools)} }}
+        server {{
+            listen 127.0.0.1:{port}; root {root}; index index.php;
+            location / {{ try_files $uri $uri/ /index.php$is_args$args; }}
+            location ~ \\.php(/|$) {{
+                fastcgi_split_path_info ^(.+?\\.php)(/.*)$;
+                include /etc/nginx/fastcgi.conf;
+                fastcgi_param PATH_INFO $fastcgi_path_info;
+                fastcgi_param HTTP_HOST $http_host;
+                fastcgi_pass php;
+            }}
+        }}"""
+    with nginx_with(folder, port, http_block):
         yield port
 
 
