@@ -34,7 +34,7 @@ COMMANDS = {
         f"{COMPOSER} require sample/words:^3.0",
         f"{COMPOSER} archive --format=tar --dir=.. --file=app && tar -tf app.tar | grep -v vendor | sort",
         # PHP 8.5 refuses the protected callback that Composer 2.5 gives to streams, with which it copies an artifact.
-        "php /usr/bin/composer --working-dir=artifact install 2>&1 | grep -A3 -e Locking",
+        "php /usr/bin/composer --working-dir=artifact install 2>&1 | grep -A3 -e Locking -e TypeError",
     ],
     "phpunit": ["php /usr/bin/phpunit", "cat junit.xml", "php /usr/bin/phpunit --process-isolation --testdox --filter Mock"],
     "phpcs": [f"php /usr/bin/{tool} --standard=PSR12 --report-width=120 --basepath=. untidy.php" for tool in ("phpcs -s", "phpcbf", "phpcs")]
