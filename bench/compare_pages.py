@@ -15,7 +15,8 @@ from applications import SETTINGS, fill_dokuwiki, fill_mediawiki, place_dokuwiki
 from serving import fetch, nginx, pool
 
 PAGES = {
-    "dokuwiki": [f"/doku.php?id=notes&do={action}" for action in ("show", "edit", "revisions", "index", "recent", "export_xhtml", "search&q=bold")],
+    "dokuwiki": [f"/doku.php?id=notes&purge=true&do={action}"
+                 for action in ("show", "edit", "revisions", "index", "recent", "export_xhtml", "search&q=bold")],
     "mediawiki": [*(f"/index.php?title={title}" for title in (
         "Caf%C3%A9", "Caf%C3%A9&action=edit", "Caf%C3%A9&action=history", "Caf%C3%A9&action=info", "Caf%C3%A9&diff=cur",
         "Caf%C3%A9&uselang=ar", "Caf%C3%A9&uselang=zh-hant&useskin=vector-2022", "Main_Page", "Category:%C3%89t%C3%A9",

@@ -121,7 +121,7 @@ class Requests:
                 stream_context_get_options(stream_context_get_default()), gc_enabled(), get_include_path(), headers_list(),
                 libxml_use_internal_errors(), libxml_get_errors(), DateTime::getLastErrors(), mb_detect_order(),
                 mb_regex_encoding(), spl_autoload_extensions(), posix_get_last_error(), count(get_declared_classes()),
-                ignore_user_abort(), http_get_last_response_headers(), mt_rand() === 895547922]);
+                Locale::getDefault(), intl_get_error_message(), ignore_user_abort(), http_get_last_response_headers(), mt_rand() === 895547922]);
             if (!LATE) exit;
             $g = 1; define('K', 1); class_alias('C', 'A'); eval('function g() {}'); ini_set('precision', 3); error_reporting(0);
             putenv('ZOU_SECRET=1'); umask(0777); chdir('/'); setlocale(LC_ALL, 'C.UTF-8'); date_default_timezone_set('Asia/Tokyo');
@@ -130,7 +130,7 @@ class Requests:
             mb_internal_encoding('SJIS'); mb_substitute_character('none'); bcscale(4); gc_disable(); set_include_path('/x');
             stream_context_set_default(['http' => ['header' => 'secret']]); libxml_use_internal_errors(true); simplexml_load_string('<');
             date_create('secret'); mb_detect_order('SJIS'); mb_regex_encoding('SJIS'); spl_autoload_extensions('.x');
-            posix_access('/missing'); ignore_user_abort(true); mt_srand(1);""")
+            posix_access('/missing'); ignore_user_abort(true); mt_srand(1); Locale::setDefault('fr'); normalizer_normalize("\\xff");""")
         self.start()
         fresh = self.get().text
         for _ in range(3):
@@ -209,6 +209,13 @@ class BehindNginx(Site, Requests):
     def start(self, *settings):
         self.start_pool(ONE_WORKER, *settings)
         self.port = self.enterContext(nginx(self.folder, self.root, [self.socket]))
+
+    def test_errors_of_any_size_leave_the_response_whole(self):
+        self.script("error_log(str_repeat('e', $_GET['size'])); echo str_repeat('b', 5000);")
+        self.start("log_errors=1")
+        for size in (*range(3900, 4120), *range(8000, 8200, 20)):
+            self.assertEqual(self.get(f"/index.php?size={size}").text, "b" * 5000, size)
+        self.assertEqual((self.folder / "nginx.log").read_text().count("PHP message: eee"), 230)
 
     def test_finishing_early(self):
         self.script("echo PHP_SAPI; fastcgi_finish_request(); echo 'late'; while (!file_exists('go')) usleep(1000); touch('done');")

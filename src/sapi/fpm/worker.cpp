@@ -21,7 +21,7 @@ namespace zou::sapi::fpm {
 namespace {
 
 constexpr int patience_in_seconds = 60;
-constexpr size_t most_unsent = 1 << 16;
+constexpr size_t most_unsent = 1 << 16, most_early_errors = 1 << 20;
 
 constinit const WorkerPlace* place = nullptr;
 
@@ -91,7 +91,14 @@ public:
         }
         for (const std::string& line : lines)
             if (!line.empty() && !is_status(line)) head.append(line).append("\r\n");
-        if (!is_finished) stream_.write(RecordStream::Output::Response, head + "\r\n");
+        if (is_finished) return;
+        // nginx reads a head, and the errors before it, into 4 KB; it fails the request if the head crosses their end.
+        // But it may not read what follows the head, so errors go first while they fit.
+        constexpr size_t room_for_head = 4000;
+        if (unsent_errors_.size() + head.size() <= room_for_head) send_errors();
+        stream_.write(RecordStream::Output::Response, head + "\r\n");
+        has_written_head_ = true;
+        send_errors();
     }
 
     void write(std::string_view bytes) override {
@@ -107,18 +114,24 @@ public:
     void finish() override {
         place->state.peak_memory = heap::peak_bytes();
         if (std::exchange(is_finished, true)) return;
+        send_errors();
         stream_.end_request();
         if (!place->pool.tracks_finished) deadline_.stop();
     }
 
     void log(std::string_view message) override {
         const std::string line = fmt::format("PHP message: {}\n", message);
-        if (!is_finished) stream_.write(RecordStream::Output::Errors, line);
+        if (!is_finished) unsent_errors_ += line;
+        if (has_written_head_ || unsent_errors_.size() >= most_early_errors) send_errors();
         if (place->pool.catches_output) write_standard_error(line);
         if (stream_.unsent_size() >= most_unsent) flush();
     }
 
 private:
+    void send_errors() {
+        if (!unsent_errors_.empty()) stream_.write(RecordStream::Output::Errors, std::exchange(unsent_errors_, {}));
+    }
+
     /// The longest start of the path that is a file. What follows is for the script.
     void find_script() {
         std::string_view path = variable("SCRIPT_FILENAME");
@@ -176,7 +189,8 @@ private:
 
     RecordStream& stream_;
     const Deadline& deadline_;
-    std::string script_; ///< Empty if there is none.
+    std::string script_, unsent_errors_;
+    bool has_written_head_ = false; ///< Empty if there is none.
     bool is_head_request_ = false;
 };
 
