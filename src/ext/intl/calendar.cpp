@@ -97,9 +97,6 @@ template <class Order> bool relates(Calendar& self, Object* other) {
     return Order()(time_of(self.get()), time_of(other_argument(other)));
 }
 bool is_equivalent(Calendar& self, Object* other) { return ucal_equivalentTo(self.get(), other_argument(other)); }
-bool equals(Calendar& self, Object* other) {
-    return is_equivalent(self, other) && relates<std::equal_to<>>(self, other);
-}
 
 int64_t field_difference(Calendar& self, double instant, int64_t field) {
     return checked(call_failed, ucal_getFieldDifference, self.get(), instant, field_argument(field, 2));
@@ -291,8 +288,7 @@ bool set_reform(Calendar& self, double instant) {
 }
 
 bool is_leap_year(Calendar& self, int64_t year) {
-    if (!std::in_range<int32_t>(year))
-        throw_argument_error(argument_number(1), "must be between INT32_MIN and INT32_MAX");
+    narrowed(year, 1);
     const CalendarHandle reform = copy_of(self.get());
     ucal_setAttribute(reform.get(), UCAL_LENIENT, true);
     checked(call_failed, ucal_setMillis, reform.get(), get_reform(self));
@@ -314,7 +310,7 @@ constexpr Forms operations[] = {
     both<create, "createInstance",
          "intlcal_create_instance(IntlTimeZone|DateTimeZone|string|null $timezone = null, ?string $locale = null): "
          "?IntlCalendar">,
-    both<equals, "equals", "intlcal_equals" WITH_OTHER>,
+    both<relates<std::equal_to<>>, "equals", "intlcal_equals" WITH_OTHER>,
     both<field_difference, "fieldDifference",
          "intlcal_field_difference(IntlCalendar $calendar, float $timestamp, int $field): int|false">,
     both<add, "add", "intlcal_add(IntlCalendar $calendar, int $field, int $value): bool">,

@@ -80,6 +80,7 @@ void construct(Formatter& self, String* name, int64_t date_style, int64_t time_s
     std::string locale = chosen_locale(name);
     if (locale == "C") locale = "en_US_POSIX";
     check_language(locale);
+    locale = well_formed_locale(locale);
     if (self.handle) fail("cannot call constructor twice");
     const Text zone_id = zone_id_of(zone);
     const CalendarHandle calendar = calendar_from(given_calendar, zone_id, locale);
@@ -172,7 +173,7 @@ Owned format_object(Value when, Value layout, String* name) {
     }
     if (styles[1] != UDAT_NONE) styles[1] &= ~int64_t{UDAT_RELATIVE};
 
-    const std::string locale = chosen_locale(name);
+    const std::string locale = well_formed_locale(name ? name->view() : "");
     CalendarHandle calendar;
     if (is_calendar(when)) {
         if (!calendar_of(when.as_object())) fail("bad IntlCalendar instance: not initialized properly");
@@ -248,7 +249,8 @@ Owned parse_to_fields(Formatter& self, std::string_view bytes, ByReference offse
 
 void construct_generator(Generator& self, String* locale) {
     if (self.handle) fail("Cannot call constructor twice");
-    self.handle.reset(checked("Error creating DateTimePatternGenerator", udatpg_open, chosen_locale(locale).c_str()));
+    self.handle.reset(checked("Error creating DateTimePatternGenerator", udatpg_open,
+                              well_formed_locale(locale ? locale->view() : "").c_str()));
 }
 
 Text best_pattern(Generator& self, std::string_view bytes) {

@@ -83,7 +83,7 @@ int64_t count_clusters(String* string) {
     return Clusters(valid(string)).index_at(string->size());
 }
 
-std::string_view substring(String* string, int64_t offset, std::optional<int64_t> length, std::string_view) {
+std::string_view substring(String* string, int64_t offset, std::optional<int64_t> length, Path) {
     refuse_if_too_large(offset, 2);
     refuse_if_too_large(length.value_or(0), 3);
     const std::string_view bytes = valid(string);
@@ -146,21 +146,20 @@ struct Search {
     }
 
     /// The index of a cluster.
-    std::optional<int64_t> find(std::string_view haystack, std::string_view needle, int64_t offset,
-                                String* locale) const {
+    std::optional<int64_t> find(std::string_view haystack, std::string_view needle, int64_t offset, Path locale) const {
         if (has_one_byte_clusters(haystack)) return in_ascii(haystack, needle, offset);
         const Text text = to_utf16(haystack);
-        return in_unicode(text, to_utf16(needle, "Error converting needle string to UTF-16"), offset, locale->data());
+        return in_unicode(text, to_utf16(needle, "Error converting needle string to UTF-16"), offset, locale.c_str());
     }
 };
 
 template <bool ignores_case, bool wants_last>
-Value position(std::string_view haystack, std::string_view needle, int64_t offset, String* locale) {
+Value position(std::string_view haystack, std::string_view needle, int64_t offset, Path locale) {
     const std::optional<int64_t> index = Search{ignores_case, wants_last}.find(haystack, needle, offset, locale);
     return index ? Value(*index) : false;
 }
 
-template <bool ignores_case> Owned part(String* haystack, std::string_view needle, bool wants_head, String* locale) {
+template <bool ignores_case> Owned part(String* haystack, std::string_view needle, bool wants_head, Path locale) {
     const std::optional<int64_t> index = Search{ignores_case, false}.find(haystack->view(), needle, 0, locale);
     if (!index) return false;
     return String::make(substring(haystack, wants_head ? 0 : *index, wants_head ? index : std::nullopt, {}));
@@ -179,11 +178,11 @@ ArrayRc split(std::string_view bytes, int64_t length) {
     return pieces;
 }
 
-int64_t distance(String* from, String* to, int64_t insertion, int64_t replacement, int64_t deletion, String* locale) {
+int64_t distance(String* from, String* to, int64_t insertion, int64_t replacement, int64_t deletion, Path locale) {
     check_count(insertion, 3);
     check_count(replacement, 4);
     check_count(deletion, 5);
-    const Handle<UCollator, ucol_close> collator(checked("Error on ucol_open", ucol_open, locale->data()));
+    const Handle<UCollator, ucol_close> collator(checked("Error on ucol_open", ucol_open, locale.c_str()));
     const auto clusters_of = [](String* string) {
         std::vector<Rc<String>> list;
         const ArrayRc pieces = split(valid(string), 1);

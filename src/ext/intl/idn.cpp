@@ -13,8 +13,8 @@ constexpr int64_t variant_uts46 = 1;
 /// A result must be shorter than `capacity`.
 template <auto convert, int32_t capacity>
 Owned convert_name(std::string_view domain, int64_t flags, int64_t variant, ByReference details) {
-    if (variant != variant_uts46) throw_argument_error(2, "must be INTL_IDNA_VARIANT_UTS46");
     if (domain.empty()) throw_argument_error(1, "must not be empty");
+    if (variant != variant_uts46) throw_argument_error(2, "must be INTL_IDNA_VARIANT_UTS46");
     details.assign(ArrayRc());
     const Handle<UIDNA, uidna_close> idna(
         checked("failed to open UIDNA instance", uidna_openUTS46, static_cast<uint32_t>(flags)));

@@ -12,6 +12,7 @@ namespace {
 using Formatter = Holder<"IntlListFormatter", Handle<UListFormatter, ulistfmt_close>>;
 
 void construct(Formatter& self, std::string_view name, int64_t type, int64_t width) {
+    self.expect_unconstructed();
     if (name.size() > longest_locale)
         throw_argument_error(1, "must be less than or equal to {} characters", longest_locale);
     const std::string locale = chosen_locale(name);

@@ -6,7 +6,7 @@
 #include "runtime/settings.h"
 
 #include <algorithm>
-#include <unicode/uloc.h>
+#include <unicode/locid.h>
 #include <unicode/ures.h>
 
 namespace zou::intl {
@@ -38,8 +38,13 @@ std::string part_of(int32_t (*get)(const char*, char*, int32_t, UErrorCode*), co
     return filled<std::string>("unable to get locale info", get, locale.c_str());
 }
 
-bool set_default(std::string_view locale) {
-    change_setting("intl.default_locale", locale.empty() ? uloc_getDefault() : locale);
+void refuse_nul(const String* locale, uint32_t argument) {
+    if (locale && std::strlen(locale->data()) != locale->size())
+        throw_argument_error(argument, "must not contain any null bytes");
+}
+
+bool set_default(Path locale) {
+    change_setting("intl.default_locale", locale.empty() ? uloc_getDefault() : locale.c_str());
     return true;
 }
 
@@ -80,6 +85,7 @@ Owned keywords(Path name) {
 enum class Shown { Whole, Language, Other };
 
 template <auto get, Shown shown = Shown::Other> Owned display(Path name, String* language) {
+    refuse_nul(language, 2);
     if (name.size() > ULOC_FULLNAME_CAPACITY) fail("name too long");
     std::string locale = name.empty() ? default_locale() : std::string(name);
     if (shown != Shown::Whole && is_grandfathered(locale)) {
@@ -115,9 +121,10 @@ ArrayRc parse(Path name) {
     // A subtag of one letter starts an extension.
     const Subtags subtags = subtags_of(locale);
     const auto extension = std::ranges::find_if(subtags, [](std::string_view subtag) { return subtag.size() == 1; });
-    if (extension != subtags.begin()) {
-        const std::string head =
-            extension == subtags.end() ? locale : locale.substr(0, extension->data() - locale.data() - 1);
+    if (extension != subtags.begin() || subtags.size() == 1) {
+        const std::string head = extension == subtags.end() || subtags.size() == 1
+                                     ? locale
+                                     : locale.substr(0, extension->data() - locale.data() - 1);
         add("language", part_of(uloc_getLanguage, head));
         add("script", part_of(uloc_getScript, head));
         add("region", part_of(uloc_getCountry, head));
@@ -181,6 +188,7 @@ bool filter_matches(Path name, Path range_name, bool canonicalizes) {
 
 /// By RFC 4647: the range loses subtags until it is one of the tags.
 std::string lookup(Array* tags, Path range_name, bool canonicalizes, String* fallback) {
+    refuse_nul(fallback, 4);
     std::string range =
         comparable(range_name.empty() && fallback ? chosen_locale(fallback) : chosen_locale(range_name), canonicalizes);
     if (tags->is_empty()) return "";
@@ -276,6 +284,14 @@ std::string chosen_locale(std::string_view name) {
     if (locale.size() > longest_locale)
         fail(fmt::format("Locale string too long, should be no longer than {} characters", longest_locale));
     return locale;
+}
+
+std::string well_formed_locale(std::string_view name) {
+    const std::string locale = chosen_locale(name);
+    const icu::Locale parsed(locale.c_str());
+    UErrorCode status = U_ZERO_ERROR;
+    uenum_close(uloc_openKeywords(locale.c_str(), &status));
+    return parsed.isBogus() || U_FAILURE(status) ? "root" : locale;
 }
 
 void check_language(const std::string& locale) {

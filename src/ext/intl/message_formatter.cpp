@@ -63,7 +63,6 @@ struct Message {
     /// Its failure has no text unless the syntax is wrong.
     Message(const std::string& locale, std::string_view bytes) : source(bytes) {
         const icu::UnicodeString pattern = to_unicode(to_utf16(bytes, "error converting pattern to UTF-16"));
-        if (bytes.empty()) fail("");
         if (std::ranges::count(bytes, '{') > most_braces)
             fail(fmt::format("pattern has more than {} braces", most_braces));
         UParseError place{};
@@ -184,7 +183,8 @@ struct Formatter : Holder<"MessageFormatter", std::shared_ptr<Message>> {
 
 std::shared_ptr<Message> open_message(std::string_view locale, std::string_view pattern, std::string_view failure) {
     try {
-        return std::make_shared<Message>(chosen_locale(locale), pattern);
+        if (pattern.empty()) fail("");
+        return std::make_shared<Message>(well_formed_locale(locale), pattern);
     } catch (Failure& cause) {
         if (cause.message.empty()) cause.message = failure;
         throw;
@@ -220,8 +220,9 @@ bool set_pattern(Formatter& self, String* pattern) {
     const std::string locale = get_locale(self);
     if (!is_valid_utf8(pattern)) fail(U_INVALID_CHAR_FOUND, "Error converting pattern to UTF-16");
     try {
-        self.handle = open_message(locale, pattern->view(), "Error setting symbol value at line 0, offset 0");
+        self.handle = std::make_shared<Message>(locale, pattern->view());
     } catch (Failure& cause) {
+        if (cause.message.empty()) cause.message = "Error setting symbol value at line 0, offset 0";
         cause.is_private = true;
         throw;
     }

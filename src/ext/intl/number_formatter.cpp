@@ -75,11 +75,24 @@ Value parse(Formatter& self, std::string_view bytes, int64_t type, ByReference o
     refuse_type(type, "parse");
 }
 
+bool is_rule_based(const UNumberFormat* handle) {
+    UErrorCode status = U_ZERO_ERROR;
+    unum_getTextAttribute(handle, UNUM_DEFAULT_RULESET, nullptr, 0, &status);
+    return status != U_UNSUPPORTED_ERROR;
+}
+
 double parse_currency(Formatter& self, std::string_view bytes, ByReference currency, ByReference offset) {
     char16_t code[5] = {};
     const double amount =
         parse_with(self, bytes, offset, [&](auto handle, auto text, auto length, auto position, auto status) {
-            return unum_parseDoubleCurrency(handle, text, length, position, code, status);
+            // ICU crashes if it finds no currency but has moved: under rules, and past the start of the text.
+            const int32_t start = std::exchange(*position, 0);
+            const bool can_parse = start >= 0 && start < length && !is_rule_based(handle);
+            if (!can_parse) *status = U_PARSE_ERROR;
+            const double found =
+                can_parse ? unum_parseDoubleCurrency(handle, text + start, length - start, position, code, status) : 0;
+            *position += start;
+            return found;
         });
     currency.assign(to_utf8(code));
     return amount;

@@ -69,7 +69,8 @@ Owned find(Bundle& self, Value key, bool falls_back) {
 }
 
 Owned get(Bundle& self, Value key, bool falls_back) {
-    if (key.is_int()) narrowed(key.as_int(), 1);
+    if (key.is_int() && !std::in_range<int32_t>(key.as_int()))
+        throw_argument_error(argument_number(1), "index must be between {} and {}", INT32_MIN, INT32_MAX);
     if (key.is_string() && key.as_string()->size() == 0) throw_argument_error(argument_number(1), "must not be empty");
     return find(self, key, falls_back);
 }

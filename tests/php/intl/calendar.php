@@ -31,7 +31,7 @@ print_r($c, true)
 [$c->add(2, 1), $c->roll(5, -4), $c->get(5), $c->roll(5, true), $c->getTime(), $c->fieldDifference(1680702706789, 1), $c->get(1), $c->inDaylightTime(), $c->isWeekend(), $c->isWeekend(86400000 * 2)]
 array_map(fn($name) => $c->$name(5), ['getActualMaximum', 'getActualMinimum', 'getMaximum', 'getMinimum', 'getLeastMaximum', 'getGreatestMinimum', 'getDayOfWeekType', 'isSet'])
 [$c->getFirstDayOfWeek(), $c->getMinimalDaysInFirstWeek(), $c->getWeekendTransition(1), $c->isLenient(), $c->getRepeatedWallTimeOption(), $c->setSkippedWallTimeOption(2), $c->getSkippedWallTimeOption(), $c->setFirstDayOfWeek(3), $c->setMinimalDaysInFirstWeek(2)]
-[$e = clone $c, $e->equals($c), $e->isEquivalentTo($c), $e->set(1, 2000), $e->before($c), $e->after($c), $e->clear(), $e->isSet(1), $e->setDate(2001, 1, 3), $e->getTime(), $e->setDateTime(2001, 1, 3, 4, 5), $e->setTimeZone('Asia/Tokyo'), $e->getTime(), $e->setTimeZone(null), $e->getTimeZone()->getID()]
+[$e = clone $c, $e->equals($c), $c->equals(IntlCalendar::createInstance()), $e->isEquivalentTo($c), $e->set(1, 2000), $e->before($c), $e->after($c), $e->clear(), $e->isSet(1), $e->setDate(2001, 1, 3), $e->getTime(), $e->setDateTime(2001, 1, 3, 4, 5), $e->setTimeZone('Asia/Tokyo'), $e->getTime(), $e->setTimeZone(null), $e->getTimeZone()->getID()]
 [$e->set(2001, 1, 3, 4, 5, 6), $e->getTime(), intlcal_set($e, 1, 2002)]
 $e->set(2001, 1, 3, 4)
 $e->set(99, 1)

@@ -40,6 +40,7 @@ msgfmt_parse_message('en', '{a}', 'x')
 msgfmt_parse_message('en', '{', 'x')
 [$f->setPattern('a {'), $f->getErrorMessage(), $f->getPattern()]
 $f->setPattern("\xff")
+[$f->setPattern(''), $f->format([])]
 [new MessageFormatter('en-gb', 'a')->getLocale()]
 unconstructed('MessageFormatter')->format([])
 clone unconstructed('MessageFormatter')
