@@ -1,8 +1,11 @@
 #!/usr/bin/env python3
 """Check that generated programs print the same with the optimizer and the JIT as without them.
 
-    differential.py build/zou            a quick batch
-    differential.py build/zou 1000 5000  the seeds from 1000 up to 5000
+    differential.py build/zou                       a quick batch
+    differential.py build/zou 1000 5000             the seeds from 1000 up to 5000
+    differential.py build/zou 0 100 --reference php the same as that PHP too
+
+A program that differs is kept, with a shrunk form beside it.
 """
 
 import argparse
@@ -16,29 +19,53 @@ from pathlib import Path
 import array_programs
 import local_programs
 import programs
+from shrinking import shrink
 
 GENERATORS = [programs, local_programs, array_programs]
+TIMED_OUT = 124
 PLAIN = ["zou.jit=off", "opcache.optimization_level=0"]
-MODES = [["zou.warm_threshold=6"], ["zou.jit=off", "zou.warm_threshold=0"], ["zou.jit_threshold=1"], ["zou.jit_threshold=2"], ["zou.jit_threshold=13"],
-         ["zou.jit_threshold=3", "zou.jit_stress=1"]]
+MODES = [["zou.jit=off"], ["zou.warm_threshold=6"], ["zou.jit=off", "zou.warm_threshold=0"], ["zou.jit_threshold=1"],
+         ["zou.jit_threshold=2"], ["zou.jit_threshold=13"], ["zou.jit_threshold=3", "zou.jit_stress=1"]]
+
+Command = list[str]
 
 
-def run(engine: str, script: Path, settings: list[str]) -> tuple[int, bytes]:
+def command(engine: str, settings: list[str]) -> Command:
     # Cycles would be collected at other moments, which object ids show.
-    options = [word for setting in ["zend.enable_gc=0", *settings] for word in ("-d", setting)]
-    done = subprocess.run(["timeout", "20", engine, "-n", *options, script], capture_output=True)
+    return [engine, "-n", *(f"-d{setting}" for setting in ["zend.enable_gc=0", "zou.cache=0", "memory_limit=16M", *settings])]
+
+
+def run(engine: Command, script: Path, seconds: int = 20) -> tuple[int, bytes]:
+    try:
+        done = subprocess.run([*engine, script], stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        return TIMED_OUT, b""
     return done.returncode, done.stdout
 
 
-def check(engine: str, folder: Path, seed: int) -> bool:
+def keep_shrunk(script: Path, plain: Command, other: Command) -> None:
+    small = script.with_suffix(".small.php")
+
+    def differs(program: str) -> bool:
+        small.write_text(program)
+        expected = run(plain, small, 2)
+        # Cutting can make a recursion endless, and the modes differ in how deep that gets.
+        return expected[0] != TIMED_OUT and b"Allowed memory size" not in expected[1] and run(other, small, 2) != expected
+
+    small.write_text(shrink(script.read_text(), differs))
+
+
+def check(plain: Command, others: list[Command], folder: Path, seed: int) -> bool:
     script = folder / f"{seed}.php"
     script.write_text(GENERATORS[seed % len(GENERATORS)].generate(seed))
-    expected = run(engine, script, PLAIN)
-    wrong = [" ".join(mode) for mode in MODES if run(engine, script, mode) != expected]
+    expected = run(plain, script)
     if expected[0] not in (0, 255):
-        wrong.append(f"plain (status {expected[0]})")
+        print(f"{script}: status {expected[0]} in {' '.join(plain)}", flush=True)
+        return False
+    wrong = next((other for other in others if run(other, script) != expected), None)
     if wrong:
-        print(f"{script}: {'; '.join(wrong)}", flush=True)
+        print(f"{script}: differs in {' '.join(wrong)}", flush=True)
+        keep_shrunk(script, plain, wrong)
     else:
         script.unlink()
     return not wrong
@@ -49,11 +76,13 @@ def main() -> int:
     parser.add_argument("engine")
     parser.add_argument("first", type=int, nargs="?", default=0)
     parser.add_argument("end", type=int, nargs="?", default=150)
+    parser.add_argument("--reference", metavar="PHP")
     args = parser.parse_args()
+    others = [command(args.engine, mode) for mode in MODES] + ([command(args.reference, [])] if args.reference else [])
 
     folder = Path(tempfile.mkdtemp(prefix="zou-differential-"))
     with ThreadPoolExecutor(cpu_count()) as pool:
-        results = list(pool.map(lambda seed: check(args.engine, folder, seed), range(args.first, args.end)))
+        results = list(pool.map(lambda seed: check(command(args.engine, PLAIN), others, folder, seed), range(args.first, args.end)))
     if all(results):
         folder.rmdir()
     print(f"differential: {sum(results)} passed, {len(results) - sum(results)} failed")
