@@ -1,5 +1,6 @@
 // Leaving machine code: rebuilding the interpreter's frames from a snapshot, and learning from the failed guess.
 #include "jit/probes.h"
+#include "runtime/pending_frames.h"
 #include "runtime/request.h"
 #include "vm/generator.h"
 #include "vm/handlers.h"
@@ -65,7 +66,7 @@ struct Unpublished {
 Unpublished unpublished;
 
 void publish_pending() {
-    jit_hooks.publish_frames = nullptr;
+    write_pending_frames = nullptr;
     publish(unpublished.root, *unpublished.exit, unpublished.saved);
 }
 
@@ -151,11 +152,10 @@ ZOU_VM_CALL Value continue_after_exit(Frame* root, const Instruction* exit_addre
 }
 
 void destroy_from_machine_code(Frame* root, Exit* exit, const std::byte* saved, Counted* dead) noexcept {
-    // Most frees run no PHP code, so the frames are written only if one is about to.
     unpublished = {root, exit, saved};
-    jit_hooks.publish_frames = publish_pending;
+    write_pending_frames = publish_pending;
     destroy(dead);
-    jit_hooks.publish_frames = nullptr;
+    write_pending_frames = nullptr;
 }
 
 bool poll_from_machine_code(Frame* root, Exit* exit, const std::byte* saved) noexcept {

@@ -5,6 +5,8 @@
 #include "runtime/callables.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/objects.h"
+#include "runtime/pending_frames.h"
+#include "runtime/symbols.h"
 #include "runtime/type_sources.h"
 #include "runtime/visibility.h"
 #include "value/interrupt.h"
@@ -15,6 +17,7 @@
 namespace zou {
 
 constinit ObjectStore object_store;
+constinit void (*write_pending_frames)() = nullptr;
 constinit void (*forget_weak_target)(Object*) = nullptr;
 
 namespace {
@@ -50,6 +53,8 @@ bool may_call_destructor(Object* object) {
 [[gnu::noinline]] void destroy_unusual_object(Object* object) {
     if (object_store.is_closed) return;
     const Class* klass = object->klass;
+    // These two are freed often. A generator publishes the frames itself if it has a `finally` block to run.
+    if (klass != builtin_class<"Closure">() && klass != builtin_class<"Generator">()) publish_frames();
     if (awaits_destruction(object)) {
         object->refcount = 1;
         run_destructor(object);

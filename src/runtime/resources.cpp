@@ -1,5 +1,6 @@
 #include "runtime/resources.h"
 
+#include "runtime/pending_frames.h"
 #include "runtime/request.h"
 #include "value/upcalls.h"
 
@@ -48,6 +49,7 @@ Rc<Resource> make_resource(std::unique_ptr<ResourceData> data, int64_t reserved_
 void close_resource(Resource* resource) { delete std::exchange(resource->data, nullptr); }
 
 void destroy_resource(Resource* resource) noexcept {
+    publish_frames();
     link_of(resource)->remove();
     resource->refcount = 1; // Closing may run PHP code that sees the resource.
     close_resource(resource);

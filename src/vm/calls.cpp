@@ -11,7 +11,6 @@
 #include "value/upcalls.h"
 #include "vm/handlers.h"
 #include "vm/stack.h"
-#include "vm/tiering.h"
 #include "vm/unwind.h"
 
 #include <unordered_map>
@@ -274,7 +273,6 @@ Owned evaluate(const Literal& literal, Class* scope) {
 }
 
 void call_destructor(Object* object) noexcept {
-    if (jit_hooks.publish_frames) jit_hooks.publish_frames();
     Object* interrupted = std::exchange(request.exception, nullptr);
     try_call(object->klass->magic.destructor, object, object, {});
     restore_interrupted_exception(interrupted);

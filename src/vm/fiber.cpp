@@ -112,7 +112,6 @@ void Fiber::run(void* argument) {
 }
 
 Owned Fiber::switch_in() {
-    if (jit_hooks.publish_frames) jit_hooks.publish_frames();
     const Rc<Object> held = Object::of_native(*this);
     Frame* caller = request.frame;
     Stack::current()->account(stack_top_above(caller)); // What it no longer uses is free for the fiber.

@@ -2,6 +2,7 @@
 
 #include "runtime/executor.h"
 #include "runtime/object_store.h"
+#include "runtime/pending_frames.h"
 #include "runtime/symbols.h"
 #include "vm/handlers.h"
 #include "vm/stack.h"
@@ -365,7 +366,7 @@ void Generator::close() {
     end_delegation(Value::null());
     if (!has_started || !is_inside_try_with_finally(frame())) return abandon();
 
-    if (jit_hooks.publish_frames) jit_hooks.publish_frames();
+    publish_frames();
     Object* interrupted = std::exchange(request.exception, quiet_exit_signal());
     is_being_closed = true;
     try {

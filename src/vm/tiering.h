@@ -10,8 +10,6 @@ struct JitHooks {
     /// Machine code for the whole function, or if `entry` is set for going on from there.
     /// Null if there is none to be had.
     Entry (*compile)(Function* function, const Instruction* entry) = nullptr;
-    /// Set while machine code is freeing a value: brings its frames up to date, since a destructor is about to run.
-    void (*publish_frames)() = nullptr;
     /// If set, functions are profiled from their first call, and compiled at the call with this number.
     int32_t threshold = 0;
     /// Set once a fiber has started, since the collector looks at the frames of suspended ones.
