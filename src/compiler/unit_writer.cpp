@@ -1,9 +1,11 @@
 #include "compiler/unit_writer.h"
 
+#include "base/address_space.h"
 #include "base/out_of_memory.h"
 #include "base/permanent.h"
 #include "syntax/diagnostics.h"
 #include "value/array.h"
+#include "value/interning.h"
 
 #include <sys/mman.h>
 
@@ -11,7 +13,7 @@ namespace zou::compiler {
 
 namespace {
 
-constexpr size_t largest_unit = size_t{1} << 30;
+const size_t largest_unit = affordable(size_t{1} << 30);
 /// Scratch pages beyond this are given back after each unit.
 constexpr size_t retained_scratch = size_t{1} << 20;
 
@@ -32,12 +34,13 @@ void* UnitWriter::allocate(size_t bytes, size_t alignment) {
     const size_t offset = (size_ + alignment - 1) & -alignment;
     if (offset + bytes > largest_unit) [[unlikely]]
         throw syntax::SourceError{syntax::SourceError::Kind::Fatal, 0,
-                                  "The compiled script exceeds the limit of 1 GiB"};
+                                  "The compiled script exceeds the limit of " + std::to_string(largest_unit >> 20) +
+                                      " MiB"};
     size_ = offset + bytes;
     return start_ + offset;
 }
 
-void UnitWriter::write(RelativeText& field, std::string_view text) { write_once(field, text, hash_bytes(text)); }
+void UnitWriter::write(RelativeText& field, std::string_view text) { write_once(field, text, interning_hash(text)); }
 
 void UnitWriter::write_once(RelativeText& field, std::string_view text, uint32_t hash) {
     if (text.empty()) return;
@@ -63,7 +66,7 @@ void UnitWriter::write(Literal& literal, Value value) {
     case Tag::Float: literal.kind = Literal::Kind::Float; break;
     case Tag::String:
         literal.kind = Literal::Kind::String;
-        literal.hash = value.as_string()->hash();
+        literal.hash = interning_hash(value.as_string()->view());
         return write_once(literal.text, value.as_string()->view(), literal.hash);
     case Tag::Array: {
         literal.kind = Literal::Kind::Array;

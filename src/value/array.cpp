@@ -39,7 +39,7 @@ ZOU_INLINE uint32_t known_hash(const String* text) { return reinterpret_cast<con
 /// The common case of that, which makes no call and so saves no register. Null for any other.
 ZOU_INLINE Value* cell_quickly(Array* map, Key key) {
     if (!map->is_map() || map->is_shared()) return nullptr;
-    const uint32_t hash = key.is_int() ? ArrayStorage::hash_of(key.as_int()) : known_hash(key.as_string());
+    const uint32_t hash = key.is_int() ? hash_int(key.as_int()) : known_hash(key.as_string());
     if (hash == 0) return nullptr;
     for (uint32_t probe = hash;; ++probe) {
         uint32_t& entry = ArrayStorage::index_entry(map, probe);
@@ -128,7 +128,7 @@ Value* Array::find_in_map(int64_t index) const {
         guess < map().used && buckets()[guess].index == index && !buckets()[guess].has_string_key() &&
         !buckets()[guess].value.is_undef())
         return &buckets()[guess].value;
-    const uint32_t hash = ArrayStorage::hash_of(index);
+    const uint32_t hash = hash_int(index);
     const uint32_t* entries = ArrayStorage::index_of(this);
     for (uint32_t probe = hash;; ++probe) {
         const uint32_t entry = entries[probe & map().index_mask];
@@ -197,7 +197,7 @@ Value* ArrayRc::append_cell_slowly() {
 
 Value& ArrayRc::add(Key key) {
     if (!ArrayStorage::is_open_map(pointer_)) return ArrayStorage::add_slowly(*this, key);
-    const uint32_t hash = key.is_int() ? ArrayStorage::hash_of(key.as_int()) : known_hash(key.as_string());
+    const uint32_t hash = key.is_int() ? hash_int(key.as_int()) : known_hash(key.as_string());
     if (hash == 0) return ArrayStorage::add_slowly(*this, key);
     uint32_t probe = hash;
     while (ArrayStorage::index_entry(pointer_, probe) != ArrayStorage::no_bucket) ++probe;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "value/array.h"
+#include "value/hashing.h"
 
 namespace zou {
 
@@ -15,10 +16,7 @@ struct ArrayStorage {
 
     static constexpr size_t smallest_grown_list = 4, smallest_grown_map = 8, smallest_packed_list = 128;
 
-    static uint32_t hash_of(int64_t index) {
-        return static_cast<uint32_t>(static_cast<uint64_t>(index) * 0x9e37'79b9'7f4a'7c15 >> 33);
-    }
-    static uint32_t hash_of(Key key) { return key.is_int() ? hash_of(key.as_int()) : key.as_string()->hash(); }
+    static uint32_t hash_of(Key key) { return key.is_int() ? hash_int(key.as_int()) : key.as_string()->hash(); }
     static uint32_t* index_of(const Array* map) { return reinterpret_cast<uint32_t*>(map->buckets() + map->capacity_); }
 
     static uint32_t& index_entry(const Array* map, uint32_t probe) {

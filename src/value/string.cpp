@@ -2,6 +2,7 @@
 
 #include "base/low_pointer.h"
 #include "base/permanent.h"
+#include "value/hashing.h"
 #include "value/interning.h"
 #include "value/short_text.h"
 #include "value/upcalls.h"
@@ -21,10 +22,21 @@ constexpr size_t longest_int = 20;
 
 uint32_t as_hash(uint64_t bits) { return static_cast<uint32_t>(bits) | 0x8000'0000; }
 
+// The two kinds of hash differ only in the secret of XXH3.
+constexpr auto keyed = [](const void* bytes, size_t size) {
+    return as_hash(XXH3_64bits_withSecret(bytes, size, hash_secret.for_text, sizeof hash_secret.for_text));
+};
+constexpr auto fixed = [](const void* bytes, size_t size) { return as_hash(XXH3_64bits(bytes, size)); };
+
 /// Always of sixteen bytes, so that it takes no branch.
-ZOU_INLINE uint32_t hash_of(ShortText text, size_t size) {
+ZOU_INLINE uint32_t hash_of(ShortText text, size_t size, auto hash) {
     text.words[1] |= uint64_t{size} << 56;
-    return as_hash(XXH3_64bits(text.words, sizeof text.words));
+    return hash(text.words, sizeof text.words);
+}
+
+ZOU_INLINE uint32_t hash_of(std::string_view text, auto hash) {
+    if (text.size() > ShortText::longest) return hash(text.data(), text.size());
+    return hash_of(ShortText::of(text), text.size(), hash);
 }
 
 /// Open addressing over permanent strings. It has their hashes, so that a search visits no other string.
@@ -78,13 +90,11 @@ constexpr std::array<ShortString, ShortString::count> make_short_strings() {
 
 constinit std::array<ShortString, ShortString::count> short_strings = make_short_strings();
 
-uint32_t hash_bytes(std::string_view bytes) {
-    if (bytes.size() > ShortText::longest) return as_hash(XXH3_64bits(bytes.data(), bytes.size()));
-    return hash_of(ShortText::of(bytes), bytes.size());
-}
+uint32_t hash_bytes(std::string_view bytes) { return hash_of(bytes, keyed); }
+uint32_t interning_hash(std::string_view text) { return hash_of(text, fixed); }
 
 uint32_t String::compute_hash() const {
-    return hash_ = size_ > ShortText::longest ? hash_bytes(view()) : hash_of(ShortText::of(this), size_);
+    return hash_ = size_ > ShortText::longest ? hash_bytes(view()) : hash_of(ShortText::of(this), size_, keyed);
 }
 
 size_t String::capacity() const {
@@ -179,12 +189,12 @@ String* append_text(String* head, const String* tail) {
 
 String* find_interned(std::string_view text) {
     if (text.size() <= 1) return text.empty() ? String::empty() : String::of_byte(static_cast<unsigned char>(text[0]));
-    return interned_strings.place_of(text, hash_bytes(text)).string;
+    return interned_strings.place_of(text, interning_hash(text)).string;
 }
 
 void prepare_to_intern(uint32_t hash) { interned_strings.prefetch(hash); }
 
-String* intern(std::string_view text) { return intern(text, hash_bytes(text)); }
+String* intern(std::string_view text) { return intern(text, interning_hash(text)); }
 
 String* intern(std::string_view text, uint32_t hash) {
     if (text.size() <= 1) return find_interned(text);
@@ -193,7 +203,7 @@ String* intern(std::string_view text, uint32_t hash) {
         auto* string = static_cast<String*>(allocate_permanent(text.size() + overhead));
         string->start_life(Tag::String, heap::permanent_class);
         string->flags = String::interned;
-        string->hash_ = hash;
+        string->hash_ = hash_bytes(text);
         string->size_ = static_cast<uint32_t>(text.size());
         copy_bytes(string->mutable_data(), text);
         place = {hash, string};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/conversions.h"
+#include "value/hashing.h"
 #include "value/short_text.h"
 
 #include <vector>
@@ -47,7 +48,7 @@ private:
     /// Never zero. Only that of a string has the top bit.
     ZOU_INLINE static uint32_t hash_of(Key key) {
         if (key.is_string()) return key.as_string()->hash();
-        return static_cast<uint32_t>(static_cast<uint64_t>(key.as_int()) * 0x9e37'79b9'7f4a'7c15 >> 34) | 1u << 30;
+        return hash_int(key.as_int()) | 1u << 30;
     }
 
     /// Where it is, or else the free place where it belongs.

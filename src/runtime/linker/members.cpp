@@ -115,8 +115,8 @@ void add_own_members(Linking& linking) {
     Class* klass = linking.klass;
     if (klass->kind == ClassKind::Enum) add_enum_properties(klass);
     if (const ClassDef* def = klass->def) {
-        for (const PropertyDef& property : def->properties) prepare_to_intern(hash_bytes(property.name));
-        for (const Relative<FunctionDef>& method : def->methods) prepare_to_intern(hash_bytes(method->name));
+        for (const PropertyDef& property : def->properties) prepare_to_intern(interning_hash(property.name));
+        for (const Relative<FunctionDef>& method : def->methods) prepare_to_intern(interning_hash(method->name));
         for (const ConstantDef& constant : def->constants) add_constant(klass, constant);
         for (const PropertyDef& property : def->properties) add_property(klass, property);
         for (const Relative<FunctionDef>& method : def->methods) add_method(klass, Function::make(*method, klass));

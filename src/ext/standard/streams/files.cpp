@@ -8,6 +8,7 @@
 #include "runtime/conversions.h"
 #include "runtime/real_paths.h"
 #include "runtime/settings.h"
+#include "value/interning.h"
 #include "vm/known_files.h"
 
 #include <sys/file.h>
@@ -148,7 +149,7 @@ ArrayRc realpath_cache_get() {
     for_each_real_path([&](std::string_view written, const RealPath& real) {
         ArrayRc entry;
         // PHP shows its hash of the path, as a float if that is too large for an int.
-        entry.set("key"_s, static_cast<double>(hash_bytes(written)));
+        entry.set("key"_s, static_cast<double>(interning_hash(written)));
         entry.set("is_dir"_s, real.is_directory);
         entry.set("realpath"_s, String::make(real.path));
         entry.set("expires"_s, real.expiry);
