@@ -1,6 +1,7 @@
 #include "inspect/symbols.h"
 
 #include "base/ascii.h"
+#include "base/installation.h"
 #include "runtime/include_path.h"
 #include "value/counted.h"
 
@@ -25,7 +26,7 @@ static_assert(std::size(tag_names) == static_cast<size_t>(Tag::Reference) + 1);
 
 class SymbolTable {
 public:
-    SymbolTable() : file_(read_file("/proc/self/exe").value_or("")) {
+    SymbolTable() : file_(read_file(running_executable).value_or("")) {
         if (file_.empty()) return;
         const Elf64_Ehdr& header = *at<Elf64_Ehdr>(0);
         const std::span sections(at<Elf64_Shdr>(header.e_shoff), header.e_shnum);

@@ -1,6 +1,7 @@
 #include "sapi/configuration.h"
 
 #include "base/ascii.h"
+#include "base/installation.h"
 #include "ext/standard/ini_files.h"
 #include "runtime/exchange.h"
 #include "runtime/include_path.h"
@@ -12,7 +13,6 @@
 #include <dirent.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 namespace zou::sapi {
 
@@ -98,15 +98,7 @@ std::vector<std::string> further_ini_files(std::string_view folders) {
 
 } // namespace
 
-std::string installation_prefix() {
-    char path[PATH_MAX];
-    std::string_view prefix(path,
-                            static_cast<size_t>(std::max<ssize_t>(readlink("/proc/self/exe", path, sizeof path), 0)));
-    for (int level = 0; level < 2; ++level) prefix = prefix.substr(0, prefix.rfind('/'));
-    return std::string(prefix == "/usr" ? "" : prefix);
-}
-
-std::string default_ini_folder() { return installation_prefix() + "/etc/zou"; }
+std::string default_ini_folder() { return installed_path("/etc/zou"); }
 
 IniEntries entries_of_ini(const std::string& text, std::string_view path) {
     IniEntries entries;

@@ -7,8 +7,6 @@ namespace zou::sapi {
 
 using IniEntries = std::vector<std::pair<std::string, std::string>>;
 
-/// The parent of the folder that holds the executable; the root for one in /usr/bin.
-std::string installation_prefix();
 std::string default_ini_folder();
 
 /// Only within a request.

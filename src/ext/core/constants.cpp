@@ -1,4 +1,5 @@
 // The constants of the engine, and the functions that define and read constants.
+#include "base/installation.h"
 #include "runtime/builtin.h"
 #include "runtime/builtin_registry.h"
 #include "runtime/exchange.h"
@@ -10,7 +11,6 @@
 #include <ctime>
 #include <sys/select.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 namespace zou {
 
@@ -95,27 +95,12 @@ ArrayRc get_defined_constants(bool categorizes) {
     return all;
 }
 
-std::string path_of_executable() {
-    char path[PATH_MAX];
-    const ssize_t size = readlink("/proc/self/exe", path, sizeof path);
-    return {path, size > 0 ? static_cast<size_t>(size) : 0};
-}
-
-/// The folder `levels` above the executable.
-template <int levels> Owned installation_path() {
-    std::string path = path_of_executable();
-    for (int i = 0; i < levels; ++i) path.resize(std::min(path.size(), path.rfind('/')));
-    return String::make(path);
-}
-
-Owned in_installation(std::string_view folder) {
-    return String::concat(installation_path<2>().as_string()->view(), folder);
-}
+Owned in_installation(std::string_view folder) { return String::make(installed_path(folder)); }
 
 /// When the executable was written, in the form of `__DATE__` and `__TIME__`, which would make builds differ.
 Owned build_date() {
     struct stat status{};
-    stat("/proc/self/exe", &status);
+    stat(running_executable, &status);
     char text[32];
     return String::make({text, std::strftime(text, sizeof text, "%b %e %Y %H:%M:%S", std::gmtime(&status.st_mtime))});
 }
@@ -164,9 +149,9 @@ constexpr BuiltinConstant constants[] = {
     constant("UPLOAD_ERR_CANT_WRITE", 7),
     constant("UPLOAD_ERR_EXTENSION", 8),
     computed_constant("PHP_SAPI", []() -> Owned { return intern(server_interface_name()); }),
-    computed_constant("PHP_BINARY", installation_path<0>),
-    computed_constant("PHP_BINDIR", installation_path<1>),
-    computed_constant("PHP_PREFIX", installation_path<2>),
+    computed_constant("PHP_BINARY", []() -> Owned { return String::make(executable_path()); }),
+    computed_constant("PHP_BINDIR", []() -> Owned { return String::make(executable_folder()); }),
+    computed_constant("PHP_PREFIX", []() -> Owned { return String::make(installation_prefix()); }),
     computed_constant("PHP_SBINDIR", [] { return in_installation("/sbin"); }),
     computed_constant("PHP_MANDIR", [] { return in_installation("/share/man"); }),
     computed_constant("PHP_LIBDIR", [] { return in_installation("/lib/zou"); }),

@@ -4,6 +4,7 @@
 // lifelines closed, finish their requests and leave, while new ones already take the next.
 #include "sapi/fpm/master.h"
 
+#include "base/installation.h"
 #include "sapi/configuration.h"
 #include "sapi/fpm/pool.h"
 #include "sapi/process_title.h"
@@ -30,13 +31,17 @@ constexpr int bad_configuration = 78; ///< EX_CONFIG
 /// Lines of a descriptor's number and its address.
 constexpr const char* inherited_listeners = "ZOU_FPM_LISTENERS";
 
-Configuration load_configuration(const CommandLine::Fpm& options) {
+/// Empty if there is none.
+std::string configuration_file(const CommandLine::Fpm& options) {
     const std::string usual = default_ini_folder() + "/php-fpm.conf";
+    return options.file.empty() && std::filesystem::exists(usual) ? usual : std::string(options.file);
+}
+
+Configuration load_configuration(const CommandLine::Fpm& options) {
+    const std::string file = configuration_file(options);
     const std::string prefix =
-        std::filesystem::absolute(options.prefix.empty() ? installation_prefix() + "/var" : options.prefix);
-    Configuration configuration = options.file.empty() && !std::filesystem::exists(usual)
-                                      ? default_configuration()
-                                      : read_configuration(options.file.empty() ? usual : options.file, prefix);
+        std::filesystem::absolute(options.prefix.empty() ? installed_path("/var") : options.prefix);
+    Configuration configuration = file.empty() ? default_configuration() : read_configuration(file, prefix);
     if (!options.pid_file.empty()) configuration.pid_file = std::filesystem::absolute(options.pid_file);
     configuration.daemonizes = options.daemonizes.value_or(configuration.daemonizes);
     for (const PoolConfiguration& pool : configuration.pools) {
@@ -166,7 +171,7 @@ private:
         if (log_.file) posix_spawn_file_actions_adddup2(&actions, log_.file.number(), STDERR_FILENO);
         pid_t tester = 0;
         int status = 1;
-        if (posix_spawn(&tester, executable_.c_str(), &actions, nullptr, words.data(), environ) == 0)
+        if (posix_spawn(&tester, executable_path().c_str(), &actions, nullptr, words.data(), environ) == 0)
             waitpid(tester, &status, 0);
         posix_spawn_file_actions_destroy(&actions);
         return status == 0;
@@ -181,15 +186,13 @@ private:
             listeners += fmt::format("{} {}\n", pool.listener.number(), pool.configuration.listen);
         }
         setenv(inherited_listeners, listeners.c_str(), 1);
-        execv(executable_.c_str(), line_.words.data());
-        log_.note(Error, fmt::format("cannot run {} again: {}", executable_.c_str(), std::strerror(errno)));
+        execv(executable_path().c_str(), line_.words.data());
+        log_.note(Error, fmt::format("cannot run {} again: {}", executable_path(), std::strerror(errno)));
         unsetenv(inherited_listeners);
         for (const Pool& pool : pools_) fcntl(pool.listener.number(), F_SETFD, FD_CLOEXEC);
     }
 
     const CommandLine& line_;
-    /// By name, so that a reload after an upgrade runs the new one.
-    const std::filesystem::path executable_ = std::filesystem::read_symlink("/proc/self/exe");
     Configuration configuration_;
     Log log_;
     std::list<Pool> pools_;
@@ -204,7 +207,8 @@ int run_master(const CommandLine& line) {
         Configuration configuration = load_configuration(line.fpm);
         if (line.fpm.only_tests) {
             for (const std::string& warning : configuration.warnings) Log().note(Warning, warning);
-            return Log().note(Notice, fmt::format("configuration file {} test is successful", line.fpm.file)), 0;
+            Log().note(Notice, fmt::format("configuration file {} test is successful", configuration_file(line.fpm)));
+            return 0;
         }
         start_remembering_files();
         return Master(line, std::move(configuration)).run();
