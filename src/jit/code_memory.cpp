@@ -1,5 +1,6 @@
 #include "jit/code_memory.h"
 
+#include "base/address_space.h"
 #include "base/out_of_memory.h"
 #include "base/permanent.h"
 #include "runtime/settings.h"
@@ -15,7 +16,7 @@ namespace zou::jit {
 
 namespace {
 
-constexpr size_t capacity = size_t{256} << 20;
+const size_t capacity = affordable(size_t{256} << 20);
 constexpr size_t page_size = 4096;
 constexpr size_t alignment = 32;
 

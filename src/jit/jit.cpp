@@ -51,9 +51,9 @@ Entry compile(Function* function, const Instruction* start) {
     const size_t size = generate_code(graph, *compilation, name_of(function));
     if (logs)
         log_event(function, start,
-                  fmt::format("compiled: {} bytes, {} nodes, {} attempts", size, graph.nodes.size(), attempts));
-    if (size == 0) return nullptr;
-    return compilation->entry;
+                  size ? fmt::format("compiled: {} bytes, {} nodes, {} attempts", size, graph.nodes.size(), attempts)
+                       : "left to the interpreter: no room for machine code");
+    return size ? compilation->entry : nullptr;
 }
 
 } // namespace

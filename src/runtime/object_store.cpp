@@ -1,7 +1,6 @@
 // Allocating and freeing objects.
 #include "runtime/object_store.h"
 
-#include "base/scope_exit.h"
 #include "runtime/callables.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/objects.h"
@@ -9,8 +8,8 @@
 #include "runtime/symbols.h"
 #include "runtime/type_sources.h"
 #include "runtime/visibility.h"
+#include "value/fresh_freeing.h"
 #include "value/interrupt.h"
-#include "value/upcalls.h"
 
 #include <cstdlib>
 
@@ -118,8 +117,8 @@ bool awaits_destruction(const Object* object) {
 
 void run_destructor(Object* object) noexcept {
     object->set_flag(Object::destructor_ran);
-    const ScopeExit restore([depth = exchange_freeing_depth(0)] { exchange_freeing_depth(depth); });
     if (!object->klass->magic.destructor) return object->klass->handlers->finalize(object);
+    const FreshFreeing fresh;
     try {
         check_stack();
         if (may_call_destructor(object)) call_destructor(object);

@@ -5,6 +5,7 @@
 #include "runtime/fiber_lock.h"
 #include "runtime/settings.h"
 #include "runtime/symbols.h"
+#include "value/fresh_freeing.h"
 #include "vm/generator.h"
 #include "vm/stack.h"
 #include "vm/tiering.h"
@@ -200,6 +201,7 @@ void Fiber::close() noexcept {
     Object* interrupted = std::exchange(request.exception, quiet_exit_signal());
     is_being_closed = true;
     try {
+        const FreshFreeing fresh;
         switch_in();
     } catch (Unwind) {
         if (request.exception == quiet_exit_signal()) request.exception = nullptr;

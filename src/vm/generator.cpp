@@ -4,6 +4,7 @@
 #include "runtime/object_store.h"
 #include "runtime/pending_frames.h"
 #include "runtime/symbols.h"
+#include "value/fresh_freeing.h"
 #include "vm/handlers.h"
 #include "vm/stack.h"
 #include "vm/tiering.h"
@@ -359,8 +360,9 @@ void Generator::check_traversable(bool by_reference) {
 /// Runs the `finally` blocks that the generator is suspended in.
 void Generator::close() {
     if (state == State::Finished || state == State::Running) return;
-    // A generator that a suspended fiber is running is unwound with that fiber.
-    if (state == State::Delegating && find_leaf().state == State::Running) return;
+    // A generator that a suspended fiber is running is unwound with that fiber. Nothing runs one that is being
+    // freed, and to look would make freeing a chain quadratic.
+    if (state == State::Delegating && object()->is_shared() && find_leaf().state == State::Running) return;
     const bool has_started = state != State::Fresh;
     leaf = this;
     end_delegation(Value::null());
@@ -370,6 +372,7 @@ void Generator::close() {
     Object* interrupted = std::exchange(request.exception, quiet_exit_signal());
     is_being_closed = true;
     try {
+        const FreshFreeing fresh;
         run(*this, resume_with_exception);
     } catch (Unwind) {
         // Out of stack: the fatal error is pending.

@@ -1,5 +1,6 @@
 #include "vm/stack.h"
 
+#include "base/address_space.h"
 #include "base/out_of_memory.h"
 #include "runtime/attempt.h"
 #include "runtime/exchange.h"
@@ -8,6 +9,7 @@
 #include "runtime/settings.h"
 #include "vm/code.h"
 #include "vm/generator.h"
+#include "vm/tiering.h"
 
 #include <algorithm>
 #include <boost/context/detail/fcontext.hpp>
@@ -21,14 +23,21 @@ namespace fcontext = boost::context::detail;
 
 namespace {
 
+constexpr size_t usual_max_size = size_t{1} << 30;
 /// What one frame, or C++ between two checks, may use beyond the allowance.
-constexpr size_t slack = size_t{64} << 20;
-constexpr size_t half_size = Stack::max_size + slack;
+const size_t slack = std::max(affordable(size_t{64} << 20), size_t{16} << 20);
+/// Puts the middle off a page-table boundary, so that both directions share one table.
+constexpr size_t middle_offset = size_t{1} << 20;
 constexpr size_t first_allowance = 16 << 10;
 constexpr size_t largest_step = 256 << 10;
 constexpr size_t most_spare_stacks = 64;
 
-[[clang::no_destroy]] constinit std::vector<std::byte*> spare_stacks;
+struct SpareStack {
+    std::byte* middle;
+    size_t max_size;
+};
+
+[[clang::no_destroy]] constinit std::vector<SpareStack> spare_stacks;
 
 /// The C++ runtime's record of exceptions in flight, as the Itanium ABI lays it out.
 struct ExceptionGlobals {
@@ -36,24 +45,33 @@ struct ExceptionGlobals {
     unsigned uncaught = 0;
 };
 
-std::byte* reserve_stack() {
-    if (!spare_stacks.empty()) {
-        std::byte* middle = spare_stacks.back();
+/// Where addresses are scarce, fibers get small stacks, so that there can be many.
+size_t max_size_of_next_stack() {
+    const size_t size = affordable(usual_max_size);
+    return size < usual_max_size && Stack::current() ? std::min(size, size_t{4} << 20) : size;
+}
+
+std::byte* reserve_stack(size_t max_size) {
+    for (auto spare = spare_stacks.rbegin(); spare != spare_stacks.rend(); ++spare) {
+        if (spare->max_size != max_size) continue;
+        std::byte* middle = std::exchange(*spare, spare_stacks.back()).middle;
         spare_stacks.pop_back();
         return middle;
     }
+    const size_t half_size = max_size + slack;
     void* range =
         mmap(nullptr, 2 * half_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (range == MAP_FAILED && !Stack::current()) die_out_of_memory();
     if (range == MAP_FAILED)
         throw_as("Exception", "Fiber stack allocate failed: mmap failed: {}", std::strerror(errno));
-    // Off a page-table boundary, so that both directions share one table.
-    return static_cast<std::byte*>(range) + half_size + (1 << 20);
+    return static_cast<std::byte*>(range) + half_size + middle_offset;
 }
 
 /// PHP runs out of its machine stack, which is an error that can be caught, once some thousands of nested calls are
 /// made by the engine or by built-ins. Other recursion ends in its memory error.
 void throw_if_deep_in_callbacks(size_t stack_size) {
+    // Each destructor of a long chain would add another error, with a trace as deep as the stack.
+    if (request.exception) return;
     constexpr uint32_t many = 5000;
     uint32_t count = 0;
     for (const Frame* frame = request.frame; frame && count < many; frame = frame->caller)
@@ -73,17 +91,17 @@ void arm_check(size_t allowance) {
 } // namespace
 
 Stack::Stack(void (*body)(void*), void* argument)
-    : body_(body), argument_(argument), middle_(reserve_stack()), allowance_(first_allowance),
-      other_context_(fcontext::make_fcontext(middle_, half_size, start)) {
+    : body_(body), argument_(argument), max_size_(max_size_of_next_stack()), middle_(reserve_stack(max_size_)),
+      allowance_(first_allowance), other_context_(fcontext::make_fcontext(middle_, max_size_ + slack, start)) {
     heap::charge(static_cast<ptrdiff_t>(allowance_));
 }
 
 Stack::~Stack() {
     heap::charge(-static_cast<ptrdiff_t>(allowance_));
     if (allowance_ <= largest_step && spare_stacks.size() < most_spare_stacks) {
-        spare_stacks.push_back(middle_);
+        spare_stacks.push_back({middle_, max_size_});
     } else {
-        munmap(middle_ - half_size - (1 << 20), 2 * half_size);
+        munmap(middle_ - max_size_ - slack - middle_offset, 2 * (max_size_ + slack));
     }
 }
 
@@ -117,11 +135,11 @@ void Stack::account(const Frame* top) {
     if (used >= allowance_ || wanted < allowance_ / 2) {
         const auto growth = static_cast<ptrdiff_t>(wanted - allowance_);
         const bool fits = growth < 0 || heap::can_allocate(static_cast<size_t>(growth));
-        if ((!fits || wanted > max_size) && !request.has_failed) {
+        if ((!fits || wanted > max_size_) && !request.has_failed) {
             arm_check(allowance_);
             if (used < allowance_ + slack / 2) throw_if_deep_in_callbacks(allowance_);
             arm_check(used + slack / 2);
-            fail_out_of_memory(fits ? max_size : heap::limit(), largest_step);
+            fail_out_of_memory(fits ? max_size_ : heap::limit(), largest_step);
         }
         heap::charge(growth);
         allowance_ = wanted;
@@ -139,6 +157,8 @@ Frame* stack_top_above(Frame* frame) {
 
 void check_stack() {
     if (!Stack::current()) return;
+    // Before a destructor, machine code may not have written its frames yet.
+    if (jit_hooks.publish_frames) jit_hooks.publish_frames();
     // The frame of an attempt is on no stack, so then only the machine's half is known.
     const Frame* top = is_attempting() ? Stack::current()->first_frame() : stack_top_above(request.frame);
     if (!needs_attention(top)) [[likely]]

@@ -15,9 +15,6 @@ namespace zou {
 
 class Stack {
 public:
-    /// The most that one stack can hold, whatever `memory_limit` allows.
-    static constexpr size_t max_size = size_t{1} << 30;
-
     /// `body` runs on the new stack from the first `enter` on. It must let no exception out.
     Stack(void (*body)(void* argument), void* argument);
     Stack(const Stack&) = delete;
@@ -44,6 +41,7 @@ private:
 
     void (*body_)(void*);
     void* argument_;
+    size_t max_size_; ///< The most that it can hold, whatever `memory_limit` allows.
     std::byte* middle_;
     size_t allowance_;
     void* other_context_; ///< Ours while we do not run, and that of `outer_` while we do.

@@ -43,6 +43,7 @@ int is_below(void* root, xmlNode* node, xmlNode* parent) {
 
 std::optional<std::string> canonical_form(xmlNode* node, const Options& options) {
     if (!node->doc) throw_error("Node must be associated with a document");
+    check_depth(as_node(node->doc));
     const NodeRef kept = node;
     if (is_modern(node) && !is_document(root_of(node)))
         throw_fault(Fault::HierarchyRequest, "Canonicalization can only happen on nodes attached to a document.");

@@ -187,6 +187,7 @@ Class* class_in(const xmlNode* node, Class* base) {
 NodeRef copy_node(xmlNode* node, xmlDoc* document, bool is_deep) {
     if (document && is_modern(as_node(document))) return modern::copy_tree(node, document, is_deep);
     if (node->type == XML_DTD_NODE) return copy_document_type(node, document);
+    if (is_deep) check_depth(node);
     const int depth = is_deep ? 1 : is_element(node) ? 2 : 0; // 2 is with attributes, but without children.
     const NodeRef copy = guarded([&] { return NodeRef(xmlDocCopyNode(node, document, depth)); });
     if (!copy) return copy;

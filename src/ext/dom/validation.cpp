@@ -14,6 +14,7 @@ namespace {
 /// Runs something that may load entities through PHP code, and may change the document.
 template <class Work> auto work_on(Node& self, Work work) {
     const NodeRef document = self.get();
+    check_depth(document);
     const KeepingNodes keeping;
     const modern::LegacyView legacy(document->doc);
     return guarded([&] {

@@ -67,6 +67,21 @@ xmlNode* root_of(xmlNode* node) {
     return node;
 }
 
+void check_depth(const xmlNode* root) {
+    constexpr int deepest = 10'000;
+    int depth = 0;
+    for (const xmlNode* node = root;;) {
+        if (owns_children(node) && node->children) {
+            if (++depth > deepest) throw_error("Maximum nesting depth of {} reached in the document", deepest);
+            node = node->children;
+            continue;
+        }
+        for (; node != root && !node->next; node = node->parent) --depth;
+        if (node == root) return;
+        node = node->next;
+    }
+}
+
 Rc<String> qualified_name(const xmlChar* prefix, const xmlChar* local_name) {
     return prefix ? String::make(fmt::format("{}:{}", view(prefix), view(local_name))) : string_of(local_name);
 }

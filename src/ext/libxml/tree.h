@@ -49,6 +49,8 @@ inline xmlNode* element_from(xmlNode* node) {
 }
 bool is_inclusive_ancestor(const xmlNode* ancestor, const xmlNode* node);
 xmlNode* root_of(xmlNode* node);
+/// Throws if the tree is too deep for those functions of libxml2 that recurse, since they do not check the stack.
+void check_depth(const xmlNode* root);
 
 /// The namespace of an element or attribute, or null.
 inline xmlNs* namespace_of(const xmlNode* node) { return is_element(node) || is_attribute(node) ? node->ns : nullptr; }

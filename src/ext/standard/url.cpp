@@ -1,4 +1,5 @@
 // URLs and query strings.
+#include "base/scope_exit.h"
 #include "ext/standard/byte_blocks.h"
 #include "ext/standard/encodings.h"
 #include "ext/standard/form_data.h"
@@ -187,34 +188,36 @@ struct QueryWriter {
     std::string_view numeric_prefix, separator;
     Rc<String> (*encode)(String*);
     StringBuilder out;
+    std::string name; ///< Of the entry that is being written.
 
-    void write_entry(const std::string* outer, Value key, Value value) {
-        std::string name(encode(to_string(key))->view());
-        name = outer ? *outer + "%5B" + name + "%5D" : key.is_int() ? std::string(numeric_prefix) + name : name;
+    void write_entry(bool is_inner, Value key, Value value) {
+        const ScopeExit shorten([this, size = name.size()] { name.resize(size); });
+        name.append(is_inner ? "%5B" : key.is_int() ? numeric_prefix : "");
+        name.append(encode(to_string(key))->view()).append(is_inner ? "%5D" : "");
         if (value.is_object() && is_enum_case(value.as_object())) {
             if (enum_case_value(value.as_object()).is_undef()) {
                 throw_value_error("Unbacked enum {} cannot be converted to a string", type_name(value));
             }
             value = enum_case_value(value.as_object());
         }
-        if (value.is_array() || value.is_object()) return write_all(&name, value);
+        if (value.is_array() || value.is_object()) return write_all(true, value);
         if (value.is_null() || value.is_resource()) return;
         if (out.size() > 0) out += separator;
         ((out += name) += '=') += value.is_false() ? "0" : encode(to_string(value))->view();
     }
 
-    void write_all(const std::string* outer, Value container) {
+    void write_all(bool is_inner, Value container) {
         const Visit visit(container.as_counted());
         if (visit.is_repeated()) return;
         if (container.is_array()) {
-            for (const auto [key, value] : *container.as_array()) write_entry(outer, key.to_value(), value.deref());
+            for (const auto [key, value] : *container.as_array()) write_entry(is_inner, key.to_value(), value.deref());
             return;
         }
-        if (overloaded_properties_of(container.as_object()->klass)) return write_all(outer, to_array(container));
+        if (overloaded_properties_of(container.as_object()->klass)) return write_all(is_inner, to_array(container));
         const std::unique_ptr<ObjectIterator> iterator =
             iterate_properties(container.as_object(), current_scope(), false);
         for (iterator->rewind(); iterator->valid(); iterator->next()) {
-            write_entry(outer, to_string(iterator->key()), iterator->current().deref());
+            write_entry(is_inner, to_string(iterator->key()), iterator->current().deref());
         }
     }
 };
@@ -225,7 +228,7 @@ Rc<String> http_build_query(Value data, std::string_view numeric_prefix, String*
     }
     QueryWriter writer{numeric_prefix, separator ? separator->view() : setting_text("arg_separator.output"),
                        encoding == 2 ? url_encode<true> : url_encode<false>};
-    writer.write_all(nullptr, data);
+    writer.write_all(false, data);
     return writer.out.finish();
 }
 

@@ -129,6 +129,7 @@ Rc<Object> expand(Reader& self, Object* base) {
     const NodeRef copy = self.advance([&](xmlTextReader* reader) {
         xmlNode* node = xmlTextReaderExpand(reader);
         has_expanded = node != nullptr;
+        if (node) check_depth(node);
         return NodeRef(node ? xmlDocCopyNode(node, owner ? owner->doc : nullptr, 1) : nullptr);
     });
     if (!copy)

@@ -167,7 +167,8 @@ std::unique_ptr<Stream> open_gzip(OpenRequest request) {
     if (request.mode.find('+') != request.mode.npos)
         return function_warning("Cannot open a zlib stream for reading and writing at the same time!"), nullptr;
     constexpr std::string_view scheme = "compress.zlib://";
-    if (equals_ignoring_case(request.url.substr(0, scheme.size()), scheme)) request.url.erase(0, scheme.size());
+    if (equals_ignoring_case(request.url.substr(0, scheme.size()), scheme))
+        request = request.inner(request.url.substr(scheme.size()));
     Rc<Resource> file = open_stream(request);
     if (!file) return nullptr;
     if (request.mode.starts_with('r')) return std::make_unique<Reader>(std::move(file), request.mode);

@@ -1,5 +1,6 @@
 #include "sapi/web/web_request.h"
 
+#include "base/address_space.h"
 #include "base/ascii.h"
 #include "base/permanent_use.h"
 #include "ext/filter/functions.h"
@@ -147,6 +148,6 @@ bool run_web_script(const std::string& path) {
     return true;
 }
 
-bool is_worn_out() { return permanent_bytes_in_use() > most_code_bytes; }
+bool is_worn_out() { return permanent_bytes_in_use() > affordable(most_code_bytes); }
 
 } // namespace zou::sapi

@@ -176,8 +176,7 @@ void for_each_part(std::string_view text, char separator, FunctionRef<void(std::
 std::unique_ptr<Stream> open_filtered(const OpenRequest& request, std::string_view path, std::string& error) {
     const size_t split = path.find("/resource=");
     if (split == not_found) throw_error("No URL resource specified");
-    OpenRequest inner = request;
-    inner.url = path.substr(split + 10);
+    OpenRequest inner = request.inner(path.substr(split + 10));
     StreamWrapper& wrapper = wrapper_for(inner.url);
     std::unique_ptr<Stream> stream = wrapper.is_remote && request.is_local_only ? nullptr : wrapper.open(inner, error);
     if (!stream) return error = "operation failed", nullptr;

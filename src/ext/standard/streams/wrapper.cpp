@@ -110,6 +110,15 @@ StreamWrapper& wrapper_for(std::string& url, bool is_quiet) {
     });
 }
 
+OpenRequest OpenRequest::inner(std::string_view inner_url) const {
+    constexpr int deepest = 32;
+    if (depth == deepest) throw_value_error("URLs must not be nested more than {} deep", deepest);
+    OpenRequest request = *this;
+    request.url = inner_url;
+    ++request.depth;
+    return request;
+}
+
 Rc<Resource> open_stream(OpenRequest request) {
     if (request.url.empty()) throw_value_error("Path must not be empty");
     Resource* const given_context = std::exchange(request.context, context_argument(request.context));

@@ -16,6 +16,10 @@ struct OpenRequest {
     bool is_quiet = false; ///< For a wrapper that reports the failure as its own.
     bool is_for_inclusion = false;
     bool wants_only_headers = false;
+    int depth = 0; ///< How many URLs this one stands in.
+
+    /// The request for a URL that stands in this one.
+    OpenRequest inner(std::string_view inner_url) const;
 };
 
 /// The values of STREAM_META_*.
