@@ -129,6 +129,19 @@ def tool_tests(build: Path) -> Iterator[Test]:
         yield Test(f"tools/{tool}", [sys.executable, str(TESTS / "tools" / "test_tools.py"), str(build / "zou"), tool])
 
 
+def limit_tests(build: Path) -> Iterator[Test]:
+    groups = {"source": ("Depth", "Length"), "recursion": ("Recursion",), "chains": ("Freeing", "Walking", "Library"),
+              "hosts": ("Hosts",)}
+    for topic, names in groups.items():
+        for name in names:
+            yield Test(f"limits/{name}", [sys.executable, str(TESTS / "limits" / f"test_{topic}.py"), str(build / "zou"), name])
+
+
+def project_tests(build: Path) -> Iterator[Test]:
+    yield Test("layers", [sys.executable, str(TESTS / "layers" / "check_includes.py")])
+    yield Test("packages", [sys.executable, str(TESTS / "packages" / "test_packages.py"), str(build)])
+
+
 def program_tests(build: Path) -> Iterator[Test]:
     for source in sorted((TESTS / "php").rglob("*.php")):
         for mode, options in MODES.items():
@@ -158,7 +171,7 @@ def main() -> int:
         return subprocess.call([*check_docs(build), "--rewrite"])
 
     kinds = (unit_tests, golden_tests, view_goldens, view_tests, optimizer_tests, probe_tests, command_line_tests,
-             server_tests, database_tests, tool_tests, program_tests, generated_tests)
+             server_tests, database_tests, tool_tests, limit_tests, project_tests, program_tests, generated_tests)
     tests = [test for kind in kinds for test in kind(build)
              if any(name in test.name for name in args.names or [""])]
     if not tests:
