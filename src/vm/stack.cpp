@@ -9,7 +9,6 @@
 #include "runtime/settings.h"
 #include "vm/code.h"
 #include "vm/generator.h"
-#include "vm/tiering.h"
 
 #include <algorithm>
 #include <boost/context/detail/fcontext.hpp>
@@ -157,8 +156,6 @@ Frame* stack_top_above(Frame* frame) {
 
 void check_stack() {
     if (!Stack::current()) return;
-    // Before a destructor, machine code may not have written its frames yet.
-    if (jit_hooks.publish_frames) jit_hooks.publish_frames();
     // The frame of an attempt is on no stack, so then only the machine's half is known.
     const Frame* top = is_attempting() ? Stack::current()->first_frame() : stack_top_above(request.frame);
     if (!needs_attention(top)) [[likely]]
