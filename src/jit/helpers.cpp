@@ -90,7 +90,9 @@ Array* new_list(int64_t capacity) noexcept { return ArrayRc::list(static_cast<si
 Array* new_map(int64_t capacity) noexcept { return ArrayRc::map(static_cast<size_t>(capacity)).leak(); }
 Array* new_record(const Array* shape) noexcept { return ArrayRc::record(shape).leak(); }
 
-int64_t is_plain_list(const Array* array) noexcept { return zou::is_plain_list(array); }
+int64_t is_plain_list(const Array* array) noexcept {
+    return array->size() <= most_unchecked_arguments && zou::is_plain_list(array);
+}
 
 int64_t spread_arguments(Frame* callee) noexcept {
     const Owned collected = Owned::adopt(callee->slots()[0]);

@@ -1,6 +1,7 @@
 // Allocating and freeing objects.
 #include "runtime/object_store.h"
 
+#include "base/out_of_memory.h"
 #include "runtime/callables.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/objects.h"
@@ -74,6 +75,7 @@ bool may_call_destructor(Object* object) {
         const uint32_t added = capacity ? capacity : 1024;
         capacity += added;
         entries = static_cast<uintptr_t*>(std::realloc(entries, capacity * sizeof(uintptr_t)));
+        if (!entries) die_out_of_memory();
         heap::charge(static_cast<ptrdiff_t>(added * sizeof(uintptr_t)));
     }
     if (end == collection_threshold) interrupts.raise(Interrupt::CollectCycles);

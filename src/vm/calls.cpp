@@ -153,7 +153,8 @@ bool is_plain_list(const Array* array) {
 }
 
 uint32_t place_collected_arguments(Frame* callee, const Array* collected) {
-    if (collected->size() > 1024) reserve_memory(collected->size() * sizeof(Value));
+    if (collected->size() > most_unchecked_arguments)
+        Stack::current()->account(reinterpret_cast<Frame*>(callee->slots() + collected->size() + 1));
     uint32_t count = 0;
     if (collected->has_list_layout() || collected->is_packed()) {
         Value* slot = callee->slots();

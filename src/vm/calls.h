@@ -35,5 +35,7 @@ void normalize_arguments(Frame* frame) noexcept;
 
 /// Whether unpacking it gives its own elements, by position and by value.
 bool is_plain_list(const Array* array);
+/// For more arguments than this, `place_collected_arguments` checks the stack, and may unwind.
+constexpr uint32_t most_unchecked_arguments = 1024;
 
 } // namespace zou

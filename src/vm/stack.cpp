@@ -130,14 +130,20 @@ void Stack::leave() { switch_to(outer_); }
 void Stack::account(const Frame* top) {
     const auto used = static_cast<size_t>(reinterpret_cast<const std::byte*>(top) -
                                           static_cast<const std::byte*>(__builtin_frame_address(0)));
+    // Output handlers still run while a fatal error is reported. One that recurses is ended with no further report.
+    if (request.has_failed) {
+        arm_check(allowance_ + slack / 2);
+        if (used >= allowance_ + slack / 2) exit_script(255);
+        return;
+    }
     const size_t wanted = std::max(used + std::min(used, largest_step), first_allowance);
     if (used >= allowance_ || wanted < allowance_ / 2) {
         const auto growth = static_cast<ptrdiff_t>(wanted - allowance_);
         const bool fits = growth < 0 || heap::can_allocate(static_cast<size_t>(growth));
-        if ((!fits || wanted > max_size_) && !request.has_failed) {
+        if (!fits || wanted > max_size_) {
             arm_check(allowance_);
             if (used < allowance_ + slack / 2) throw_if_deep_in_callbacks(allowance_);
-            arm_check(used + slack / 2);
+            arm_check(allowance_ + slack / 2);
             fail_out_of_memory(fits ? max_size_ : heap::limit(), largest_step);
         }
         heap::charge(growth);

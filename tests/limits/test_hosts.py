@@ -75,7 +75,7 @@ class Hosts(Limits):
                 self.assert_done_or_refused(ending, NO_MEMORY)
 
     def test_running_out_of_address_space(self):
-        growths = ("$a[] = [$i];", "$a[] = $i;", "$a[] = str_repeat('a', 100000);", "$a[] = gmp_pow(7, 100000 + $i % 2);",
+        growths = ("$a[] = [$i];", "$a[] = $i;", "$a = (object) [$a ?? 0];", "$a[] = str_repeat('a', 100000);", "$a[] = gmp_pow(7, 100000 + $i % 2);",
                    "$a[] = $f = new Fiber(Fiber::suspend(...)); $f->start();")
         for growth in growths:
             with self.subTest(growth):

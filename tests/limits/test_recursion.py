@@ -48,6 +48,8 @@ ENDLESS = {
     "autoloader": "spl_autoload_register(fn($name) => class_exists('A' . ++$GLOBALS['n'])); $n = 0; new A;",
     "error handler": "function f() { set_error_handler('f'); echo $undefined; } f();",
     "shutdown function": "function f() { f(); } register_shutdown_function('f');",
+    "output handler": "function f() { f(); } ob_start('f'); f();",
+    "header callback": "function f() { f(); } header_register_callback('f'); f();",
     "exception handler": "function f() { f(); } set_exception_handler('f'); throw new Exception;",
     "stream wrapper": "class W { public $context; function url_stat() { return stat('ww://' . ++$GLOBALS['n']); } } stream_wrapper_register('ww', 'W'); $n = 0; stat('ww://');",
     "SQLite function": "function f() { static $d = new SQLite3(':memory:'), $r = $d->createFunction('f', 'f'); $d->querySingle('select f()'); } f();",
@@ -70,7 +72,7 @@ class Recursion(Limits):
             for options in MODES:
                 with self.subTest(name, options=options):
                     limit = f"-dmemory_limit={'128M' if FULL else '16M'}"
-                    self.assert_refused(self.run_code(code, limit, *options), OUT_OF_STACK)
+                    self.assert_refused(self.run_code(code, limit, "-dlog_errors=1", *options), OUT_OF_STACK)
 
     def test_endless_with_no_memory_limit(self):
         for name in ("function", "array_map", "__get", "__destruct", "generator", "in a fiber"):
@@ -80,6 +82,13 @@ class Recursion(Limits):
     def test_endless_fibers(self):
         ending = self.run_code("function f() { new Fiber('f')->start(); } f();", "-dmemory_limit=128M")
         self.assert_refused(ending, OUT_OF_STACK + "|Fiber stack allocate failed")
+
+    def test_many_arguments(self):
+        for call in ("max(...$a)", "(fn() => 1)(...$a)", "call_user_func_array('max', $a)"):
+            with self.subTest(call):
+                ending = self.run_code(f"""function f($a) {{ {call}; }} for ($i = 0; $i < 5000; $i++) f([1, 2]);
+                                           new Fiber('f')->start(range(1, 8_000_000)); echo 'done';""")
+                self.assert_done_or_refused(ending, OUT_OF_STACK)
 
     def test_deep(self):
         depth = "500000" if FULL else "50000"

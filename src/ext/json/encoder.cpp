@@ -1,4 +1,5 @@
 // From values to JSON.
+#include "base/scope_exit.h"
 #include "ext/json/json.h"
 #include "ext/standard/byte_blocks.h"
 #include "ext/standard/object_views.h"
@@ -14,6 +15,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 #include <vector>
 
 namespace zou::json {
@@ -33,11 +35,27 @@ ZOU_INLINE size_t plain_size(std::string_view text) {
     }
 }
 
-/// The objects whose `jsonSerialize` is running, in any call. They are not marked, since that code may dump them.
-struct Serializing {
-    std::vector<Object*> objects;
+/// The objects that are being encoded, in any call. They are not marked, since `jsonSerialize` may dump them.
+class OpenObjects {
+public:
+    bool has(Object* object) const {
+        return std::ranges::find(first_, object) != first_.end() || (!rest_.empty() && rest_.contains(object));
+    }
+    void add(Object* object) { first_.size() < few ? first_.push_back(object) : void(rest_.insert(object)); }
+    void remove(Object* object) {
+        if (!rest_.empty() && rest_.erase(object)) return;
+        first_.erase(std::find(first_.rbegin(), first_.rend(), object).base() -
+                     1); // The last, unless fibers interleave.
+    }
+
+private:
+    /// A search of so many is quicker than hashing.
+    static constexpr size_t few = 64;
+
+    std::vector<Object*> first_;
+    std::unordered_set<Object*> rest_;
 };
-constexpr RequestLocal<Serializing> serializing;
+constexpr RequestLocal<OpenObjects> open_objects;
 
 /// Each step returns whether to go on.
 class Encoder {
@@ -186,17 +204,10 @@ private:
         if (!is_custom && is_enum_case(object)) {
             return enum_case_value(object).is_undef() ? fail(Error::NonBackedEnum, "0") : put(enum_case_value(object));
         }
-        std::vector<Object*>& open = serializing->objects;
-        if (std::find(open.begin(), open.end(), object) != open.end()) return fail(Error::Recursion, "null");
+        if (open_objects->has(object)) return fail(Error::Recursion, "null");
         check_stack();
-        struct Opened {
-            Rc<Object> object;
-            ~Opened() {
-                std::vector<Object*>& all = serializing->objects; // It is the last, unless fibers interleave.
-                all.erase(std::find(all.rbegin(), all.rend(), object.get()).base() - 1);
-            }
-        } const opened{object};
-        open.push_back(object);
+        open_objects->add(object);
+        const ScopeExit close([held = Rc(object)] { open_objects->remove(held); });
         if (!is_custom) return put_properties(object);
         const Owned result = call_method(object, object->klass->methods.find("jsonserialize"_s));
         return result.is_object() && result.as_object() == object ? put_properties(object) : put(result);

@@ -157,8 +157,8 @@ std::unique_ptr<Stream> open_file(const OpenRequest& request, std::string& error
     Location location = location_of(request.url);
     const auto& [archive, name] = location;
     if (const std::optional<std::string> outside = archive->mounted_path(name)) {
-        OpenRequest inner = request;
-        std::unique_ptr<Stream> stream = wrapper_for(inner.url = *outside).open(inner, error);
+        OpenRequest inner = request.inner(*outside);
+        std::unique_ptr<Stream> stream = wrapper_for(inner.url).open(inner, error);
         if (stream) stream->uri = archive->url_of(name);
         return stream;
     }

@@ -316,7 +316,7 @@ bool Builder::translate_unpack() {
     const Ref function = peek(callee_slot() + Activation::function_slot).bits;
     require(!is_set(load(8, field(function, offsetof(Function, reference_mask)))), "a callee that takes no reference");
     const Val list = read(op1(), types::array);
-    require(is_set(call(helpers::is_plain_list, list.bits)), "a list without references");
+    require(is_set(call(helpers::is_plain_list, list.bits)), "a short list without references");
     release(remove(collected));
     set(collected, list);
     consume(op1());
