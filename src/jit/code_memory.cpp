@@ -16,7 +16,7 @@ namespace zou::jit {
 
 namespace {
 
-const size_t capacity = affordable(size_t{256} << 20);
+const size_t capacity = affordable(size_t{128} << 20);
 constexpr size_t page_size = 4096;
 constexpr size_t alignment = 32;
 

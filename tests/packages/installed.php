@@ -8,6 +8,7 @@ curl_init();
 mysqli_init();
 sodium_crypto_secretbox_keygen();
 new ZipArchive()->open(__FILE__);
+new Collator('de');
 
 echo implode(' ', [
     exec(PHP_BINARY . " -r 'echo PHP_BINARY;'"),
