@@ -109,6 +109,7 @@ std::string default_stub(Format format) {
 
 void add_entry(Archive& archive, std::string_view name, Entry entry) {
     if (name.find('\0') != name.npos) fail("internal corruption of phar \"{}\" (NUL in a file name)", archive.path);
+    archive.time = std::max(archive.time, entry.time);
     entry.is_directory |= name.ends_with('/');
     if (std::string key = normal_name(name); !key.empty()) archive.entries[std::move(key)] = std::move(entry);
 }

@@ -70,6 +70,7 @@ struct Archive {
     /// Names have no slash at either end, and no "." or "..". A folder needs no entry.
     std::map<std::string, Entry, std::less<>> entries;
     std::map<std::string, std::string, std::less<>> mounts; ///< Paths outside, by the names that they have inside.
+    time_t time = 0; ///< Of the latest entry that was read, for the folders that have no entry.
     bool is_on_disk = false, is_buffering = false, is_modified = false;
 
     bool is_read_only() const;

@@ -32,6 +32,17 @@ Location first_archive(std::string_view path, auto find) {
     return {};
 }
 
+/// A stub may use the alias in its manifest without calling `mapPhar`. False if the script is no such stub.
+bool open_running_file() {
+    const std::string_view script = current_position().file;
+    if (script.starts_with(scheme) || !has_extension(script, "phar")) return false;
+    try {
+        return open_archive(script) != nullptr;
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
 } // namespace
 
 std::string absolute_path(std::string_view path) {
@@ -130,6 +141,7 @@ Location locate(std::string_view path, bool may_create) {
     const std::string_view first = path.substr(0, path.find('/'));
     if (ArchivePointer archive = archive_called(first)) return {archive, normal_name(path.substr(first.size()))};
     if (Location known = first_archive(path, find_archive); known.archive) return known;
+    if (!first.empty() && open_running_file() && archive_called(first)) return locate(path);
     return first_archive(path, [&](std::string_view prefix) -> ArchivePointer {
         std::error_code ignored;
         const std::filesystem::file_status status = std::filesystem::status(prefix, ignored);

@@ -116,8 +116,10 @@ std::optional<std::string> intercepted_by_phar(std::string_view path) {
 std::optional<std::string> resolve_in_running_phar(std::string_view name) {
     const phar::ArchivePointer archive = phar::running_location().archive;
     if (!archive) return {};
-    const std::string inside = phar::resolve_name(name);
-    return phar::has_file(*archive, inside) ? std::optional(archive->url_of(inside)) : std::nullopt;
+    for (const std::string& inside : {phar::resolve_name(fmt::format("./{}", name)), phar::resolve_name(name)}) {
+        if (phar::has_file(*archive, inside)) return archive->url_of(inside);
+    }
+    return {};
 }
 
 std::optional<std::string> packed_phar_stub(std::string_view path, std::string_view content) {

@@ -28,7 +28,7 @@ struct stat status_of(const Archive& archive, std::string_view name, const Entry
                       .st_size = entry ? entry->size : 0,
                       .st_blksize = -1,
                       .st_blocks = -1};
-    about.st_atime = about.st_mtime = about.st_ctime = entry ? entry->time : 0;
+    about.st_atime = about.st_mtime = about.st_ctime = entry ? entry->time : archive.time;
     return about;
 }
 

@@ -17,6 +17,7 @@ show('stat', fn() => array_diff_key(array_slice(stat("$root/dir/a.txt"), 13), ['
 foreach (['', '/', '/dir', '/dir/', '/dir/sub/../a.txt', '//dir/./a.txt', '/../dir', '/di', '/dir/a.txt/'] as $path) {
     show("kind $path", fn() => [file_exists($root . $path), is_dir($root . $path), is_file($root . $path), decoct((int) @fileperms($root . $path))]);
 }
+show('folder time', fn() => copy('s.phar', 'read.phar') && filemtime('phar://read.phar/dir') > 0);
 show('relative', fn() => [file_get_contents('phar://s.phar/dir-x'), file_get_contents('phar://./s.phar/dir-x'), realpath("$root/dir-x"), glob("$root/*")]);
 foreach (["$root/none", "$root/dir", "phar://none.phar/a", 'phar://none', 'phar://'] as $url) {
     show("open $url", fn() => file_get_contents($url));
@@ -77,6 +78,14 @@ $app['lib/a.php'] = $app['lib/b.php'] = '<?php echo __FILE__, "\n";';
 $app->compressFiles(Phar::GZ);
 $app->setStub("#!/usr/bin/env php\n<?php Phar::mapPhar('app'); require 'phar://app/bin/main.php'; __HALT_COMPILER();");
 run('app.phar word');
+
+$own = new Phar('own.phar');
+$own['bin/main.php'] = '<?php require __DIR__ . "/../lib/a.php";';
+$own['lib/a.php'] = '<?php require "beside_main.php";';
+$own['bin/beside_main.php'] = '<?php echo __FILE__, "\n";';
+$own->setAlias('own');
+$own->setStub('<?php var_dump(file_exists("phar://own/lib/a.php")); require "phar://" . __FILE__ . "/bin/main.php"; __HALT_COMPILER();');
+run('own.phar');
 
 $plain = new Phar('plain.phar');
 $plain['index.php'] = '<?php echo __FILE__, "\n";';
