@@ -170,6 +170,17 @@ class Library(Chains):
                 with self.subTest(name, depth=depth):
                     self.assert_done_or_refused(self.attempt(document + code), REFUSED)
 
+    def test_html(self):
+        for piece in ("<div>", "<b>", "<template>", "<table><td>", "<svg>"):
+            with self.subTest(piece):
+                code = f"Dom\\HTMLDocument::createFromString(str_repeat('{piece}', 100000), LIBXML_NOERROR)->saveHtml();"
+                self.assert_prints(self.run_code(code + "echo 'done';"), "done")
+
+    def test_html_that_reopens_ever_more(self):
+        code = """for ($html = '', $i = 0; $i < 10000; $i++) $html .= "<p><b id=$i></p>";
+            Dom\\HTMLDocument::createFromString($html, LIBXML_NOERROR);"""
+        self.assert_refused(self.run_code(code), "too many misnested or unclosed elements")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -179,8 +179,9 @@ ZOU_BUILTINS("dom", .classes = classes);
 bool NodeList::is_member(const xmlNode* node) const {
     if (!is_element(node)) return false;
     if (kind == ByClass) return modern::has_classes(node, name->view());
-    const bool is_named =
-        kind == ByName && is_modern ? has_qualified_name(node, name->view()) : name->view() == chars(node->name);
+    const bool is_named = kind == ByName && is_modern
+                              ? has_qualified_name(node, modern::folded_name(node, name->view()))
+                              : name->view() == chars(node->name);
     if (!is_named && name->view() != "*") return false;
     return kind == ByName || uri->view() == "*" || uri->view() == view(uri_of(node));
 }
@@ -265,9 +266,9 @@ Rc<Object> NodeList::named_item(std::string_view wanted, std::optional<const xml
     }
     if (kind == Attributes) {
         if (wanted_uri) return object_of(find_attribute(root(), bytes(wanted), *wanted_uri));
+        if (is_modern) return object_of(modern::attribute_named(root(), wanted));
         for (xmlNode* attribute : attributes_of(root())) {
-            if (is_modern ? has_qualified_name(attribute, wanted) : view(attribute->name) == wanted)
-                return object_of(attribute);
+            if (view(attribute->name) == wanted) return object_of(attribute);
         }
         return nullptr;
     }

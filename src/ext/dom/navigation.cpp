@@ -1,5 +1,7 @@
 #include "ext/dom/navigation.h"
 
+#include "ext/dom/modern/model.h"
+
 #include "ext/dom/children.h"
 
 #include <libxml/entities.h>
@@ -41,8 +43,12 @@ Rc<String> node_name(xmlNode* node) {
     case XML_DOCUMENT_NODE:
     case XML_HTML_DOCUMENT_NODE: return "#document"_s;
     case XML_DOCUMENT_FRAG_NODE: return "#document-fragment"_s;
-    default: return qualified_name(node);
+    default: break;
     }
+    if (!modern::ignores_case(node)) return qualified_name(node);
+    std::string name(qualified_name(node)->view());
+    for (char& c : name) c = to_upper(c);
+    return String::make(name);
 }
 
 int64_t node_type(xmlNode* node) { return node->type == XML_DTD_NODE ? XML_DOCUMENT_TYPE_NODE : node->type; }

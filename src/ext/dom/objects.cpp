@@ -44,8 +44,8 @@ Class* builtin_class_of(const xmlNode* node, bool is_modern) {
     case XML_ENTITY_REF_NODE: return either<"DOMEntityReference", "Dom\\EntityReference">(is_modern);
     case XML_PI_NODE: return either<"DOMProcessingInstruction", "Dom\\ProcessingInstruction">(is_modern);
     case XML_COMMENT_NODE: return either<"DOMComment", "Dom\\Comment">(is_modern);
-    case XML_DOCUMENT_NODE:
-    case XML_HTML_DOCUMENT_NODE: return either<"DOMDocument", "Dom\\XMLDocument">(is_modern);
+    case XML_DOCUMENT_NODE: return either<"DOMDocument", "Dom\\XMLDocument">(is_modern);
+    case XML_HTML_DOCUMENT_NODE: return either<"DOMDocument", "Dom\\HTMLDocument">(is_modern);
     case XML_DOCUMENT_FRAG_NODE: return either<"DOMDocumentFragment", "Dom\\DocumentFragment">(is_modern);
     case XML_NOTATION_NODE: return either<"DOMNotation", "Dom\\Notation">(is_modern);
     case XML_DTD_NODE: return either<"DOMDocumentType", "Dom\\DocumentType">(is_modern);

@@ -54,21 +54,13 @@ Rc<Resource> open_for_reading(const char* uri) {
     return open_stream({.url = url, .mode = "rb", .context = sources->context});
 }
 
-/// What the Content-Type of an HTTP response says.
 xmlCharEncoding declared_encoding(Stream& stream) {
-    ArrayRc description;
-    if (stream.wrapper_name == std::string_view("http")) stream.describe(description);
-    const Value headers = description->get("wrapper_data"_s);
-    xmlCharEncoding encoding = XML_CHAR_ENCODING_NONE;
-    for (const auto [key, value] : *(headers.is_array() ? headers.as_array() : Array::empty())) {
-        const std::string header = to_lower(to_string(value)->view());
-        if (header.starts_with("http/")) encoding = XML_CHAR_ENCODING_NONE;
-        size_t start = header.find("charset=");
-        if (!header.starts_with("content-type:") || start == header.npos) continue;
-        start += header[start + 8] == '"' ? 9 : 8;
-        encoding = xmlParseCharEncoding(header.substr(start, header.find_first_of("\"; \t", start) - start).c_str());
-    }
-    return std::max(encoding, XML_CHAR_ENCODING_NONE);
+    const std::string type = content_type(stream);
+    size_t start = type.find("charset=");
+    if (start == type.npos) return XML_CHAR_ENCODING_NONE;
+    start += type[start + 8] == '"' ? 9 : 8;
+    const std::string name = type.substr(start, type.find_first_of("\"; \t", start) - start);
+    return std::max(xmlParseCharEncoding(name.c_str()), XML_CHAR_ENCODING_NONE);
 }
 
 xmlParserInputBuffer* input_from(Rc<Resource> stream, xmlCharEncoding encoding) {
@@ -186,6 +178,21 @@ Rc<Resource> open_for_writing(std::string_view uri) {
     return open_stream(
         {.url = is_escaped ? unescaped(uri.data()) : std::string(uri), .mode = "wb", .context = sources->context});
 }
+
+std::string content_type(Stream& stream) {
+    ArrayRc description;
+    if (stream.wrapper_name == std::string_view("http")) stream.describe(description);
+    const Value headers = description->get("wrapper_data"_s);
+    std::string type;
+    for (const auto [key, value] : *(headers.is_array() ? headers.as_array() : Array::empty())) {
+        const std::string header = to_lower(to_string(value)->view());
+        if (header.starts_with("http/")) type.clear();
+        if (header.starts_with("content-type:")) type = header.substr(header.find(':') + 1);
+    }
+    return type;
+}
+
+Resource* streams_context() { return sources->context; }
 
 std::optional<int64_t> write_file(std::string_view uri, std::string_view content) {
     const Rc<Resource> file = open_for_writing(uri);

@@ -5,6 +5,10 @@
 
 #include <libxml/xmlIO.h>
 
+namespace zou {
+class Stream;
+}
+
 namespace zou::xml {
 
 /// Installs the hooks, once for the process.
@@ -15,6 +19,10 @@ int read_stream_callback(void* resource, char* buffer, int size);
 int write_stream_callback(void* resource, const char* buffer, int size);
 int close_stream_callback(void* resource);
 
+/// That of an HTTP response, in lower case. Empty for other streams.
+std::string content_type(Stream& stream);
+/// That of `libxml_set_streams_context`, or null.
+Resource* streams_context();
 /// Null after a warning.
 Rc<Resource> open_for_writing(std::string_view uri);
 /// The number of bytes, or nothing if the file cannot be written.

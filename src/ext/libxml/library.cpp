@@ -187,6 +187,12 @@ void report_error(std::string_view message) {
     guarded([&] { return diagnostics->add(E_WARNING, std::string(message), nullptr), true; });
 }
 
+void report_error_at(std::string message, std::string_view file, int line, int column) {
+    if (!diagnostics->are_internal) return report_error(message);
+    diagnostics->errors.push_back(
+        {.column = column, .line = line, .message = std::move(message), .file = std::string(file)});
+}
+
 bool uses_internal_errors() { return diagnostics->are_internal; }
 
 void on_error(void*, const char* format, ...) {

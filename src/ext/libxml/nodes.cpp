@@ -16,6 +16,7 @@ constinit uint32_t keepers = 0;
 void free_document(Document* document) {
     auto* tree = reinterpret_cast<xmlDoc*>(document->node);
     tree->_private = nullptr;
+    for (const auto& [element, content] : document->template_contents) xmlFreeNode(content);
     for (xmlDtd* type : document->document_types) {
         xmlUnlinkNode(as_node(type));
         xmlFreeDtd(type);
@@ -84,10 +85,37 @@ void follow_document(xmlNode* node) {
     release(std::exchange(anchor->document, document));
 }
 
+xmlNode* template_content(const xmlNode* node) {
+    const Document* document = is_element(node) ? document_of(node) : nullptr;
+    if (!document) return nullptr;
+    const auto found = document->template_contents.find(node);
+    return found == document->template_contents.end() ? nullptr : found->second;
+}
+
+xmlNode* ensure_template_content(xmlNode* element) {
+    xmlNode*& content = document_of(element)->template_contents[element];
+    if (!content) content = xmlNewDocFragment(element->doc);
+    content->parent = element;
+    return content;
+}
+
+void free_template_content(const xmlNode* node) {
+    xmlNode* content = template_content(node);
+    if (!content) return;
+    document_of(node)->template_contents.erase(node);
+    // Freeing one comes back here for the templates in it, which wait their turn so that the stack stays flat.
+    [[clang::no_destroy]] static constinit std::vector<xmlNode*> waiting;
+    waiting.push_back(content);
+    if (waiting.size() > 1) return;
+    for (size_t done = 0; done < waiting.size();) xmlFreeNode(waiting[done++]);
+    waiting.clear();
+}
+
 void watch_freed_nodes() {
     xmlDeregisterNodeDefault([](xmlNode* node) {
         if (Anchor* anchor = anchor_of(node)) anchor->node = nullptr;
         if (is_attribute(node) && document_of(node)) forget_id(as_attribute(node));
+        free_template_content(node);
     });
 }
 

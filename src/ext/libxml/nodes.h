@@ -50,7 +50,8 @@ private:
 struct DocumentSettings {
     bool formats_output = false, validates_on_parse = false, resolves_externals = false, preserves_white_space = true;
     bool substitutes_entities = false, is_strict = true, recovers = false;
-    bool is_modern = false; ///< Its objects are those of the namespace Dom.
+    bool is_modern = false;  ///< Its objects are those of the namespace Dom.
+    bool has_quirks = false; ///< It is HTML with an old document type, or with none.
     std::map<const Class*, Class*> node_classes;
 };
 
@@ -64,6 +65,8 @@ struct Document : Anchor {
     /// Those that have been outside the tree. They last as long as the document, since entity references point into
     /// them.
     std::set<xmlDtd*> document_types;
+    /// The fragment of each `template` element. It names the element as its parent, and PHP never refers into it.
+    std::map<const xmlNode*, xmlNode*> template_contents;
 
     void note_change();
 };
@@ -85,6 +88,10 @@ inline Document* document_of(const xmlNode* node) {
 
 /// Makes the anchor of a node, if it has one, keep the document that the node now belongs to.
 void follow_document(xmlNode* node);
+/// Null if the node has none.
+xmlNode* template_content(const xmlNode* node);
+xmlNode* ensure_template_content(xmlNode* element);
+void free_template_content(const xmlNode* node);
 /// Installs the hook through which anchors learn of freed nodes, once for the process.
 void watch_freed_nodes();
 /// Lets the collector know that libxml2 has built a tree from so much text.

@@ -163,6 +163,7 @@ void move_to_document(xmlNode* root, xmlDoc* document) {
     share_outer_namespaces(root, document_of(as_node(document)));
     for (xmlNode* node = root; node; node = next_with_attributes(root, node)) {
         if (is_attribute(node)) forget_id(as_attribute(node));
+        free_template_content(node);
         node->doc = document;
         own_string(node->name, dictionary);
         if (node->type == XML_ENTITY_REF_NODE) {

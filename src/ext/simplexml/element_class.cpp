@@ -1,4 +1,5 @@
 // SimpleXMLElement, and the functions that make one.
+#include "ext/dom/modern/markup.h"
 #include "ext/dom/names.h"
 #include "ext/libxml/io.h"
 #include "ext/libxml/parsing.h"
@@ -40,11 +41,16 @@ bool register_xpath_namespace(Selection& self, std::string_view prefix, std::str
     return xmlXPathRegisterNs(xpath_context(self), bytes(prefix), bytes(uri)) == 0;
 }
 
+/// The root element stands for its whole document.
+std::optional<std::string> xml_of(xmlNode* node) {
+    const bool is_root = node->parent && node->parent->type == XML_DOCUMENT_NODE;
+    if (dom::is_modern(node)) return std::string(dom::modern::to_xml(is_root ? node->parent : node, 0)->view());
+    return is_root ? document_to_xml(node->doc, 0) : node_to_xml(node, 0);
+}
+
 Owned as_xml(Selection& self, Path file) {
     xmlNode* node = self.first();
-    if (!node) return false;
-    const bool is_root = node->parent && node->parent->type == XML_DOCUMENT_NODE;
-    const std::optional<std::string> text = is_root ? document_to_xml(node->doc, 0) : node_to_xml(node, 0);
+    const std::optional<std::string> text = node ? xml_of(node) : std::nullopt;
     if (!text) return false;
     return file.empty() ? Owned(String::make(*text)) : Owned(write_file(file, *text).has_value());
 }

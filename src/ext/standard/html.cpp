@@ -1,6 +1,7 @@
 // Escaping text for HTML and XML, and reading their entities.
 #include "ext/iconv/converter.h"
 #include "ext/standard/byte_blocks.h"
+#include "ext/standard/html_entities.h"
 #include "ext/standard/multibyte_charsets.h"
 #include "ext/standard/text.h"
 #include "ext/standard/utf8.h"
@@ -18,12 +19,7 @@ namespace {
 enum Flag { SingleQuotes = 1, DoubleQuotes = 2, IgnoreInvalid = 4, SubstituteInvalid = 8, Disallowed = 128 };
 enum Doctype { Html401 = 0, Xml1 = 16, Xhtml = 32, Html5 = 48 };
 
-struct Entity {
-    const char* name;
-    char32_t first;
-    char16_t second, in_html4;
-    bool is_preferred;
-};
+using Entity = HtmlEntity;
 
 constexpr Entity entities[] = {
 #define ENTITY(...) {__VA_ARGS__},
@@ -254,9 +250,8 @@ private:
         if (at == text.size() || text[at++] != ';') return {};
         if (body.starts_with('#')) return read_numeric_entity(body.substr(1), only_checks);
 
-        const Entity* entity = std::lower_bound(std::begin(entities), std::end(entities), body,
-                                                [](const Entity& e, std::string_view name) { return e.name < name; });
-        if (entity == std::end(entities) || entity->name != body) return {};
+        const Entity* entity = find_html_entity(body);
+        if (!entity) return {};
         if (body == "apos") return doctype_ == Html401 ? std::nullopt : std::optional(Characters('\'', 0));
         if (is_special(entity->in_html4)) return Characters(entity->first, 0);
         if (doctype_ == Xml1 || !(has_all_names_ || only_checks)) return {};
@@ -313,5 +308,11 @@ constexpr BuiltinConstant constants[] = {
 ZOU_BUILTINS("standard", .functions = functions, .constants = constants);
 
 } // namespace
+
+const HtmlEntity* find_html_entity(std::string_view name) {
+    const Entity* entity = std::lower_bound(std::begin(entities), std::end(entities), name,
+                                            [](const Entity& e, std::string_view name) { return e.name < name; });
+    return entity != std::end(entities) && entity->name == name ? entity : nullptr;
+}
 
 } // namespace zou

@@ -1,7 +1,9 @@
 // Dom\Document, Dom\XMLDocument and Dom\Implementation.
-#include "ext/dom/document_class.h"
+#include "ext/dom/modern/document_class.h"
 
 #include "ext/dom/children.h"
+#include "ext/dom/document_class.h"
+#include "ext/dom/html/encodings.h"
 #include "ext/dom/modern/markup.h"
 #include "ext/dom/modern/members.h"
 #include "ext/dom/modern/model.h"
@@ -16,18 +18,24 @@ namespace zou::dom::modern {
 
 namespace {
 
-constexpr std::string_view svg_namespace = "http://www.w3.org/2000/svg";
-
 const xmlChar* checked_name(std::string_view name) {
     if (!is_valid_name(name)) throw_fault(Fault::InvalidCharacter);
     return bytes(name);
 }
 
-Rc<Object> create_element(Node& self, std::string_view name) {
-    return object_of(xmlNewDocNode(self->doc, nullptr, checked_name(name), nullptr));
+xmlNode* make_html_element(xmlNode* document, std::string_view name) {
+    xmlNs* space = shared_namespace(*document_of(document), nullptr, bytes(html_namespace));
+    return xmlNewDocNode(document->doc, space, checked_name(to_lower(name)), nullptr);
 }
+
+Rc<Object> create_element(Node& self, std::string_view name) {
+    return object_of(is_in_html_document(self) ? make_html_element(self, name)
+                                               : xmlNewDocNode(self->doc, nullptr, checked_name(name), nullptr));
+}
+
 Rc<Object> create_attribute(Node& self, std::string_view name) {
-    return object_of(as_node(xmlNewDocProp(self->doc, checked_name(name), nullptr)));
+    const std::string folded = is_in_html_document(self) ? to_lower(name) : std::string(name);
+    return object_of(as_node(xmlNewDocProp(self->doc, checked_name(folded), nullptr)));
 }
 
 xmlNode* make_element(xmlDoc* document, String* uri, std::string_view qualified) {
@@ -47,6 +55,8 @@ Rc<Object> create_attribute_ns(Node& self, String* uri, std::string_view qualifi
 }
 
 Rc<Object> create_cdata(Node& self, std::string_view data) {
+    if (is_in_html_document(self))
+        throw_fault(Fault::NotSupported, "This operation is not supported for HTML documents");
     if (data.find("]]>") != data.npos)
         throw_fault(Fault::InvalidCharacter, "Invalid character sequence \"]]>\" in CDATA section");
     return object_of(xmlNewCDataBlock(self->doc, bytes(data), length_of(data)));
@@ -82,6 +92,13 @@ constexpr RequestLocal<SharedImplementation> implementation;
 Owned get_implementation(Object*) { return implementation->object; }
 const xmlChar* document_uri(xmlNode* document) {
     return document->doc->URL ? document->doc->URL : bytes("about:blank");
+}
+
+void set_charset(xmlNode* document, std::string_view label) {
+    if (!is_in_html_document(document)) return set_encoding(document, label);
+    const html::Encoding* encoding = html::find_encoding(label);
+    if (!encoding) throw_value_error("Invalid document encoding");
+    set_document_text<&xmlDoc::encoding>(document, encoding->name);
 }
 
 void set_version(xmlNode* document, std::string_view version) {
@@ -190,21 +207,6 @@ int64_t include(Node& self, int64_t options) {
     return count;
 }
 
-Rc<String> save_xml(Node& self, Object* object, int64_t options) {
-    xmlNode* node = object ? node_of(object) : self.get();
-    if (node->doc != self->doc) throw_fault(Fault::WrongDocument);
-    const std::string text = to_xml(node, save_options(self, options));
-    const xmlChar* encoding = self->doc->encoding;
-    if (equals_ignoring_case(view(encoding), "UTF-8")) return String::make(text);
-    return String::make(collect_output(
-        [&](xmlOutputBuffer* buffer) { xmlOutputBufferWrite(buffer, length_of(text), text.data()); }, encoding));
-}
-
-std::optional<int64_t> save_xml_file(Node& self, Path file, int64_t options) {
-    if (file.empty()) throw_argument_error(1, "must not be empty");
-    return write_file(file, save_xml(self, nullptr, options)->view());
-}
-
 Rc<Object> create_document_type(Object*, Path name, Path public_id, Path system_id) {
     if (xmlValidateQName(bytes(name), 0) != 0) throw_fault(Fault::Namespace);
     Rc<Object> object = instantiate(builtin_class<"Dom\\DocumentType">());
@@ -221,13 +223,23 @@ Rc<Object> create_document(Object*, String* uri, Path name, Object* type) {
     return object_of(document);
 }
 
+Rc<Object> create_html_document(Object*, String* title) {
+    const NodeRef document = make_html_document("UTF-8");
+    xmlCreateIntSubset(document->doc, bytes("html"), nullptr, nullptr);
+    xmlNode* root = make_html_element(document, "html");
+    link(document, root);
+    for (const char* name : {"head", "body"}) link(root, make_html_element(document, name));
+    if (title) set_title(document, title->view());
+    return object_of(document);
+}
+
 constexpr Accessor accessors[] = {
     {"virtual Dom\\Implementation $implementation", get_implementation},
     {"virtual string $URL", get<document_uri>, set<set_document_text<&xmlDoc::URL>>},
     {"virtual string $documentURI", get<document_uri>, set<set_document_text<&xmlDoc::URL>>},
-    {"virtual string $characterSet", get<declared_encoding>, set<set_encoding>},
-    {"virtual string $charset", get<declared_encoding>, set<set_encoding>},
-    {"virtual string $inputEncoding", get<declared_encoding>, set<set_encoding>},
+    {"virtual string $characterSet", get<declared_encoding>, set<set_charset>},
+    {"virtual string $charset", get<declared_encoding>, set<set_charset>},
+    {"virtual string $inputEncoding", get<declared_encoding>, set<set_charset>},
     {"virtual ?Dom\\DocumentType $doctype", get<document_type>},
     {"virtual ?Dom\\Element $documentElement", get<first_element_child>},
     ZOU_DOM_PARENT_ACCESSORS,
@@ -284,6 +296,7 @@ constexpr BuiltinFunction implementation_methods[] = {
         "createDocumentType(string $qualifiedName, string $publicId, string $systemId): Dom\\DocumentType"),
     method<create_document>("createDocument(?string $namespace, string $qualifiedName, ?Dom\\DocumentType $doctype = "
                             "null): Dom\\XMLDocument"),
+    method<create_html_document>("createHTMLDocument(?string $title = null): Dom\\HTMLDocument"),
 };
 
 constexpr BuiltinClass classes[] = {
@@ -313,5 +326,16 @@ constexpr BuiltinConstant constants[] = {
 ZOU_BUILTINS("dom", .classes = classes, .constants = constants);
 
 } // namespace
+
+Rc<String> save_xml(Node& self, Object* object, int64_t options) {
+    xmlNode* node = object ? node_of(object) : self.get();
+    if (node->doc != self->doc) throw_fault(Fault::WrongDocument);
+    return to_xml(node, save_options(self, options));
+}
+
+std::optional<int64_t> save_xml_file(Node& self, Path file, int64_t options) {
+    if (file.empty()) throw_argument_error(1, "must not be empty");
+    return write_file(file, save_xml(self, nullptr, options)->view());
+}
 
 } // namespace zou::dom::modern

@@ -33,7 +33,8 @@ ArrayRc get_attribute_names(Node& self) {
 
 void set_by_name(xmlNode* element, std::string_view name, std::string_view value) {
     xmlNode* attribute = attribute_named(element, name);
-    attribute ? set_text(attribute, value.data()) : void(set_attribute(element, nullptr, bytes(name), value));
+    attribute ? set_text(attribute, value.data())
+              : void(set_attribute(element, nullptr, bytes(folded_name(element, name)), value));
 }
 
 void set_attribute_value(Node& self, std::string_view name, std::string_view value) {
@@ -64,6 +65,7 @@ Rc<Object> set_attribute_node(Node& self, Object* object) {
     move_to_document(attribute, self->doc);
     link(self, attribute, replaced);
     if (replaced) detach(replaced);
+    if (is_in_html_document(attribute) && has_qualified_name(attribute, "id")) register_id(as_attribute(attribute));
     return object_of(replaced);
 }
 
@@ -117,11 +119,20 @@ void insert_adjacent_text(Node& self, Object* position, std::string_view data) {
 void insert_adjacent_html(Node& self, Object* position, std::string_view markup) {
     const Place place(self, position);
     if (!place.parent || is_document(place.parent)) throw_fault(Fault::NoModificationAllowed);
-    insert(place.parent, parse_fragment(place.parent, markup), place.next);
+    const bool is_root = ignores_case(place.parent) && is_html(place.parent, "html");
+    const NodeRef context = is_root ? xmlNewDocNode(self->doc, place.parent->ns, bytes("body"), nullptr) : place.parent;
+    insert(place.parent, parse_fragment(context, markup), place.next);
 }
 
 void set_inner_markup(xmlNode* element, std::string_view markup) {
     const NodeRef fragment = parse_fragment(element, markup);
+    if (is_html(element, "template")) {
+        // An id must not lead PHP into the content.
+        for (xmlNode* node = fragment; node; node = next_with_attributes(fragment, node)) {
+            if (is_attribute(node)) forget_id(as_attribute(node));
+        }
+        element = ensure_template_content(element);
+    }
     discard_children(element);
     insert(element, fragment, nullptr);
 }
@@ -161,6 +172,9 @@ void rename_node(Node& self, String* uri, std::string_view qualified) {
                                 "namespace is tied to the HTMLElement class",
                                 was_html ? "out of" : "into"));
     }
+    if (is_html(node, "template") && name.local != "template")
+        throw_fault(Fault::InvalidModification,
+                    "It is not possible to rename the template element because it hosts a document fragment");
     const xmlNode* twin =
         is_attribute(node) ? find_attribute(node->parent, bytes(name.local), bytes_unless_empty(uri)) : nullptr;
     if (twin && twin != node)

@@ -1,5 +1,8 @@
 #include "ext/dom/modern/markup.h"
 
+#include "ext/dom/html/encodings.h"
+#include "ext/dom/html/parser.h"
+#include "ext/dom/html/serializer.h"
 #include "ext/dom/modern/model.h"
 #include "ext/libxml/io.h"
 #include "ext/libxml/parsing.h"
@@ -36,6 +39,12 @@ bool is_void_element(const xmlNode* element) {
     return names.find(fmt::format(" {} ", view(element->name))) != names.npos;
 }
 
+/// The node whose children are written inside an element.
+xmlNode* content_of(xmlNode* element) {
+    xmlNode* content = template_content(element);
+    return content ? content : element;
+}
+
 class Serializer {
 public:
     Serializer(int options, bool is_strict) : options_(options), is_strict_(is_strict) {}
@@ -45,6 +54,7 @@ public:
         const std::string_view data = owns_children(node) || node->type == XML_DTD_NODE ? "" : view(node->content);
         switch (node->type) {
         case XML_ELEMENT_NODE: return write_element(node, std::string(inherited), depth);
+        case XML_HTML_DOCUMENT_NODE:
         case XML_DOCUMENT_NODE: write_declaration(*node->doc); [[fallthrough]];
         case XML_DOCUMENT_FRAG_NODE: return write_children(node, inherited, depth, false);
         case XML_ATTRIBUTE_NODE: return write_attribute(qualified_name(node)->view(), node);
@@ -179,13 +189,14 @@ private:
 
     void write_content(xmlNode* element, std::string_view name, std::string_view inherited, int depth) {
         const bool is_in_html = view(uri_of(element)) == html_namespace;
-        if (!element->children && !(options_ & XML_SAVE_NO_EMPTY) && (!is_in_html || is_void_element(element)))
+        xmlNode* content = content_of(element);
+        if (!content->children && !(options_ & XML_SAVE_NO_EMPTY) && (!is_in_html || is_void_element(element)))
             return void(text += is_in_html ? " />" : "/>");
         text += '>';
-        bool indents = depth >= 0 && element->children;
-        for (const xmlNode* child : children_of(element))
+        bool indents = depth >= 0 && content->children;
+        for (const xmlNode* child : children_of(content))
             indents = indents && !is_text(child) && child->type != XML_ENTITY_REF_NODE;
-        write_children(element, inherited, indents ? depth + 1 : -1, indents);
+        write_children(content, inherited, indents ? depth + 1 : -1, indents);
         if (indents) break_line(depth);
         text.append("</").append(name).append(">");
     }
@@ -198,25 +209,34 @@ private:
 
 } // namespace
 
-std::string to_xml(xmlNode* node, int options) {
+Rc<String> to_xml(xmlNode* node, int options) {
     Serializer serializer(options, false);
     serializer.write(node, "", options & XML_SAVE_FORMAT ? 0 : -1);
-    return std::move(serializer.text);
+    const std::string& text = serializer.text;
+    const xmlChar* encoding = node->doc->encoding;
+    if (equals_ignoring_case(view(encoding), "UTF-8")) return String::make(text);
+    if (is_in_html_document(node) && !is_known_encoding(chars(encoding)))
+        return html::encode(text, *html::find_encoding(view(encoding)));
+    return String::make(collect_output(
+        [&](xmlOutputBuffer* buffer) { xmlOutputBufferWrite(buffer, length_of(text), text.data()); }, encoding));
 }
 
 Rc<String> inner_markup(xmlNode* element) {
+    if (is_in_html_document(element)) return html::inner_html(element);
     Serializer serializer(0, true);
-    serializer.write_children(element, "", -1, false);
+    serializer.write_children(content_of(element), "", -1, false);
     return String::make(serializer.text);
 }
 
 Rc<String> outer_markup(xmlNode* element) {
+    if (is_in_html_document(element)) return html::outer_html(element);
     Serializer serializer(0, true);
     serializer.write(element, "", -1);
     return String::make(serializer.text);
 }
 
 NodeRef parse_fragment(xmlNode* context, std::string_view markup) {
+    if (is_in_html_document(context)) return html::parse_fragment(context, markup);
     std::string text = "<context";
     const std::string_view own_prefix = view(prefix_of(context));
     if (namespace_of(context)) append_declaration(text, own_prefix, view(uri_of(context)));

@@ -1,12 +1,13 @@
-// Trees to XML and back, as the specification "DOM Parsing and Serialization" has it.
+// Trees to XML and back, as the specification "DOM Parsing and Serialization" has it. In an HTML document, markup is
+// HTML.
 #pragma once
 
 #include "ext/dom/objects.h"
 
 namespace zou::dom::modern {
 
-/// In UTF-8, with libxml2's `XML_SAVE_*` options. Namespaces are declared where they are needed.
-std::string to_xml(xmlNode* node, int options);
+/// In the document's encoding, with libxml2's `XML_SAVE_*` options. Namespaces are declared where they are needed.
+Rc<String> to_xml(xmlNode* node, int options);
 /// These two throw if the result would not be well formed.
 Rc<String> inner_markup(xmlNode* element);
 Rc<String> outer_markup(xmlNode* element);

@@ -55,7 +55,7 @@ void copy_children(const xmlNode* original, xmlNode* copy) {
 
 /// Gives the element, or an attribute of it, a declaration in the place of its shared namespace.
 void use_declaration(xmlNode* element, xmlNode* node) {
-    if (!node->ns || (node != element && !node->ns->prefix)) return;
+    if (!node->ns || (!node->ns->prefix && (node != element || is_in_html_document(node)))) return;
     xmlNs* space = xmlSearchNs(element->doc, element, node->ns->prefix);
     if (!space || !xmlStrEqual(space->href, node->ns->href))
         space = xmlNewNs(element, node->ns->href, node->ns->prefix);
@@ -70,8 +70,9 @@ std::optional<std::string_view> declared_prefix(const xmlNode* attribute) {
 }
 
 xmlNode* attribute_named(const xmlNode* element, std::string_view name) {
+    const std::string wanted = folded_name(element, name);
     for (xmlNode* attribute : attributes_of(element)) {
-        if (has_qualified_name(attribute, name)) return attribute;
+        if (has_qualified_name(attribute, wanted)) return attribute;
     }
     return nullptr;
 }
@@ -93,8 +94,10 @@ std::vector<std::string> tokens_of(std::string_view text) {
 }
 
 bool has_classes(const xmlNode* element, std::string_view names) {
-    const std::vector<std::string> wanted = tokens_of(names),
-                                   own = tokens_of(attribute_value(element, "class")->view());
+    const auto classes = [element](std::string_view text) {
+        return settings_of(element).has_quirks ? tokens_of(to_lower(text)) : tokens_of(text);
+    };
+    const std::vector<std::string> wanted = classes(names), own = classes(attribute_value(element, "class")->view());
     return !wanted.empty() &&
            std::ranges::all_of(wanted, [&](const auto& name) { return std::ranges::find(own, name) != own.end(); });
 }
@@ -144,6 +147,14 @@ NodeRef make_document(std::string_view version, std::string_view encoding) {
     const NodeRef document = xmlNewDoc(bytes(version));
     document->doc->encoding = xmlStrdup(bytes(encoding));
     convert_document(document);
+    return document;
+}
+
+NodeRef make_html_document(std::string_view encoding) {
+    const NodeRef document = make_document("1.0", encoding);
+    document->type = XML_HTML_DOCUMENT_NODE;
+    document->doc->standalone = 1;
+    document->doc->dict = xmlDictCreate();
     return document;
 }
 

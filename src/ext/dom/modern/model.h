@@ -3,15 +3,29 @@
 // In them a declaration of a namespace is an attribute like any other, and every node's namespace is a shared one.
 #pragma once
 
+#include "base/ascii.h"
 #include "ext/dom/objects.h"
 
 namespace zou::dom::modern {
 
 inline constexpr std::string_view html_namespace = "http://www.w3.org/1999/xhtml";
+inline constexpr std::string_view svg_namespace = "http://www.w3.org/2000/svg";
+inline constexpr std::string_view mathml_namespace = "http://www.w3.org/1998/Math/MathML";
 inline constexpr std::string_view white_space = " \t\n\f\r";
 
 inline bool is_html(const xmlNode* node, std::string_view name) {
     return is_element(node) && view(node->name) == name && view(uri_of(node)) == html_namespace;
+}
+inline bool is_in_html_document(const xmlNode* node) {
+    return node->doc && node->doc->type == XML_HTML_DOCUMENT_NODE && is_modern(node);
+}
+/// Whether it is an HTML element of an HTML document, whose names are asked for in any case.
+inline bool ignores_case(const xmlNode* node) {
+    return is_element(node) && is_in_html_document(node) && view(uri_of(node)) == html_namespace;
+}
+/// A name for the node or an attribute of it, in lower case if the node ignores case.
+inline std::string folded_name(const xmlNode* node, std::string_view name) {
+    return ignores_case(node) ? to_lower(name) : std::string(name);
 }
 /// The prefix that an attribute declares, which is empty for the default namespace. Nothing if it declares none.
 std::optional<std::string_view> declared_prefix(const xmlNode* attribute);
@@ -39,6 +53,7 @@ std::vector<std::pair<std::string, Rc<String>>> namespaces_in_scope(const xmlNod
 /// A new document, or one that libxml2 has made and no object refers to, as a document of this kind.
 NodeRef make_document(std::string_view version, std::string_view encoding);
 void convert_document(xmlNode* document);
+NodeRef make_html_document(std::string_view encoding);
 /// Turns libxml2's declarations in a tree into attributes.
 void convert_declarations(xmlNode* root);
 /// The original may belong to either kind of document. Throws if such a node cannot be copied.

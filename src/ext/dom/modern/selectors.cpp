@@ -41,6 +41,23 @@ bool is_empty(xmlNode* element) {
     return true;
 }
 
+bool is_writable(xmlNode* element) {
+    if (is_html(element, "input") || is_html(element, "textarea"))
+        return !has(element, "readonly") && !is_disabled(element);
+    return has(element, "contenteditable") && to_lower(attribute_value(element, "contenteditable")->view()) != "false";
+}
+
+/// HTML compares the values of these attributes without regard to case.
+bool has_caseless_value(std::string_view attribute) {
+    constexpr std::string_view names =
+        " accept accept-charset align alink axis bgcolor charset checked clear codetype color compact declare defer "
+        "dir "
+        "direction disabled enctype face frame hreflang http-equiv lang language link media method multiple nohref "
+        "noresize noshade nowrap readonly rel rev rules scope scrolling selected shape target text type valign "
+        "valuetype vlink ";
+    return names.find(fmt::format(" {} ", attribute)) != names.npos;
+}
+
 bool never(xmlNode*) { return false; }
 
 constexpr std::pair<std::string_view, bool (*)(xmlNode*)> states[] = {
@@ -54,6 +71,8 @@ constexpr std::pair<std::string_view, bool (*)(xmlNode*)> states[] = {
     {"required", [](xmlNode* element) { return is_field(element) && has(element, "required"); }},
     {"optional", [](xmlNode* element) { return is_field(element) && !has(element, "required"); }},
     {"placeholder-shown", [](xmlNode* element) { return is_field(element) && has(element, "placeholder"); }},
+    {"read-write", is_writable},
+    {"read-only", [](xmlNode* element) { return !is_writable(element); }},
     {"active", never},
     {"focus", never},
     {"hover", never},
@@ -91,6 +110,15 @@ bool value_matches(std::string_view value, char operation, std::string_view want
     case '$': return !wanted.empty() && value.ends_with(wanted);
     default: return !wanted.empty() && value.find(wanted) != value.npos;
     }
+}
+
+/// For an id or a class, whose case does not matter in quirks mode.
+Test identifier(const char* attribute, char operation, const std::string& wanted) {
+    return [=, lower = to_lower(wanted)](xmlNode* element, xmlNode*) {
+        const Rc<String> value = attribute_value(element, attribute);
+        return settings_of(element).has_quirks ? value_matches(to_lower(value->view()), operation, lower)
+                                               : value_matches(value->view(), operation, wanted);
+    };
 }
 
 Test both(Test left, Test right) {
@@ -204,8 +232,9 @@ private:
         const auto name_or_any = [this] { return take("*") ? "*" : name(); };
         std::string prefix = "*", local = peek() == '|' ? "" : name_or_any();
         if (take("|")) prefix = std::exchange(local, name_or_any());
-        return [prefix, local](xmlNode* element, xmlNode*) {
-            return (!prefix.empty() || !element->ns) && (local == "*" || local == chars(element->name));
+        return [prefix, local, lower = to_lower(local)](xmlNode* element, xmlNode*) {
+            const std::string& name = local != lower && ignores_case(element) ? lower : local;
+            return (!prefix.empty() || !element->ns) && (name == "*" || name == chars(element->name));
         };
     }
 
@@ -216,12 +245,8 @@ private:
 
     Test simple() {
         count_part();
-        if (take("#"))
-            return [id = name()](xmlNode* element, xmlNode*) { return attribute_value(element, "id")->view() == id; };
-        if (take("."))
-            return [token = name()](xmlNode* element, xmlNode*) {
-                return value_matches(attribute_value(element, "class")->view(), '~', token);
-            };
+        if (take("#")) return identifier("id", '=', name());
+        if (take(".")) return identifier("class", '~', name());
         if (take("[")) return attribute();
         if (!take(":")) refuse();
         if (take(":")) refuse_name(name());
@@ -249,11 +274,18 @@ private:
             if (to_lower(peek()) == 'i' || to_lower(peek()) == 's') folds = to_lower(take()) == 'i';
         }
         expect("]");
-        return [=, wanted = folds ? to_lower(wanted) : wanted](xmlNode* element, xmlNode*) {
+        const std::string lower_name = to_lower(local), lower_wanted = to_lower(wanted);
+        const bool folds_in_html = has_caseless_value(lower_name);
+        return [=](xmlNode* element, xmlNode*) {
+            const bool is_caseless = ignores_case(element);
             for (const xmlNode* attribute : attributes_of(element)) {
-                if (local != chars(attribute->name) || (attribute->ns && !has_any_namespace)) continue;
+                if ((is_caseless ? lower_name : local) != chars(attribute->name) ||
+                    (attribute->ns && !has_any_namespace))
+                    continue;
                 const Rc<String> value = text_content(attribute);
-                if (!operation || value_matches(folds ? to_lower(value->view()) : value->view(), operation, wanted))
+                if (!operation || (folds || (is_caseless && folds_in_html)
+                                       ? value_matches(to_lower(value->view()), operation, lower_wanted)
+                                       : value_matches(value->view(), operation, wanted)))
                     return true;
             }
             return false;
