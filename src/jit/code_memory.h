@@ -1,4 +1,4 @@
-// The memory that holds machine code. It is mapped twice, so that no page is both writable and executable, and it
+// The memory that holds machine code. No page of it is ever both writable and executable, and it
 // lies near the executable, so that calls into C++ are direct.
 #pragma once
 
