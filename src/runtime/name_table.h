@@ -12,12 +12,16 @@ class UntypedNameTable {
 protected:
     void* find(std::string_view name, uint32_t hash) const;
     void set(String* interned_name, void* member);
+    /// Makes room for so many members in all.
+    void reserve(size_t count);
 
     struct Entry {
         uint32_t hash; ///< Zero if the entry is free.
         LowPointer<String> name;
         LowPointer<void> member;
     };
+
+    Entry& entry_for(const String* interned_name);
 
     String** names_ = nullptr;
     void** members_ = nullptr;
@@ -32,6 +36,8 @@ public:
     T* find(std::string_view name) const { return static_cast<T*>(UntypedNameTable::find(name, hash_bytes(name))); }
     /// Adds a permanent member, or replaces one in its place.
     void set(String* interned_name, T* member) { UntypedNameTable::set(interned_name, member); }
+
+    using UntypedNameTable::reserve;
 
     uint32_t size() const { return size_; }
     std::span<String* const> names() const { return {names_, size_}; }

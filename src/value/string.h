@@ -9,7 +9,7 @@
 
 namespace zou {
 
-/// The fixed hash of string keys. Its top bit is always set.
+/// The hash of string keys in this process. Its top bit is always set.
 uint32_t hash_bytes(std::string_view bytes);
 
 /// The bytes follow the header, and a NUL follows them.

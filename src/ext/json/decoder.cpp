@@ -1,5 +1,6 @@
 // From JSON to values. The NUL that ends every string stops each scan.
 #include "ext/json/json.h"
+#include "ext/standard/byte_blocks.h"
 #include "ext/standard/text.h"
 #include "ext/standard/utf8.h"
 #include "runtime/executor.h"
@@ -52,7 +53,18 @@ private:
     }
 
     static bool is_json_space(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; }
+    /// Passes whole blocks up to the first byte whose bit `stops_in` sets, or to near the end.
+    ZOU_INLINE void skip_blocks(auto stops_in) {
+        for (; end_ - at_ >= ptrdiff_t{block_size}; at_ += block_size)
+            if (const unsigned stops = stops_in(whole_block(at_))) return void(at_ += std::countr_zero(stops));
+    }
     char peek() {
+        if (*at_ == '\n') {
+            ++at_;
+            skip_blocks([](__m128i bytes) {
+                return (equal_bytes(bytes, _mm_set1_epi8(' ')) | equal_bytes(bytes, _mm_set1_epi8('\t'))) ^ 0xffff;
+            });
+        }
         while (is_json_space(*at_)) ++at_;
         return *at_;
     }
@@ -122,6 +134,11 @@ private:
     bool read_string(std::string_view& text) {
         unescaped_.truncate(0);
         for (const char* pending = ++at_; error == Error::None;) {
+            skip_blocks([](__m128i bytes) {
+                // As signed numbers, the bytes beyond ASCII are below a space too.
+                return equal_bytes(bytes, _mm_set1_epi8('"')) | equal_bytes(bytes, _mm_set1_epi8('\\')) |
+                       static_cast<unsigned>(_mm_movemask_epi8(_mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
+            });
             while (is_plain.has(*at_)) ++at_;
             if (*at_ == '"') {
                 text = {pending, at_++};
@@ -129,7 +146,8 @@ private:
                 return true;
             }
             if (size_t size = 0; (*at_ & 0x80) && read_utf8({at_, end_}, size) != invalid_codepoint) {
-                at_ += size;
+                do at_ += size;
+                while ((*at_ & 0x80) && read_utf8({at_, end_}, size = 0) != invalid_codepoint);
                 continue;
             }
             unescaped_ += {pending, at_};

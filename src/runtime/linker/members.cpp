@@ -117,6 +117,9 @@ void add_own_members(Linking& linking) {
     if (const ClassDef* def = klass->def) {
         for (const PropertyDef& property : def->properties) prepare_to_intern(interning_hash(property.name));
         for (const Relative<FunctionDef>& method : def->methods) prepare_to_intern(interning_hash(method->name));
+        const Class* parent = linking.dependencies.parent;
+        klass->methods.reserve(def->methods.size() + (parent ? parent->methods.size() : 0));
+        klass->properties.reserve(def->properties.size() + (parent ? parent->properties.size() : 0));
         for (const ConstantDef& constant : def->constants) add_constant(klass, constant);
         for (const PropertyDef& property : def->properties) add_property(klass, property);
         for (const Relative<FunctionDef>& method : def->methods) add_method(klass, Function::make(*method, klass));
