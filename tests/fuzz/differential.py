@@ -18,10 +18,11 @@ from pathlib import Path
 
 import array_programs
 import local_programs
+import object_programs
 import programs
 from shrinking import shrink
 
-GENERATORS = [programs, local_programs, array_programs]
+GENERATORS = [programs, local_programs, array_programs, object_programs]
 TIMED_OUT = 124
 PLAIN = ["zou.jit=off", "opcache.optimization_level=0"]
 MODES = [["zou.jit=off"], ["zou.warm_threshold=6"], ["zou.jit=off", "zou.warm_threshold=0"], ["zou.jit_threshold=1"],

@@ -69,6 +69,8 @@ OPERATORS = ["+", "-", "*", "%", "/", "&", "|", "^", "<<", ">>", ".", "<", "<=",
 
 
 class Generator:
+    prelude = PRELUDE
+
     def __init__(self, seed: int) -> None:
         self.random = Random(seed)
         self.functions = 0
@@ -192,7 +194,7 @@ class Generator:
                 "note([$a ?? 0, $b ?? 0, $c ?? 0, $d ?? 0]); note([$n, $x, $s]); note($list); note($map); note($grid);\n")
 
     def program(self) -> str:
-        text = PRELUDE
+        text = self.prelude
         for number in range(3):
             self.may_yield = self.random.random() < 0.25
             body = self.body() + f"return {self.value(0)};"
