@@ -9,6 +9,7 @@ A program that differs is kept, with a shrunk form beside it.
 """
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -50,8 +51,9 @@ def keep_shrunk(script: Path, plain: Command, other: Command) -> None:
     def differs(program: str) -> bool:
         small.write_text(program)
         expected = run(plain, small, 2)
-        # Cutting can make a recursion endless, and the modes differ in how deep that gets.
-        return expected[0] != TIMED_OUT and b"Allowed memory size" not in expected[1] and run(other, small, 2) != expected
+        # Cutting can lead to another difference, such as in how deep an endless recursion gets.
+        is_sound = expected[0] != TIMED_OUT and not re.search(b"Allowed memory size|Parse error", expected[1])
+        return is_sound and run(other, small, 2) != expected
 
     small.write_text(shrink(script.read_text(), differs))
 

@@ -107,11 +107,11 @@ class Generator(programs.Generator):
             lambda: f"[{self.variable()}, [, &{self.variable()}]] = $grid;",
             lambda: f"['key' => {self.place()}] = {self.pick('$map', '$m', 'TABLE')};",
             lambda: f"foreach ({self.pick('new Steps($a)', 'new Point($n)', 'new Crate($b)')} as $key => $value) note([$key, $value]);",
-            lambda: f"foreach (refs($list) as &$value) $value = small({self.value(0)}); unset($value);",
+            lambda: f"foreach (refs($list) as &$value) $value = {self.number(1)}; unset($value);",
             lambda: f"$s[{self.pick('0', '$i % 5', '-1')}] = {self.value(0)};",
             lambda: f"unset({self.pick('$m[$i & 1]', '$m->extra', '$grid[0][$i % 3]')});",
             lambda: f"$f = {self.pick('$m', '$o->put(...)', 'Wizard::missing(...)', repr('same'), '$o->wrapper()', '[$m, $name]')};",
-            lambda: f"usort($list, fn($p, $q) => {self.pick('$n <=> 2', 'is_int($p) <=> is_int($q)', 'fail_on($i == 33)')});",
+            lambda: f"usort($list, fn($p, $q) => {self.pick('$n <=> 2', 'is_int($p) <=> is_int($q)', '$m->count++ & 1')});",
             lambda: f"note({self.pick('get_defined_vars()', 'compact(array(chr(97)))')}['a'] ?? 0);")
 
     def body(self) -> str:

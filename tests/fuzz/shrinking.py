@@ -16,7 +16,7 @@ def without_runs(parts: list[str], fails: Callable[[str], bool]) -> list[str]:
 
 
 def shrink(program: str, fails: Callable[[str], bool]) -> str:
-    """The first line stays. What no longer compiles prints the same in every mode, so it does not fail."""
+    """The first line stays."""
     while True:
         smaller = "".join(without_runs(program.splitlines(keepends=True), fails))
         if smaller == program:

@@ -56,7 +56,7 @@ require 'near.php';
 require './near.php';
 require '../lib/b.php';
 require 'cwd.php';
-var_dump(@file_get_contents('near.php'), file_exists('near.php'), stream_resolve_include_path('lib/a.php'));
+var_dump(@file_get_contents('near.php'), file_exists('near.php')); echo stream_resolve_include_path('lib/a.php'), "\n";
 Phar::interceptFileFuncs();
 var_dump(file_get_contents('lib/a.php'), @file_get_contents('near.php'), @file_get_contents('./near.php'), @file_get_contents('near.php', true), file_exists('near.php'), file_exists('./near.php'), is_file('lib/a.php'), is_dir('lib'), filesize('lib/a.php'), file_exists('cwd.php'), file_get_contents('cwd.php'), fgets(fopen('lib/a.php', 'r')), readdir(opendir('lib')), is_readable('lib/a.php'));
 Phar::mount('config', dirname(Phar::running(false)) . '/shared');
