@@ -1,10 +1,12 @@
 // Identity, equality and order.
 #include "runtime/conversions.h"
+#include "runtime/exceptions.h"
 #include "runtime/executor.h"
 #include "runtime/lazy_objects.h"
 #include "runtime/objects.h"
 #include "runtime/operators.h"
 #include "runtime/settings.h"
+#include "runtime/slot_marks.h"
 #include "runtime/symbols.h"
 #include "runtime/visiting.h"
 #include "value/numbers.h"
@@ -120,6 +122,8 @@ int compare_properties(Object* left, Object* right) {
         return compare_arrays(left_properties, mangled_properties(right));
     }
     for (size_t i = 0; i < left->klass->slot_properties.size(); ++i) {
+        if ((left->slots()[i].spare | right->slots()[i].spare) & slot_mark::compact_trace) [[unlikely]]
+            trace_of(left), trace_of(right);
         const Value a = left->slots()[i].deref(), b = right->slots()[i].deref();
         if (a.is_undef() != b.is_undef()) return unordered;
         if (const int result = compare(a, b)) return result;

@@ -99,6 +99,7 @@ private:
             Owned result = call_keeping_reference(object_, property_->get_hook, {});
             return Reference::wrap(result);
         }
+        slot_content(object_, *property_); // An exception's trace must be expanded before its slot is used.
         Value& slot = object_->slots()[property_->slot];
         if (property_->is(modifier::is_readonly)) {
             throw_error("Cannot acquire reference to readonly property {}::${}", property_->owner->display_name(),

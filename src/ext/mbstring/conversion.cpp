@@ -75,6 +75,7 @@ bool find_strings(Place place, std::vector<Place>& found) {
     if (content.is_array()) return in_array(ArrayRc::in(content));
     Object* object = content.as_object();
     for (const Property* property : object->klass->slot_properties) {
+        slot_content(object, *property); // An exception's trace must be expanded before its slot is used.
         if (!find_strings({&object->slots()[property->slot], property}, found)) return false;
     }
     return !object->dynamic_properties || in_array(reinterpret_cast<ArrayRc&>(object->dynamic_properties));

@@ -13,8 +13,11 @@ namespace {
 bool is_hidden(Key key) { return key.is_string() && key.as_string()->view().starts_with('\0'); }
 
 Value* declared_slot(Object* object, Key key) {
-    for (const Property* property : object->klass->slot_properties)
-        if (property && property->mangled_name->equals(key.as_string())) return &object->slots()[property->slot];
+    for (const Property* property : object->klass->slot_properties) {
+        if (!property || !property->mangled_name->equals(key.as_string())) continue;
+        slot_content(object, *property); // An exception's trace must be expanded before its slot is used.
+        return &object->slots()[property->slot];
+    }
     return nullptr;
 }
 

@@ -14,7 +14,7 @@ bool has_view(const Object* object) { return object->klass->handlers && object->
 
 Value declared_property(Object* object, String* name) {
     const Property* property = object->klass->properties.find(name);
-    return property ? object->slots()[property->slot].deref() : Value::undef();
+    return property ? slot_content(object, *property).deref() : Value::undef();
 }
 
 } // namespace

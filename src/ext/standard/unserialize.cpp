@@ -328,6 +328,7 @@ private:
             object->dynamic_properties = dynamic.leak();
             return;
         }
+        slot_content(object, *property); // An exception's trace must be expanded before its slot is used.
         const PropertyPlace place{&object->slots()[property->slot], property->type.is_present() ? property : nullptr};
         if (value.is_reference()) return bind_place(place, value.as_reference(), true);
         if (place.property) coerce_for_property(*property, value, true);
