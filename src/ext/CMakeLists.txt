@@ -13,3 +13,7 @@ target_link_libraries(zou_ext PUBLIC -l:libxml2.a -l:liblzma.a -Wl,--wrap=ucnv_o
 file(GLOB_RECURSE xml_sources CONFIGURE_DEPENDS libxml/*.cpp dom/*.cpp simplexml/*.cpp xml/*.cpp xmlreader/*.cpp
      xmlwriter/*.cpp)
 set_source_files_properties(${xml_sources} PROPERTIES COMPILE_OPTIONS "-isystem/usr/include/libxml2")
+
+# Dates far out of range wrap around, as in PHP.
+file(GLOB date_sources CONFIGURE_DEPENDS date/*.cpp)
+set_source_files_properties(${date_sources} PROPERTIES COMPILE_OPTIONS -fwrapv SKIP_PRECOMPILE_HEADERS ON)
