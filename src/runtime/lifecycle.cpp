@@ -1,5 +1,6 @@
 #include "runtime/lifecycle.h"
 
+#include "base/sanitizers.h"
 #include "base/scope_exit.h"
 #include "runtime/callables.h"
 #include "runtime/collector.h"
@@ -9,6 +10,7 @@
 #include "runtime/exchange.h"
 #include "runtime/fiber_lock.h"
 #include "runtime/object_store.h"
+#include "runtime/objects.h"
 #include "runtime/output.h"
 #include "runtime/resources.h"
 #include "runtime/settings.h"
@@ -72,6 +74,17 @@ template <class Step> bool attempt(Step step) {
         return true;
     } catch (const Unwind&) {
         return report_uncaught_exception();
+    }
+}
+
+/// The heap is dropped whole, so a count that was never given back would go unseen.
+void check_for_leaks() {
+    if constexpr (sanitizers::are_on) {
+        collect_cycles();
+        const size_t table_size = object_store.capacity * sizeof *object_store.entries;
+        sanitizers::forbid(object_store.entries, table_size); // It leads to every object.
+        sanitizers::check_for_leaks();
+        sanitizers::allow(object_store.entries, table_size);
     }
 }
 
@@ -153,6 +166,7 @@ void close_runtime_request() {
 
 void end_runtime_request() {
     request.has_failed = true; // No PHP code runs from here on.
+    check_for_leaks();
     object_store.close();
     clear_request_state();
     object_store.reset();

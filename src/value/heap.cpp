@@ -1,6 +1,7 @@
 #include "value/heap.h"
 
 #include "base/out_of_memory.h"
+#include "base/sanitizers.h"
 #include "value/interrupt.h"
 
 #include <algorithm>
@@ -24,11 +25,12 @@ namespace {
 constexpr size_t chunk_size = size_t{2} << 20;
 constexpr size_t page_size = 4096;
 
+/// Under the sanitizers it is forbidden to all but the functions here that say `no_sanitize`.
 struct LargeHeader {
     LargeHeader* previous;
     LargeHeader* next;
     size_t size;
-    size_t padding;
+    size_t size_class;
 };
 
 constinit LargeHeader large_blocks{&large_blocks, &large_blocks, 0, 0};
@@ -99,9 +101,11 @@ void add_chunk(size_t requested) {
     account(chunk_size, requested);
 }
 
-void* link_large(LargeHeader* header, size_t bytes) {
+[[clang::no_sanitize("address")]] void* link_large(LargeHeader* header, size_t bytes,
+                                                   SizeClass size_class = large_class) {
     if (!header) die_out_of_memory();
-    *header = {&large_blocks, large_blocks.next, bytes, 0};
+    *header = {&large_blocks, large_blocks.next, bytes, size_class};
+    if constexpr (sanitizers::are_on) sanitizers::forbid(header, sizeof *header);
     header->next->previous = header;
     large_blocks.next = header;
     account(bytes, bytes);
@@ -112,7 +116,7 @@ void* link_large(LargeHeader* header, size_t bytes) {
     return header + 1;
 }
 
-LargeHeader* unlink_large(void* block) {
+[[clang::no_sanitize("address")]] LargeHeader* unlink_large(void* block) {
     LargeHeader* header = static_cast<LargeHeader*>(block) - 1;
     header->previous->next = header->next;
     header->next->previous = header->previous;
@@ -125,7 +129,10 @@ constexpr size_t spare_step = 1024;
 constinit LargeHeader* spare_blocks[64] = {};
 
 size_t spare_number(size_t bytes) { return (bytes - 1) / spare_step; }
-size_t with_header(size_t bytes) { return sizeof(LargeHeader) + (spare_number(bytes) + 1) * spare_step; }
+size_t with_header(size_t bytes) {
+    constexpr size_t step = sanitizers::are_on ? sizeof(uint64_t) : spare_step;
+    return sizeof(LargeHeader) + (bytes + step - 1) / step * step;
+}
 
 void* allocate_large(size_t bytes) {
     if (const size_t number = spare_number(bytes); number < std::size(spare_blocks) && spare_blocks[number])
@@ -138,6 +145,10 @@ void* allocate_large(size_t bytes) {
 } // namespace
 
 void* allocate_slowly(SizeClass size_class, size_t bytes) {
+    if constexpr (sanitizers::are_on) {
+        if (size_class != large_class) bytes = size_of_class(size_class);
+        return link_large(static_cast<LargeHeader*>(std::malloc(with_header(bytes))), bytes, size_class);
+    }
     if (size_class == large_class) return allocate_large(bytes);
 
     const size_t block_size = size_of_class(size_class);
@@ -157,6 +168,7 @@ void* allocate_slowly(SizeClass size_class, size_t bytes) {
 
 void free_large(void* block) {
     LargeHeader* header = unlink_large(block);
+    if constexpr (sanitizers::are_on) return std::free(header);
     if (const size_t number = spare_number(header->size); number < std::size(spare_blocks))
         std::swap(header, spare_blocks[number]);
     std::free(header);
@@ -166,7 +178,9 @@ void* resize_large(void* block, size_t bytes) {
     return link_large(static_cast<LargeHeader*>(std::realloc(unlink_large(block), with_header(bytes))), bytes);
 }
 
-size_t size_of_large(const void* block) { return static_cast<const LargeHeader*>(block)[-1].size; }
+[[clang::no_sanitize("address")]] size_t size_of_large(const void* block) {
+    return static_cast<const LargeHeader*>(block)[-1].size;
+}
 
 size_t reserved_bytes() { return reserved; }
 
@@ -190,7 +204,11 @@ void charge(ptrdiff_t bytes) {
     reserved -= std::min(reserved, static_cast<size_t>(-bytes));
 }
 
-void for_each_reference_block(FunctionRef<void(void*)> visit) {
+[[clang::no_sanitize("address")]] void for_each_reference_block(FunctionRef<void(void*)> visit) {
+    if constexpr (sanitizers::are_on) {
+        for (LargeHeader* header = large_blocks.next; header != &large_blocks; header = header->next)
+            if (header->size_class == reference_class) visit(header + 1);
+    }
     for (size_t page = 0; page < reference_pages.size(); ++page)
         for (size_t offset = 0; offset < page_size; offset += reference_size) visit(reference_pages[page] + offset);
 }

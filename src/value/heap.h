@@ -36,7 +36,7 @@ constexpr size_t size_of_class(SizeClass size_class) {
 struct FreeBlock {
     FreeBlock* next;
 };
-/// The list of `large_class` is always empty.
+/// The list of `large_class` is always empty. Under the sanitizers all are, and every block is kept like a large one.
 extern constinit FreeBlock* free_lists[permanent_class];
 
 void* allocate_slowly(SizeClass size_class, size_t bytes);
@@ -53,7 +53,7 @@ ZOU_INLINE void* allocate(SizeClass size_class, size_t bytes) {
 }
 
 ZOU_INLINE void free_in_class(void* block, SizeClass size_class) {
-    if (size_class == large_class) [[unlikely]]
+    if (ZOU_SANITIZED_OR(size_class == large_class)) [[unlikely]]
         return free_large(block);
     free_lists[size_class] = new (block) FreeBlock{free_lists[size_class]};
 }

@@ -2,6 +2,7 @@
 
 #include "base/address_space.h"
 #include "base/out_of_memory.h"
+#include "base/sanitizers.h"
 #include "runtime/attempt.h"
 #include "runtime/exchange.h"
 #include "runtime/executor.h"
@@ -96,6 +97,9 @@ Stack::Stack(void (*body)(void*), void* argument)
 }
 
 Stack::~Stack() {
+    // The functions on it never return, so the zones around their variables are still forbidden.
+    if constexpr (sanitizers::are_on)
+        sanitizers::allow(other_context_, middle_ - static_cast<std::byte*>(other_context_));
     heap::charge(-static_cast<ptrdiff_t>(allowance_));
     if (allowance_ <= largest_step && spare_stacks.size() < most_spare_stacks) {
         spare_stacks.push_back({middle_, max_size_});
@@ -105,6 +109,7 @@ Stack::~Stack() {
 }
 
 void Stack::start(fcontext::transfer_t transfer) {
+    if constexpr (sanitizers::are_on) sanitizers::finish_stack_switch();
     auto* stack = static_cast<Stack*>(transfer.data);
     stack->other_context_ = transfer.fctx;
     stack->body_(stack->argument_);
@@ -116,7 +121,12 @@ void Stack::switch_to(Stack* stack) {
     const ExceptionGlobals ours = std::exchange(globals, {});
     current_ = stack;
     if (stack) arm_check(stack->allowance_);
+    if constexpr (sanitizers::are_on) {
+        const size_t size = stack ? stack->max_size_ + slack : 0;
+        sanitizers::start_stack_switch(stack ? stack->middle_ - size : nullptr, size);
+    }
     other_context_ = fcontext::jump_fcontext(other_context_, this).fctx;
+    if constexpr (sanitizers::are_on) sanitizers::finish_stack_switch();
     globals = ours;
 }
 

@@ -1,3 +1,4 @@
+#include "base/sanitizers.h"
 #include "jit/code_memory.h"
 #include "jit/probes.h"
 #include "jit/x64/machine.h"
@@ -53,6 +54,7 @@ void emit_leave(Assembler& a) {
 void emit_destroy(Assembler& a, RegisterSet set) {
     // A small string only goes on its free list.
     const asmjit::Label general = a.newLabel();
+    if (sanitizers::are_on) a.short_().jmp(general);
     a.cmp(byte_ptr(rax, offsetof(Counted, kind)), static_cast<int>(Tag::String));
     a.short_().jne(general);
     a.movzx(edx, byte_ptr(rax, offsetof(Counted, size_class)));
