@@ -79,11 +79,16 @@ bool send_cache_headers() {
     return true;
 }
 
+struct SidValues {
+    std::vector<Rc<String>> all;
+};
+constexpr RequestLocal<SidValues> sid_values;
+
 /// The one constant that changes. Machine code may hold its old value, so that stays until the request ends.
 void define_sid(Rc<String> text) {
     if (!find_constant("SID")) declare_constant("SID"_s, String::empty());
     auto* constant = const_cast<Constant*>(find_constant("SID"));
-    constant->value = text.leak();
+    constant->value = sid_values->all.emplace_back(std::move(text)).get();
     constant->is_deprecated = true;
 }
 
