@@ -148,7 +148,9 @@ public:
         *extend(1) = byte;
         return *this;
     }
-    void append_repeated(char byte, size_t count) { std::memset(extend(count), byte, count); }
+    void append_repeated(char byte, size_t count) {
+        if (count) std::memset(extend(count), byte, count);
+    }
     void append_int(int64_t number);
 
     size_t size() const { return string_ ? static_cast<size_t>(end_ - string_->data()) : 0; }

@@ -79,8 +79,7 @@ std::optional<size_t> take_count(std::string_view& format) {
 void pack_text(StringBuilder& out, char letter, std::optional<size_t> count, std::string_view text) {
     const size_t size = count.value_or(text.size() + (letter == 'Z'));
     text = text.substr(0, letter == 'Z' && size > 0 ? size - 1 : size);
-    out += text;
-    if (size > text.size()) out.append_repeated(letter == 'A' ? ' ' : '\0', size - text.size());
+    (out += text).append_repeated(letter == 'A' ? ' ' : '\0', size - text.size());
 }
 
 void pack_hex(StringBuilder& out, char letter, std::optional<size_t> count, std::string_view digits) {
