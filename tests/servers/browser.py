@@ -28,8 +28,8 @@ class Tab:
         self._await_page()
 
     def type(self, selector: str, text: str) -> None:
-        self.evaluate(f"document.querySelector({json.dumps(selector)}).focus()")
-        self._call("Input.insertText", text=text)
+        """In one step, since a timer of the page may move the focus."""
+        self.evaluate(f"document.querySelector({json.dumps(selector)}).focus(); document.execCommand('insertText', false, {json.dumps(text)})")
 
     def follow(self, selector: str) -> None:
         """Clicks what leads to another page."""

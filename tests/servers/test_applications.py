@@ -31,8 +31,10 @@ class Application(unittest.TestCase):
     def assert_steady(self, target, pattern):
         """What `pattern` finds on the page stays the same while the engine warms up. It returns that."""
         found = {re.search(pattern, fetch(self.port, target).text, re.DOTALL)[0] for _ in range(60)}
-        self.assertEqual(len(found), 1)
-        return found.pop()
+        page = found.pop()
+        for other in found:
+            self.assertEqual(other, page)
+        return page
 
 
 class Laravel(Application):
