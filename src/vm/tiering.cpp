@@ -92,7 +92,9 @@ Entry machine_code_for(Frame* frame, const Instruction* at, int32_t heat) {
     // Turns of a loop make the whole function hotter too, so that its next call starts in machine code.
     code.countdown = std::max(code.countdown - heat, 0);
     if (!code.profile) {
-        if (code.countdown == 0) promote(frame->function);
+        if (code.countdown != 0) return nullptr;
+        waits_ended += waits_before_first_use; // A wait of a loop takes far longer than one of calls.
+        promote(frame->function);
         return nullptr;
     }
 
