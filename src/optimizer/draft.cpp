@@ -14,7 +14,7 @@ namespace {
 template <class T> std::vector<T> copy_of(std::span<const T> items) { return {items.begin(), items.end()}; }
 
 Value lasting(Value value) {
-    if (value.is_string()) return intern(value.as_string()->view());
+    if (value.is_string()) return interned(value.as_string());
     return value.is_array() ? Array::make_permanent(value.as_array()) : value;
 }
 

@@ -18,10 +18,6 @@ struct Autoloading {
 };
 constexpr RequestLocal<Autoloading> autoloading;
 
-bool is_copy_of(const Callable& a, const Callable& b) {
-    return a.function == b.function && a.context.bits() == b.context.bits() && a.holder.bits == b.holder.bits;
-}
-
 } // namespace
 
 std::vector<Callable>& autoloaders() { return autoloading->loaders; }
@@ -35,12 +31,10 @@ Class* run_autoloaders(String* name) {
         if (std::exchange(classes_seen, bound_class_count()) != bound_class_count())
             if (Class* klass = find_class(name->view())) return klass;
         // The loader may have added others, or removed itself.
-        if (next < loaders.size() && is_copy_of(loaders[next], loader)) {
-            ++next;
-            continue;
-        }
         const auto is_it = [&](const Callable& other) { return is_same_callable(other, loader); };
-        const auto place = std::ranges::find_if(loaders, is_it);
+        const bool is_in_place = next < loaders.size() && is_it(loaders[next]);
+        const auto place =
+            is_in_place ? loaders.begin() + static_cast<ptrdiff_t>(next) : std::ranges::find_if(loaders, is_it);
         if (place != loaders.end()) next = static_cast<size_t>(place - loaders.begin()) + 1;
     }
     return nullptr;

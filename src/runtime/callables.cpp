@@ -228,8 +228,9 @@ Rc<String> callable_name(Value value) {
 
 bool is_same_callable(const Callable& left, const Callable& right) {
     if (left.function != right.function || left.context.bits() != right.context.bits()) return false;
+    if (left.holder.bits == right.holder.bits) return true;
     if (!called_name(left.function, left.holder)->equals(called_name(right.function, right.holder))) return false;
-    return !left.function->is(modifier::closure) || left.holder.bits == right.holder.bits;
+    return !left.function->is(modifier::closure);
 }
 
 } // namespace zou
