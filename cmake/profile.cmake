@@ -14,6 +14,10 @@ elseif(EXISTS "${ZOU_PROFILE}")
     add_compile_options("SHELL:-mllvm ${option}")
     add_link_options(-Wl,-mllvm=${option})
   endforeach()
+  # What runs often lies together, so that a short run maps few pages of the executable.
+  cmake_path(REPLACE_EXTENSION ZOU_PROFILE order OUTPUT_VARIABLE order)
+  add_link_options(-Wl,--symbol-ordering-file=${order} -Wl,--no-warn-symbol-ordering
+                   -Wl,-mllvm=-use-source-filename-for-promoted-locals)
   # A new profile rebuilds everything.
   file(MD5 ${ZOU_PROFILE} digest)
   add_compile_definitions(ZOU_PROFILE_DIGEST=${digest})

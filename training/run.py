@@ -5,9 +5,11 @@ No benchmark may be run here: it would then measure how well the compiler rememb
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,6 +19,15 @@ TESTS = TRAINING.parent / "tests"
 MODES = [[], ["-dzou.jit=off"], ["-dzou.warm_threshold=5"]]
 # They would teach that the stack and the memory are usually exhausted.
 EXTREMES = ("deep_", "endless_", "long_", "runaway_")
+
+
+def symbols_by_use(profile: Path) -> Iterator[str]:
+    """The functions that ran, the busiest first."""
+    report = subprocess.check_output(["llvm-profdata-19", "show", "--topn=1000000", profile], text=True)
+    for file, name in re.findall(r"^  (?:(.*);)?(\S+), max count", report, re.MULTILINE):
+        yield name
+        if file:  # ThinLTO may rename a function that is local to its file.
+            yield f"{name}.llvm.{re.sub(r'[^0-9A-Za-z]', '_', file)}"
 
 
 def main() -> None:
@@ -43,6 +54,7 @@ def main() -> None:
         subprocess.run([sys.executable, TESTS / "fuzz" / "differential.py", zou, "0", "10"], env=environment, check=True)
         # With --sparse, a function that has not run is optimised as usual, rather than for size.
         subprocess.run(["llvm-profdata-19", "merge", "--sparse", "-o", args.profile, *Path(folder).glob("*.profraw")], check=True)
+    args.profile.with_suffix(".order").write_text("".join(f"{symbol}\n" for symbol in symbols_by_use(args.profile)))
 
 
 if __name__ == "__main__":

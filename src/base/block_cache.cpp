@@ -3,6 +3,9 @@
 // A writer moves the cursor, writes the block, and then its entry in the table. Nobody takes a lock or waits. A reader
 // checks its own copy of a block against the entry's checksum, so a race, a crash or damage only loses blocks.
 //
+// Each block follows a copy of its entry. Programs mostly ask for blocks in the order in which they were added, so a
+// reader takes the next entry along with each block, and then seldom needs the table.
+//
 // A file for each block would make the first run pay for hundreds of new inodes. A mapping would let whoever changes
 // or truncates the file reach into running processes.
 #include "base/block_cache.h"
@@ -13,6 +16,7 @@
 #include <array>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -41,15 +45,6 @@ std::span<const std::byte> bytes_of(const auto& object) { return std::as_bytes(s
 
 } // namespace
 
-struct BlockCache::Entry {
-    uint64_t seal; ///< Of the key and the place, so that nothing is allocated for a damaged size.
-    uint64_t checksum;
-    uint32_t offset, size;
-
-    uint64_t seal_for(Key key) const { return key.low ^ (uint64_t{offset} << 32 | size); }
-    bool has(Key key) const { return seal == seal_for(key); }
-};
-
 struct BlockCache::Bucket : std::array<Entry, 8> {};
 
 BlockCache::BlockCache(Descriptor file, uint64_t capacity)
@@ -68,39 +63,46 @@ BlockCache::Bucket BlockCache::read_bucket(uint32_t offset) const {
     return pread(file_.number(), &bucket, sizeof bucket, offset) > 0 ? bucket : Bucket{};
 }
 
-bool BlockCache::write_at(uint32_t offset, std::span<const std::byte> bytes) {
-    return is_writable_ = pwrite(file_.number(), bytes.data(), bytes.size(), offset) == std::ssize(bytes);
+bool BlockCache::write_at(uint32_t offset, std::span<const std::byte> head, std::span<const std::byte> rest) {
+    const iovec parts[] = {{const_cast<std::byte*>(head.data()), head.size()},
+                           {const_cast<std::byte*>(rest.data()), rest.size()}};
+    return is_writable_ =
+               pwritev(file_.number(), parts, std::size(parts), offset) == std::ssize(head) + std::ssize(rest);
 }
 
-std::span<const std::byte> BlockCache::find(Key key) const {
-    for (const Entry& entry : read_bucket(offset_of_bucket(key.high % bucket_count_))) {
-        if (!entry.has(key)) continue;
-        const std::span block(static_cast<std::byte*>(allocate_permanent(entry.size)), entry.size);
-        if (pread(file_.number(), block.data(), block.size(), entry.offset) == std::ssize(block) &&
-            checksum_of(block, key) == entry.checksum)
-            return block;
-    }
+std::span<const std::byte> BlockCache::read_block(Entry entry, Key key) {
+    if (!entry.has(key)) return {};
+    const std::span block(static_cast<std::byte*>(allocate_permanent(entry.size)), entry.size);
+    const iovec parts[] = {{block.data(), block.size()}, {&following_, sizeof following_}};
+    const bool is_whole = preadv(file_.number(), parts, std::size(parts), entry.offset) >= std::ssize(block);
+    return is_whole && checksum_of(block, key) == entry.checksum ? block : block.first(0);
+}
+
+std::span<const std::byte> BlockCache::find(Key key) {
+    if (const auto block = read_block(following_, key); !block.empty()) return block;
+    for (const Entry& entry : read_bucket(offset_of_bucket(key.high % bucket_count_)))
+        if (const auto block = read_block(entry, key); !block.empty()) return block;
     return {};
 }
 
 void BlockCache::add(Key key, std::span<const std::byte> block) {
     const uint32_t ring_start = offset_of_bucket(bucket_count_);
-    if (!is_writable_ || ring_start + block.size() > capacity_) return;
+    const size_t size = sizeof(Entry) + block.size();
+    if (!is_writable_ || ring_start + size > capacity_) return;
     Cursor start = 0;
-    if (pread(file_.number(), &start, sizeof start, 0) < 0 || start < ring_start || start + block.size() > capacity_)
+    if (pread(file_.number(), &start, sizeof start, 0) < 0 || start < ring_start || start + size > capacity_)
         start = ring_start;
-    const auto end = static_cast<Cursor>(start + block.size());
-    if (end > limit_on_file_size() || !write_at(0, bytes_of(end)) || !write_at(start, block)) return;
+    const auto end = static_cast<Cursor>(start + size);
+    Entry entry{0, checksum_of(block, key), static_cast<uint32_t>(start + sizeof(Entry)),
+                static_cast<uint32_t>(block.size())};
+    entry.seal = entry.seal_for(key);
+    if (end > limit_on_file_size() || !write_at(0, bytes_of(end)) || !write_at(start, bytes_of(entry), block)) return;
 
     const uint32_t offset = offset_of_bucket(key.high % bucket_count_);
     const Bucket bucket = read_bucket(offset);
     // The subtraction wraps for blocks of the lap before, which are the oldest.
-    const auto age = [&](const Entry& entry) {
-        return std::tuple(entry.has(key), entry.size == 0, end - entry.offset);
-    };
+    const auto age = [&](const Entry& old) { return std::tuple(old.has(key), old.size == 0, end - old.offset); };
     const auto oldest = static_cast<uint32_t>(std::ranges::max_element(bucket, {}, age) - bucket.begin());
-    Entry entry{0, checksum_of(block, key), start, end - start};
-    entry.seal = entry.seal_for(key);
     write_at(offset + oldest * sizeof(Entry), bytes_of(entry));
 }
 

@@ -21,7 +21,7 @@ constexpr size_t usual_capacity = size_t{1} << 30;
 constexpr size_t huge_page_size = size_t{2} << 20;
 
 /// A short script touches a few small pages. One that needs more than this gains from huge ones.
-alignas(4096) std::byte small_start[size_t{256} << 10];
+alignas(4096) std::byte small_start[size_t{96} << 10];
 std::byte* next = small_start;
 std::byte* end = std::end(small_start);
 

@@ -11,7 +11,5 @@ std::string as_utf8(std::string_view bytes);
 std::string printable(std::string_view bytes);
 /// In double quotes, with the escapes of a PHP string.
 std::string quoted(std::string_view bytes);
-/// `text` must be printable.
-std::string escape_xml(std::string_view text);
 
 } // namespace zou::inspect

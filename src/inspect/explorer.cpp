@@ -3,6 +3,7 @@
 // with its width and height, and for each shape one with its left, top, width, height, source line and SVG.
 #include "inspect/explorer.h"
 
+#include "base/markup.h"
 #include "inspect/assets.h"
 #include "inspect/formats/json_writer.h"
 #include "inspect/formats/pictures.h"
@@ -138,7 +139,7 @@ std::string write_explorer(std::string_view file, const Subject& subject, std::v
         std::erase_if(pane.document, [&](const Section& section) {
             return !section.file.empty() && section.file != subject.unit.path.view();
         });
-    return fmt::format(fmt::runtime(assets::explorer_html), fmt::arg("title", escape_xml(printable(file))),
+    return fmt::format(fmt::runtime(assets::explorer_html), fmt::arg("title", escape_markup(printable(file))),
                        fmt::arg("picture_style", assets::picture_css), fmt::arg("style", assets::explorer_css),
                        fmt::arg("pictures", pictures), fmt::arg("data", data_text(file, subject, panes)),
                        fmt::arg("script", assets::explorer_js));

@@ -2,6 +2,7 @@
 
 #include "jit/layout.h"
 #include "runtime/conversions.h"
+#include "runtime/name_lookup.h"
 #include "runtime/operators.h"
 #include "runtime/property_lookup.h"
 #include "value/numbers.h"
@@ -106,6 +107,9 @@ Array* unite(Array* left, Array* right) noexcept {
 Value peek_at_property(Object* object, String* name, const Class* scope) noexcept {
     return zou::peek_at_property(object, name, scope).value_or(Value::indirect(nullptr));
 }
+
+Function* function_by_name(const String* name) noexcept { return function_named(name); }
+int64_t is_constant_defined(const String* name) noexcept { return constant_named(name) != nullptr; }
 
 Reference* make_reference(Value* cell) noexcept { return Reference::wrap(*cell); }
 Object* new_closure(Function* function, Context context) noexcept { return make_closure(function, context).leak(); }

@@ -44,6 +44,9 @@ int64_t spread_arguments(Frame* callee) noexcept;
 Array* unite(Array* left, Array* right) noexcept;
 /// An indirect value stands for a property that needs the full operation.
 Value peek_at_property(Object* object, String* name, const Class* scope) noexcept;
+/// Null unless it names a function.
+Function* function_by_name(const String* name) noexcept;
+int64_t is_constant_defined(const String* name) noexcept;
 Reference* make_reference(Value* cell) noexcept;
 /// Makes a global a reference, and leaves its `VariableTable::location_of` in `found`.
 Reference* global_reference(String* name, Value*** found) noexcept;

@@ -99,11 +99,10 @@ const Constant* find_constant(std::string_view name) {
 }
 
 const Constant* constant_named(const String* name) {
-    if (!name->is_permanent() || name->view().ends_with(halt_offset_name))
-        return find_constant(unqualified(name->view()));
-    Constants::Line& line = constants->lines[name->hash() % std::size(constants->lines)];
+    Constants::Line& line = constants->lines[reinterpret_cast<uintptr_t>(name) / 16 % std::size(constants->lines)];
     if (line.literal != name || (!line.constant && line.count != constants->all.size())) {
         const Constant* constant = find_constant(unqualified(name->view()));
+        if (!name->is_permanent() || name->view().ends_with(halt_offset_name)) return constant;
         line = {name, constant, constants->all.size()};
     }
     return line.constant;

@@ -34,7 +34,7 @@ Value object_to_number(Object* object, Tag tag) {
 }
 
 Rc<String> object_to_string(Object* object) {
-    if (casts_itself(object)) return number_handlers_of(object)->cast(object, Tag::String).as_string();
+    if (casts_itself_to_text(object)) return number_handlers_of(object)->cast(object, Tag::String).as_string();
     Function* method = object->klass->magic.to_string;
     if (!method) throw_error("Object of class {} could not be converted to string", type_name(object));
     const Rc<Object> alive = object;
@@ -54,6 +54,14 @@ ArrayRc object_to_array(Object* object) {
     if (!has_view && !object->dynamic_properties) return mangled_properties(object);
     ArrayRc properties = has_view ? klass->handlers->properties_view(object) : mangled_properties(object);
     return with_canonical_keys(std::move(properties));
+}
+
+/// Whether an object can share the array as it is.
+bool is_table_of_properties(const Array* array) {
+    bool is_plain = array->is_map() && array->internal_pointer() == 0;
+    if (is_plain)
+        for_each_element(array, [&](Key key, Value value) { is_plain &= key.is_string() && !value.is_reference(); });
+    return is_plain;
 }
 
 } // namespace
@@ -151,7 +159,9 @@ Rc<Object> to_object(Value value) {
     if (value.is_object()) return value.as_object();
     warn_if_nan(value, "object");
     ArrayRc properties;
-    if (value.is_array()) {
+    if (value.is_array() && is_table_of_properties(value.as_array())) {
+        properties = value.as_array();
+    } else if (value.is_array()) {
         if (!value.as_array()->is_empty()) properties = ArrayRc::map(value.as_array()->size());
         for (const auto [key, element] : *value.as_array()) {
             properties.set(Key::verbatim(to_string(key.to_value())), decay(element));

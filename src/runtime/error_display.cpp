@@ -1,5 +1,6 @@
 // Showing and logging errors.
 #include "base/ascii.h"
+#include "base/markup.h"
 #include "runtime/error_links.h"
 #include "runtime/error_state.h"
 #include "runtime/exceptions.h"
@@ -27,15 +28,6 @@ std::string_view label_of(ErrorLevel level) {
     case E_USER_DEPRECATED: return "Deprecated";
     default: return level & fatal_levels ? "Fatal error" : "Warning";
     }
-}
-
-std::string escape_html(std::string_view text) {
-    std::string escaped;
-    for (const char c : text) {
-        const char* entity = c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '"' ? "&quot;" : nullptr;
-        entity ? escaped += entity : escaped += c;
-    }
-    return escaped;
 }
 
 /// The latest message that has a link, and so is escaped already.
@@ -75,12 +67,12 @@ void log_and_display(ErrorLevel level, const LastError& error) {
                         "version=\"1.0\"?><methodResponse><fault><value><struct><member><name>faultCode</"
                         "name><value><int>{}</int></value></member><member><name>faultString</"
                         "name><value><string>{}:{}</string></value></member></struct></value></fault></methodResponse>",
-                        setting_number("xmlrpc_error_number"), label, escape_html(std::string(message) + where)));
+                        setting_number("xmlrpc_error_number"), label, escape_markup(std::string(message) + where)));
     const std::string_view before = setting_text("error_prepend_string"), after = setting_text("error_append_string");
     write_output(setting_flag("html_errors")
                      ? fmt::format("{}<br />\n<b>{}</b>:  {} in <b>{}</b> on line <b>{}</b><br />{}\n{}", before, label,
-                                   message == latest_markup ? latest_markup : escape_html(message),
-                                   escape_html(error.file), error.line, escape_html(trace), after)
+                                   message == latest_markup ? latest_markup : escape_markup(message),
+                                   escape_markup(error.file), error.line, escape_markup(trace), after)
                      : fmt::format("{}\n{}: {}{}\n{}", before, label, message, where, after));
 }
 
@@ -105,9 +97,9 @@ void raise_from(ErrorLevel level, std::string_view function, std::string_view su
     std::string page =
         to_lower(fmt::format("{}.{}", colons == function.npos ? "function" : function.substr(0, colons), name));
     std::ranges::replace(page, '_', '-');
-    page = escape_html(page).append(setting_text("docref_ext"));
-    const std::string markup = fmt::format("{}({}) [<a href='{}{}'>{}</a>]: {}", escape_html(function),
-                                           escape_html(subject), root, page, page, escape_html(message));
+    page = escape_markup(page).append(setting_text("docref_ext"));
+    const std::string markup = fmt::format("{}({}) [<a href='{}{}'>{}</a>]: {}", escape_markup(function),
+                                           escape_markup(subject), root, page, page, escape_markup(message));
     latest_markup = markup;
     raise(level, markup);
 }

@@ -22,6 +22,23 @@ std::optional<std::string> canonical_path(const std::string& path) {
     return real ? std::optional(real->path) : std::nullopt;
 }
 
+std::optional<std::string> read_all(const Descriptor& file) {
+    if (!file) return {};
+    struct stat status{};
+    fstat(file.number(), &status);
+    std::string content(status.st_size + 1, '\0');
+    size_t size = 0;
+    ssize_t count;
+    while ((count = read(file.number(), content.data() + size, content.size() - size)) > 0) {
+        size += count;
+        if (S_ISREG(status.st_mode) && size == static_cast<size_t>(status.st_size)) break; // It asked for one more.
+        if (size == content.size()) content.resize(size * 2 + 4096);
+    }
+    if (count < 0) return {};
+    content.resize(size);
+    return content;
+}
+
 } // namespace
 
 std::optional<std::string> resolve_include_path(std::string_view name) {
@@ -33,7 +50,12 @@ std::optional<std::string> resolve_include_path(std::string_view name) {
     if (name.starts_with('/') || name.starts_with("./") || name.starts_with("../")) {
         return canonical_path(std::string(name));
     }
-    const auto look_in = [&](std::string_view folder) { return canonical_path(fmt::format("{}/{}", folder, name)); };
+    const auto look_in = [&](std::string_view folder) {
+        const std::string path = fmt::format("{}/{}", folder, name);
+        // Libraries are seldom in the working folder, and this says so without asking which folder that is.
+        const bool is_missing = folder == "." && faccessat(AT_FDCWD, path.c_str(), F_OK, AT_EACCESS) != 0;
+        return is_missing ? (forget_file_status(), std::nullopt) : canonical_path(path);
+    };
     const std::string folders(setting_text("include_path")); // A wrapper may change the setting.
     bool has_working_folder = false;
     for (std::string_view rest = folders; !rest.empty();) {
@@ -50,23 +72,12 @@ std::optional<std::string> resolve_include_path(std::string_view name) {
 }
 
 std::optional<std::string> read_file(const std::string& path) {
-    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return {};
-    struct stat status{};
-    fstat(descriptor, &status);
-    std::string content(status.st_size + 1, '\0');
-    size_t size = 0;
-    ssize_t count;
-    while ((count = read(descriptor, content.data() + size, content.size() - size)) > 0) {
-        size += count;
-        if (S_ISREG(status.st_mode) && size == static_cast<size_t>(status.st_size)) break; // It asked for one more.
-        if (size == content.size()) content.resize(size * 2 + 4096);
-    }
-    const int error = errno;
-    close(descriptor);
-    errno = error;
-    if (count < 0) return {};
-    content.resize(size);
+    return read_all(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)));
+}
+
+std::optional<std::string> read_file_ahead(const String* name) {
+    std::optional<std::string> content = read_all(open_unless_linked(name->data()));
+    if (content) remember_unlinked_file(name->view());
     return content;
 }
 

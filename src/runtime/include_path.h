@@ -12,6 +12,8 @@ namespace zou {
 std::optional<std::string> resolve_include_path(std::string_view name);
 /// The content of a file, or nothing with `errno` set.
 std::optional<std::string> read_file(const std::string& path);
+/// The same for a name that is about to be resolved, which then takes no system call. Nothing if that is not simple.
+std::optional<std::string> read_file_ahead(const String* name);
 
 /// The VM defines this: "include" or one of its kin if that is what the innermost frame is doing, or else empty.
 std::string_view running_inclusion();

@@ -53,8 +53,7 @@ bool may_call_destructor(Object* object) {
 [[gnu::noinline]] void destroy_unusual_object(Object* object) {
     if (object_store.is_closed) return;
     const Class* klass = object->klass;
-    // These two are freed often. A generator publishes the frames itself if it has a `finally` block to run.
-    if (klass != builtin_class<"Closure">() && klass != builtin_class<"Generator">()) publish_frames();
+    if (!klass->handlers || !klass->handlers->frees_without_frames) publish_frames();
     if (awaits_destruction(object)) {
         object->refcount = 1;
         run_destructor(object);

@@ -37,6 +37,7 @@ struct NumberHandlers {
     Owned (*cast)(Object*, Tag) = nullptr;
     /// Null if `~` is refused.
     Owned (*bitwise_not)(Object*) = nullptr;
+    bool has_text = true; ///< If not, `cast` gives only numbers.
 };
 
 /// Each is optional. A subclass written in PHP inherits them.
@@ -76,6 +77,8 @@ struct ObjectHandlers {
     /// Reads the "C:" form of `serialize`, for a class that is not Serializable.
     void (*unserialize)(Object*, std::string_view data) = nullptr;
     const NumberHandlers* number = nullptr;
+    /// Freeing the state looks at no frame, or has machine code write its frames itself first.
+    bool frees_without_frames = false;
 };
 
 /// Null unless the value is an object of a class of numbers.
@@ -85,6 +88,7 @@ inline const NumberHandlers* number_handlers_of(Value value) {
 }
 /// Whether the object is cast to a scalar by its `NumberHandlers`.
 inline bool casts_itself(Value value) { return number_handlers_of(value) && number_handlers_of(value)->cast; }
+inline bool casts_itself_to_text(Value value) { return casts_itself(value) && number_handlers_of(value)->has_text; }
 
 /// Evaluates the constants, defaults and static properties of the class, once in a request.
 void initialize_class_slowly(Class* klass);

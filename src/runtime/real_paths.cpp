@@ -4,12 +4,16 @@
 #include "runtime/settings.h"
 #include "value/string.h"
 
+#include <fcntl.h>
+#include <linux/openat2.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <climits>
 #include <ctime>
+#include <filesystem>
 #include <optional>
 #include <unordered_map>
 
@@ -49,6 +53,8 @@ public:
         bytes -= size_of(written, found->second);
         entries.erase(found);
     }
+
+    bool is_on() const { return limit_ != 0; }
 
     void clear() {
         if (std::exchange(bytes, 0)) entries.clear();
@@ -142,6 +148,18 @@ std::optional<RealPath> resolve(std::string_view path, int& links_left) {
 const RealPath* find_real_path(std::string_view path) {
     const RealPath* known = path.starts_with('/') ? cache().find(path) : nullptr;
     return known ? known : find_afresh(path);
+}
+
+Descriptor open_unless_linked(const char* path) {
+    if (*path != '/' || cache().find(path) || !cache().is_on()) return Descriptor();
+    const open_how how{.flags = O_RDONLY | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
+    return Descriptor(static_cast<int>(syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how)));
+}
+
+void remember_unlinked_file(std::string_view path) {
+    const bool is_normal = path.find("/.") == path.npos && path.find("//") == path.npos;
+    cache().remember(path,
+                     {is_normal ? std::string(path) : std::filesystem::path(path).lexically_normal().string(), false});
 }
 
 constinit uint64_t name_changes = 0;

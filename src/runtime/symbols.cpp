@@ -101,18 +101,22 @@ template <class T> T* find_in(Slots<T>& slots, std::string_view name, T* (*find_
 template <class T>
 ZOU_INLINE T* find_by_string(Slots<T>& slots, const String* name, T* (*find_builtin)(std::string_view)) {
     struct Line {
-        const String* literal;
-        T** slot;
-        T* builtin;
+        LowPointer<const String> literal;
+        LowPointer<T*> slot;
     };
     if (!name->is_permanent()) return find_in(slots, unqualified(name->view()), find_builtin);
-    static constinit Line lines[256]{};
-    Line& line = lines[name->hash() % std::size(lines)];
+    constexpr size_t line_count = 4096; // WordPress names many hundreds of callbacks in each request.
+    static constinit Line* lines = nullptr;
+    if (!lines) [[unlikely]]
+        lines = make_permanent_array<Line>(line_count).data();
+    Line& line = lines[reinterpret_cast<uintptr_t>(name) / 16 % line_count];
     if (line.literal != name) [[unlikely]] {
         const LowerName lower(unqualified(name->view()));
-        line = Line{name, slot_in(slots, lower), find_builtin(lower)};
+        T** const slot = slot_in(slots, lower);
+        if (T* builtin = find_builtin(lower)) *slot = builtin;
+        line = {name, slot};
     }
-    return line.builtin ? line.builtin : *line.slot;
+    return *line.slot;
 }
 
 Class* find_builtin_class(std::string_view lower_name) {

@@ -55,7 +55,7 @@ Value as_weak_number(Value value) {
 Owned convert_weakly(Value value, TypeMask mask) {
     if (value.is_object()) {
         const bool converts =
-            (mask & type_mask::string) && (value.as_object()->klass->magic.to_string || casts_itself(value));
+            (mask & type_mask::string) && (value.as_object()->klass->magic.to_string || casts_itself_to_text(value));
         return converts ? Owned(to_string(value)) : Owned(Value::undef());
     }
     if (value.is_null_or_undef() || value.tag > Tag::String) return Value::undef();

@@ -15,13 +15,27 @@ namespace {
 
 constexpr uint32_t largest_constant_record = 8;
 
+/// Whether it is a full map, with keys that no list has, and has nothing to intern or to copy.
+bool is_ready_to_last(const Array* array) {
+    const auto lasts = [](Value value) {
+        return value.is_string() ? value.as_string()->has_flag(String::interned)
+                                 : !value.is_counted() || value.as_counted()->is_permanent();
+    };
+    if (!ArrayStorage::is_full_map(array) || array->is_list() || array->internal_pointer() != 0) return false;
+    for (auto [key, value] : *array)
+        if (!lasts(key.to_value()) || !lasts(value)) return false;
+    return true;
+}
+
 /// Zero until the string's hash has been computed.
 ZOU_INLINE uint32_t known_hash(const String* text) { return reinterpret_cast<const ShortString*>(text)->hash; }
 
 [[gnu::noinline]] Value& cell_slowly(ArrayRc& array, Key key) {
     Array* map = array.get();
     if (!ArrayStorage::is_open_map(map)) {
-        Value* existing = array->is_empty() ? nullptr : array.existing_cell(key);
+        // `add` copies and grows in one step.
+        const bool is_missing = map->is_empty() || (map->is_shared() && !map->contains(key));
+        Value* existing = is_missing ? nullptr : array.existing_cell(key);
         return existing ? *existing : array.add(key);
     }
     // One probe finds the key or the place for it.
@@ -87,6 +101,7 @@ Array* Array::make_permanent(const Array* array) {
     if (array->is_empty()) return empty();
     // A larger one is mostly a table to look computed keys up in.
     const Array* shape = array->size() <= largest_constant_record ? shape_like(array) : nullptr;
+    if (!shape && is_ready_to_last(array)) return ArrayStorage::copy_to_permanent(array);
     ArrayRc exact = shape              ? ArrayRc::record(shape)
                     : array->is_list() ? ArrayRc::list(array->size())
                                        : ArrayRc::map(array->size());

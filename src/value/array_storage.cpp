@@ -11,15 +11,29 @@ namespace {
 /// A larger map has a sparser index: it is more likely to be searched for keys that it lacks.
 size_t index_size_for(size_t capacity) { return std::bit_ceil((capacity < 32 ? 2 : 4) * capacity); }
 
+/// Counts for the elements that have no count. Those of one array are a mix that no branch would foresee.
+class StandIn {
+public:
+    ZOU_INLINE Counted* or_counted(Value value) {
+        return __builtin_unpredictable(value.is_counted()) ? value.as_counted() : &counted_;
+    }
+
+private:
+    Counted counted_{UINT32_MAX};
+};
+
 /// The copy of an element of `source`. A reference to the array itself stays one, or the copy would be endless.
-ZOU_INLINE void retain_element(Value& cell, const Array* source) {
-    if (!cell.is_counted()) return;
+ZOU_INLINE void retain_element(Value& cell, const Array* source, StandIn& stand_in) {
     if (cell.is_reference()) [[unlikely]] {
         const Value inner = decay(cell);
         if (!inner.is_array() || inner.as_array() != source) cell = inner;
-        return retain(cell);
     }
-    retain(cell.as_counted());
+    retain(stand_in.or_counted(cell));
+}
+
+size_t grown_record_capacity(size_t capacity) { return capacity + 2 + capacity / 4; }
+size_t grown_map_capacity(size_t size) {
+    return std::max(std::bit_ceil(size + size / 4 + 1), ArrayStorage::smallest_grown_map);
 }
 
 } // namespace
@@ -79,16 +93,30 @@ Array* ArrayStorage::make_map(size_t capacity) {
     return map;
 }
 
-Array* ArrayStorage::copy(Array* array) {
+ZOU_INLINE Array* ArrayStorage::copy_of_map(const Array* map, bool grows) {
+    if (!grows) {
+        const size_t bytes = bytes_of(map);
+        Array* copy = allocate(bytes, map->capacity_);
+        copy->flags = Array::map_layout;
+        std::memcpy(&copy->map(), &map->map(), bytes - sizeof(Array));
+        return copy;
+    }
+    Array* copy = make_map(grown_map_capacity(map->size_));
+    std::memcpy(static_cast<void*>(copy->buckets()), map->buckets(), map->size_ * sizeof(Bucket));
+    end_map_at(copy, map->size_, map->map().next_index);
+    rebuild_index(copy);
+    return copy;
+}
+
+Array* ArrayStorage::copy(Array* array, bool needs_room) {
+    const bool grows = needs_room && array->size_ == array->capacity_;
+    StandIn stand_in;
     Array* copy = nullptr;
     if (array->is_map()) {
-        const size_t bytes = bytes_of(array);
-        copy = allocate(bytes, array->capacity_);
-        copy->flags = Array::map_layout;
-        std::memcpy(&copy->map(), &array->map(), bytes - sizeof(Array));
+        copy = copy_of_map(array, grows);
         for (Bucket& bucket : std::span(copy->buckets(), copy->map().used)) {
             if (bucket.has_string_key()) retain(bucket.string);
-            retain_element(bucket.value, array);
+            retain_element(bucket.value, array, stand_in);
         }
     } else if (array->is_packed()) {
         copy = make_packed(array->packed_tag(), array->size_ + 1);
@@ -97,10 +125,12 @@ Array* ArrayStorage::copy(Array* array) {
             for (const uint64_t payload : std::span(array->payloads(), array->size_))
                 retain(reinterpret_cast<Counted*>(payload));
     } else {
-        copy =
-            make_list(array->is_record() ? array->capacity_ : std::max<size_t>(array->size_ + 1, smallest_grown_list));
+        copy = make_list(!array->is_record() ? std::max<size_t>(array->size_ + 1, smallest_grown_list)
+                         : grows             ? grown_record_capacity(array->capacity_)
+                                             : array->capacity_);
         copy->flags = array->layout();
-        for (uint32_t i = 0; i < array->size_; ++i) retain_element(copy->elements()[i] = array->elements()[i], array);
+        for (uint32_t i = 0, size = array->size_; i < size; ++i)
+            retain_element(copy->elements()[i] = array->elements()[i], array, stand_in);
     }
     copy->size_ = array->size_;
     copy->internal_pointer_ = array->internal_pointer_;
@@ -121,13 +151,14 @@ Array* ArrayStorage::copy_to_permanent(const Array* array) {
 void ArrayStorage::destroy(Array* array) {
     if (array->has_flag(Array::has_cursors)) [[unlikely]]
         move_cursors(array, nullptr);
+    StandIn stand_in;
     if (array->is_map()) {
         for (Bucket& bucket : std::span(array->buckets(), array->map().used)) {
-            release(bucket.value);
+            release(stand_in.or_counted(bucket.value));
             if (bucket.has_string_key()) release(bucket.string);
         }
     } else if (!array->is_packed()) [[likely]] {
-        for (Value& element : std::span(array->elements(), array->size_)) release(element);
+        for (Value& element : std::span(array->elements(), array->size_)) release(stand_in.or_counted(element));
     } else if (array->packed_tag() >= Tag::String) {
         for (const uint64_t payload : std::span(array->payloads(), array->size_))
             release(reinterpret_cast<Counted*>(payload));
@@ -179,7 +210,7 @@ Array* ArrayStorage::unpack(Array* packed) {
 }
 
 Array* ArrayStorage::grow_record(Array* record) {
-    Array* grown = make_record(record->shape(), record->capacity_ + 2 + record->capacity_ / 4);
+    Array* grown = make_record(record->shape(), grown_record_capacity(record->capacity_));
     std::memcpy(static_cast<void*>(grown->elements()), record->elements(), record->size_ * sizeof(Value));
     return replace(record, grown);
 }
@@ -198,7 +229,7 @@ Array* ArrayStorage::to_map(Array* array) {
 Array* ArrayStorage::grow_map(Array* map) {
     const uint32_t used = map->map().used;
     const bool has_holes = used != map->size_;
-    Array* grown = make_map(std::max(std::bit_ceil(size_t{map->size_} + map->size_ / 4 + 1), smallest_grown_map));
+    Array* grown = make_map(grown_map_capacity(map->size_));
     Bucket* end = grown->buckets();
     for (const Bucket& bucket : std::span(map->buckets(), used))
         if (!bucket.value.is_undef()) std::memcpy(static_cast<void*>(end++), &bucket, sizeof(Bucket));
@@ -259,7 +290,7 @@ Value& ArrayStorage::add_slowly(ArrayRc& handle, Key key) {
         return array->elements()[array->size_ - 1];
     }
     if (array == Array::empty()) handle = ArrayRc::map(smallest_grown_map);
-    handle.separate();
+    if (array->is_shared()) --std::exchange(array, copy(array, true))->refcount;
     if (array->is_record() && key.is_string()) {
         if (const Array* extended = extended_shape(array->shape(), key.as_string())) {
             if (array->size_ == array->capacity_) array = grow_record(array);

@@ -24,6 +24,7 @@ struct ArrayStorage {
     }
     /// Whether the map is not full, and has no removed buckets.
     static bool has_room(const Array* map) { return map->map().used == map->size_ && map->size_ < map->capacity_; }
+    static bool is_full_map(const Array* array) { return array->is_map() && array->size_ == array->capacity_; }
     /// Whether it is a map that can take a key as it is.
     static bool is_open_map(const Array* array) { return array->is_map() && !array->is_shared() && has_room(array); }
     /// Of any layout but a packed list.
@@ -61,8 +62,8 @@ struct ArrayStorage {
     static Array* make_packed(Tag tag, size_t capacity);
     static Array* make_record(const Array* shape, size_t capacity);
     static Array* make_map(size_t capacity);
-    /// A copy with the same positions.
-    static Array* copy(Array* array);
+    /// A copy with the same positions. If it `needs_room` for another key, that of a full array is larger.
+    static Array* copy(Array* array, bool needs_room = false);
     static void destroy(Array* array);
 
     // These take an array that is not shared, and return it at its new address.
@@ -110,6 +111,7 @@ struct ArrayStorage {
 
 private:
     static Array* allocate(size_t bytes, size_t capacity);
+    static Array* copy_of_map(const Array* map, bool grows);
     static Array* replace(Array* old, Array* successor);
 };
 

@@ -73,7 +73,7 @@ std::byte* map_memory(size_t bytes) {
 
 /// It serves every request. A short script touches only the small pages at its start; the rest lies in a huge one.
 std::byte* first_chunk() {
-    constexpr size_t small_start = size_t{192} << 10;
+    constexpr size_t small_start = size_t{96} << 10;
     static std::byte* const chunk = [] {
         std::byte* huge_page = map_memory(small_start + 2 * chunk_size) + small_start;
         huge_page += -reinterpret_cast<uintptr_t>(huge_page) & (chunk_size - 1);

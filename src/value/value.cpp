@@ -48,21 +48,25 @@ ZOU_COLD void destroy_when_deep(Counted* dead) {
     --depth;
 }
 
-} // namespace
-
-unsigned exchange_freeing_depth(unsigned new_depth) noexcept { return std::exchange(depth, new_depth); }
-
-void destroy(Counted* dead) noexcept {
-    if (dead->is_permanent()) [[unlikely]] {
-        dead->refcount = Counted::permanent_count;
-        return;
-    }
-    if (dead->tag() == Tag::String) return heap::free_in_class(dead, dead->size_class);
+/// Apart from `destroy`, which then saves no registers for a string.
+[[gnu::noinline]] void destroy_one_deeper(Counted* dead) noexcept {
     if (depth >= draining_depth) [[unlikely]]
         return destroy_when_deep(dead);
     ++depth;
     destroy_container(dead);
     --depth;
+}
+
+} // namespace
+
+unsigned exchange_freeing_depth(unsigned new_depth) noexcept { return std::exchange(depth, new_depth); }
+
+[[gnu::noinline]] void destroy(Counted* dead) noexcept {
+    if (dead->is_permanent()) [[unlikely]] {
+        dead->refcount = Counted::permanent_count;
+        return;
+    }
+    dead->tag() == Tag::String ? heap::free_in_class(dead, dead->size_class) : destroy_one_deeper(dead);
 }
 
 Rc<Reference> Reference::make(Owned value) {

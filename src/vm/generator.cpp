@@ -66,6 +66,7 @@ const ObjectHandlers Generator::handlers{
         return std::make_unique<GeneratorIterator>(object, by_reference);
     },
     .refuses_new = "The \"Generator\" class is reserved for internal use and cannot be manually instantiated",
+    .frees_without_frames = true,
 };
 
 Class* Generator::klass() { return builtin_class<"Generator">(); }

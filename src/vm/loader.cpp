@@ -112,8 +112,7 @@ std::string_view running_inclusion() {
 // The profiler knows it by its address.
 [[gnu::noinline]] const Unit& compile_source(std::string_view source, std::string_view path, SourceKind kind,
                                              bool is_stamped) {
-    const bool may_be_phar = kind != SourceKind::Code && path.find(".phar") != path.npos;
-    const std::optional<std::string> stub = may_be_phar ? packed_phar_stub(path, source) : std::nullopt;
+    const std::optional<std::string> stub = kind == SourceKind::Code ? std::nullopt : packed_phar_stub(path, source);
     if (stub) source = *stub;
     CompileSettings options = compile_settings(kind);
     TranscodedScript transcoded;
@@ -165,6 +164,8 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
         if (once) warning("{}(): Filename cannot contain null bytes", keyword_of(inclusion));
         return give_up(name->data(), inclusion);
     }
+    const bool reads_ahead = !remembers_files() && !needs_wrapper(name->view());
+    std::optional<std::string> content = reads_ahead ? read_file_ahead(name) : std::nullopt;
     Rc<String> path = resolve_known_file(name);
     const Unit* unit = nullptr;
     Rc<Resource> stream;
@@ -181,15 +182,21 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
         const auto on_found = [&] {
             if (once) note_as_included(path);
         };
-        if (path) unit = compile_and_declare([&] { return load_file(path, SourceKind::IncludedFile, on_found); });
+        const auto load = [&] {
+            return content ? (on_found(), &compile_source(*content, path->view(), SourceKind::IncludedFile))
+                           : load_file(path, SourceKind::IncludedFile, on_found);
+        };
+        if (path) unit = compile_and_declare(load);
         if (!unit)
             warning("{}({}): Failed to open stream: {}", keyword_of(inclusion), name->view(), std::strerror(errno));
     }
     if (!unit) return give_up(name->view(), inclusion);
     if (!once) note_as_included(path);
     stream = nullptr;
+    content.reset();
     check_pending_exception();
-    return run_unit(*unit, surroundings);
+    const bool only_declares = unit->main->ops.size() == 1; // That one is the `return 1` at the end of each file.
+    return only_declares ? Owned(1) : run_unit(*unit, surroundings);
 }
 
 Owned run_eval(String* code, const Surroundings& surroundings) {

@@ -1,6 +1,7 @@
 #include "vm/member_cache.h"
 
 #include "base/ascii.h"
+#include "base/permanent.h"
 #include "runtime/callables.h"
 #include "runtime/properties.h"
 #include "runtime/symbols.h"
@@ -10,7 +11,15 @@
 
 namespace zou {
 
-SharedMemberCache::Line SharedMemberCache::lines[size];
+// In permanent memory, the table costs no page faults of its own.
+SharedMemberCache::Line* SharedMemberCache::lines() {
+    static constinit Line* table = nullptr;
+    if (!table) [[unlikely]] {
+        const auto room = reinterpret_cast<uintptr_t>(allocate_permanent((size + 1) * sizeof(Line)));
+        table = reinterpret_cast<Line*>((room + sizeof(Line)) & -alignof(Line));
+    }
+    return table;
+}
 
 bool writes_property(const Instruction* at) {
     return at->opcode != Opcode::FETCH_OBJ_R && at->opcode != Opcode::FETCH_OBJ_IS &&
@@ -56,7 +65,8 @@ bool resolve(MemberCache& cache, const Instruction* at, Class* klass, Class* sco
 }
 
 const MemberCache* find_in_line(uint32_t key, const Instruction* at, Class* klass, Class* scope, String* name) {
-    SharedMemberCache::Line& line = SharedMemberCache::lines[SharedMemberCache::index_for(key, address_operand(klass))];
+    SharedMemberCache::Line& line =
+        SharedMemberCache::lines()[SharedMemberCache::index_for(key, address_operand(klass))];
     if (line.site == address_operand(at) && line.cache.klass == klass && line.name == name) [[likely]]
         return &line.cache;
     if (!resolve(line.cache, at, klass, scope, name)) return nullptr;

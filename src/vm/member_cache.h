@@ -28,7 +28,7 @@ struct SharedMemberCache {
     };
 
     static uint32_t index_for(uint32_t site, uint32_t klass) { return ((site >> 5) * 31 + (klass >> 3)) & (size - 1); }
-    static Line lines[size];
+    static Line* lines();
 };
 
 /// The entry for `klass` at a property or method opcode with a literal name, or null if it needs the full operation.

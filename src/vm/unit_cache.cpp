@@ -19,8 +19,10 @@ namespace zou {
 void (*on_unit_compiled)(const Unit&) = nullptr;
 
 struct UnitVersions {
-    std::vector<const Unit*> units;
+    const Unit* first = nullptr;
     uint32_t* used = allocate_request_slots<uint32_t>(); ///< How many of them this request has used up.
+    bool can_run_again = false;
+    std::vector<const Unit*> others;
 };
 
 namespace {
@@ -89,7 +91,7 @@ BlockCache* disk_cache() {
     return on_disk ? &*on_disk : nullptr;
 }
 
-const Unit* read_unit(const BlockCache& disk, Key key, std::string_view path) {
+const Unit* read_unit(BlockCache& disk, Key key, std::string_view path) {
     std::span<const std::byte> block = disk.find(key);
     if (block.empty()) block = disk.find(with_numbering(key));
     const auto* unit = reinterpret_cast<const Unit*>(block.data());
@@ -105,9 +107,9 @@ void write_unit(BlockCache& disk, Key key, const Unit& unit) {
 } // namespace
 
 const Unit* take_unused(UnitVersions& versions) {
-    if (*versions.used == versions.units.size()) return nullptr;
-    const Unit* unit = versions.units[*versions.used];
-    *versions.used += !can_run_again(*unit);
+    const uint32_t used = *versions.used;
+    const Unit* unit = used == 0 ? versions.first : used > versions.others.size() ? nullptr : versions.others[used - 1];
+    *versions.used += unit && !versions.can_run_again;
     return unit;
 }
 
@@ -127,7 +129,8 @@ std::pair<CompileResult, UnitVersions*> find_or_compile(std::string_view source,
         if (disk) write_unit(*disk, key, *unit);
     }
     anonymous_classes += count_anonymous_classes(*unit);
-    versions.units.push_back(unit);
+    versions.first ? versions.others.push_back(unit) : void(versions.first = unit);
+    versions.can_run_again = can_run_again(*unit);
     if (on_unit_compiled) on_unit_compiled(*unit);
     return {{take_unused(versions)}, &versions};
 }

@@ -4,6 +4,7 @@
     differential.py build/zou                       a quick batch
     differential.py build/zou 1000 5000             the seeds from 1000 up to 5000
     differential.py build/zou 0 100 --reference php the same as that PHP too
+    differential.py build/zou 0 100000 --rotate     one mode of the optimizer and one of the JIT for each, and stress
 
 A program that differs is kept, with a shrunk form beside it.
 """
@@ -26,8 +27,9 @@ from shrinking import shrink
 GENERATORS = [programs, local_programs, array_programs, object_programs]
 TIMED_OUT = 124
 PLAIN = ["zou.jit=off", "opcache.optimization_level=0"]
-MODES = [["zou.jit=off"], ["zou.warm_threshold=6"], ["zou.jit=off", "zou.warm_threshold=0"], ["zou.jit_threshold=1"],
-         ["zou.jit_threshold=2"], ["zou.jit_threshold=13"], ["zou.jit_threshold=3", "zou.jit_stress=1"]]
+OPTIMIZED = [["zou.jit=off"], ["zou.jit=off", "zou.warm_threshold=0"]]
+COMPILED = [["zou.warm_threshold=6"], ["zou.jit_threshold=1"], ["zou.jit_threshold=2"], ["zou.jit_threshold=13"]]
+STRESSED = [["zou.jit_threshold=3", "zou.jit_stress=1"]]
 
 Command = list[str]
 
@@ -74,18 +76,27 @@ def check(plain: Command, others: list[Command], folder: Path, seed: int) -> boo
     return not wrong
 
 
+def modes_for(seed: int, rotates: bool) -> list[list[str]]:
+    groups, turn = [OPTIMIZED, COMPILED, STRESSED], seed // len(GENERATORS)
+    return [group[turn % len(group)] for group in groups] if rotates else sum(groups, [])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("engine")
     parser.add_argument("first", type=int, nargs="?", default=0)
     parser.add_argument("end", type=int, nargs="?", default=150)
     parser.add_argument("--reference", metavar="PHP")
+    parser.add_argument("--rotate", action="store_true")
     args = parser.parse_args()
-    others = [command(args.engine, mode) for mode in MODES] + ([command(args.reference, [])] if args.reference else [])
-
     folder = Path(tempfile.mkdtemp(prefix="zou-differential-"))
+
+    def check_seed(seed: int) -> bool:
+        others = [command(args.engine, mode) for mode in modes_for(seed, args.rotate)]
+        return check(command(args.engine, PLAIN), others + ([command(args.reference, [])] if args.reference else []), folder, seed)
+
     with ThreadPoolExecutor(cpu_count()) as pool:
-        results = list(pool.map(lambda seed: check(command(args.engine, PLAIN), others, folder, seed), range(args.first, args.end)))
+        results = list(pool.map(check_seed, range(args.first, args.end)))
     if all(results):
         folder.rmdir()
     print(f"differential: {sum(results)} passed, {len(results) - sum(results)} failed")

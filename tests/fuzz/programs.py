@@ -128,6 +128,8 @@ class Generator:
             lambda: f"{self.pick('same', 'told', '$f', 'fail_on', '$o->put')}({inner()}, {inner()})",
             lambda: f"{self.pick('rest', 'told', 'max', '$f', 'bump')}(...{self.pick('$list', '$map', '[$a, $n]')})",
             lambda: f"{self.pick('$list', '$s', self.variable)}[0]",
+            lambda: f"call_user_func({self.pick('$f', '$callbacks[$i % 5]', '$callbacks[$i >> 4]')}, {inner()})",
+            lambda: f"call_user_func_array($callbacks[$i & 1], array_slice($list, 0, {self.pick('1', '$i % 3', '-1')}))",
             lambda: f"in_array({inner()}, ['a', 'key'], true)",
             "$o->fluent($i & 1 ? $o : null)", "$o->get()", "$s[$i % 3]", '"<$s{$i}>"', "fail_on($i % 17 == 16)",
         ]
@@ -190,6 +192,7 @@ class Generator:
                              for _ in range(self.random.randint(2, 7)))
         return ("$c = 2; $d = 'd'; $n = 1; $x = 1.5; $s = 'abc'; $list = [1, 2, 3]; $map = ['key' => 0]; $grid = [[0], [1]];\n"
                 "$o = new Box(4); $f = fn($v) => $v; $name = 'item'; $method = 'put';\n"
+                "$callbacks = ['same', 'rest', [$o, 'put'], 'Tin::tally', $f];\n"
                 f"for ($i = 0; $i < $turns; $i++) {{\n{statements}}}\n"
                 "note([$a ?? 0, $b ?? 0, $c ?? 0, $d ?? 0]); note([$n, $x, $s]); note($list); note($map); note($grid);\n")
 

@@ -161,6 +161,7 @@ constexpr ObjectHandlers handlers{
     .compare = compare_closures,
     .properties_view = debug_view,
     .refuses_new = refusal,
+    .frees_without_frames = true,
 };
 
 constexpr BuiltinClass classes[] = {

@@ -13,9 +13,9 @@ constexpr NumberHandlers casts_to_id{
     .compare = [](Value, Value) { return 1; },
     .cast = [](Object* object, Tag tag) -> Owned {
         if (tag == Tag::Int) return object->id;
-        if (tag == Tag::String) throw_error("Object of class {} could not be converted to string", type_name(object));
         return warning("Object of class {} could not be converted to float", type_name(object)), 1.0;
     },
+    .has_text = false,
 };
 
 static constinit bool has_started = false;

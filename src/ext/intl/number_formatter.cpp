@@ -1,6 +1,7 @@
 // NumberFormatter.
 #include "ext/intl/forms.h"
 #include "ext/intl/locale.h"
+#include "ext/intl/rule_sets.h"
 #include "runtime/conversions.h"
 
 #include <unicode/unum.h>
@@ -12,7 +13,12 @@ namespace {
 enum NumberType : int64_t { type_default, type_int32, type_int64, type_double, type_currency };
 
 struct Formatter : Holder<"NumberFormatter", Handle<UNumberFormat, unum_close>> {
-    void copy_from(Formatter& other) { handle.reset(checked("", unum_clone, other.original_of_clone())); }
+    bool has_circular_rules = false;
+
+    void copy_from(Formatter& other) {
+        handle.reset(checked("", unum_clone, other.original_of_clone()));
+        has_circular_rules = other.has_circular_rules;
+    }
 };
 
 constexpr const char *formatting_failed = "Number formatting failed", *parsing_failed = "Number parsing failed";
@@ -26,6 +32,8 @@ void construct(Formatter& self, std::string_view name, int64_t style, String* so
                                 locale.c_str(), nullptr, &self.error.code));
     if (U_FAILURE(self.error.code)) self.handle.reset();
     check(last_error().code = self.error.code, "number formatter creation failed");
+    self.has_circular_rules = style == UNUM_PATTERN_RULEBASED && self.handle &&
+                              has_circular_rule_sets(to_utf8(filled("", unum_toPattern, self.get(), false))->view());
 }
 
 [[noreturn]] void refuse_type(int64_t type, std::string_view verb) {
@@ -59,6 +67,7 @@ Text format_currency(Formatter& self, double amount, std::string_view code) {
 /// Reads a number from the offset, and moves that.
 template <class Read> auto parse_with(Formatter& self, std::string_view bytes, ByReference offset, Read read) {
     const UNumberFormat* handle = self.get();
+    if (self.has_circular_rules) fail(U_INVALID_STATE_ERROR, parsing_failed);
     const Text text = to_utf16(bytes, "String conversion to UTF-16 failed");
     auto position = static_cast<int32_t>(offset ? to_int(offset.value()) : 0);
     UErrorCode status = U_ZERO_ERROR;

@@ -193,8 +193,6 @@ void report_error_at(std::string message, std::string_view file, int line, int c
         {.column = column, .line = line, .message = std::move(message), .file = std::string(file)});
 }
 
-bool uses_internal_errors() { return diagnostics->are_internal; }
-
 void on_error(void*, const char* format, ...) {
     va_list arguments;
     va_start(arguments, format);

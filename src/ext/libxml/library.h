@@ -71,7 +71,6 @@ void raise_queued_warnings();
 /// Gives a message as if libxml2 had: to `libxml_get_errors`, or as a warning.
 void report_error(std::string_view message);
 void report_error_at(std::string message, std::string_view file, int line, int column);
-bool uses_internal_errors();
 
 /// Handlers for libxml2's contexts.
 [[gnu::format(printf, 2, 3)]] void on_error(void* unused, const char* format, ...);

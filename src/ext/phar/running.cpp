@@ -124,7 +124,8 @@ std::optional<std::string> resolve_in_running_phar(std::string_view name) {
 
 std::optional<std::string> packed_phar_stub(std::string_view path, std::string_view content) {
     using namespace phar;
-    if (is_url(path) || (compression_of_file(content) == Compression::None && format_of_file(content) == Format::Phar))
+    if (path.find(".phar") == path.npos || is_url(path) ||
+        (compression_of_file(content) == Compression::None && format_of_file(content) == Format::Phar))
         return {};
     try {
         return open_archive(path)->stub;

@@ -232,16 +232,33 @@ ArrayRc array_merge_recursive(Arguments arrays) {
     return result;
 }
 
+void replace_elements(ArrayRc& into, const Array* from, bool is_recursive);
+
+/// Layers of settings often repeat each other, and an array to which nothing new comes need not be copied.
+/// False if that is not known of this element.
+ZOU_INLINE bool replace_if_different(ArrayRc& into, Key key, Value present, Value value) {
+    if (present.tag != value.tag || value.is_reference()) return false;
+    if (!value.is_array()) return value.is_null() || present.bits == value.bits;
+    check_stack();
+    ArrayRc inner = present.as_array();
+    replace_elements(inner, value.as_array(), true);
+    if (inner.get() != present.as_array()) into.set(key, std::move(inner));
+    return true;
+}
+
 void replace_elements(ArrayRc& into, const Array* from, bool is_recursive) {
     // Records with the same keys, such as defaults and options, need no look-up.
     const bool has_same_keys = from->shape() && from->shape() == into->shape();
-    Array::Position position = 0;
+    Array::Position next_position = 0;
     for_each_element(from, [&](Key key, Value value) __attribute__((always_inline)) {
+        const Array::Position position = next_position++;
+        if (is_recursive && into->is_shared() &&
+            replace_if_different(into, key, from == into.get() ? value : into->find(key), value))
+            return;
         const bool descends = is_recursive && value.deref().is_array();
         if (!descends && !has_same_keys) return into.set(key, decay(value));
-        Value& cell = has_same_keys ? into.cell_at(position++) : into.cell(key);
-        if (!descends) return replace(cell, decay(value));
-        if (!cell.deref().is_array()) return replace(cell, decay(value));
+        Value& cell = has_same_keys ? into.cell_at(position) : into.cell(key);
+        if (!descends || !cell.deref().is_array()) return replace(cell, decay(value));
         const Descent descent(value);
         ArrayRc inner = cell.deref().as_array();
         replace(cell, {}); // Leaves `inner` unshared, if it can be.

@@ -17,7 +17,7 @@ ZOU_INLINE const Value* slot_named(Frame* frame, const String* name) {
         const String* literal;
         size_t number;
     };
-    static constinit Line lines[64]{};
+    static constinit Line lines[256]{};
     const FunctionDef* def = frame->function->def;
     if (frame->function->is(modifier::top_level) || !name->is_permanent()) return nullptr;
     Line& line = lines[(name->hash() + reinterpret_cast<uintptr_t>(def) / 8) % std::size(lines)];
@@ -29,6 +29,11 @@ ZOU_INLINE const Value* slot_named(Frame* frame, const String* name) {
     return line.number < def->variables.size() ? frame->slots() + line.number : nullptr;
 }
 
+ZOU_INLINE const Value* find_variable(Frame* frame, String* name) {
+    const Value* slot = slot_named(frame, name);
+    return slot && !slot->is_undef() ? slot : variables_of(frame).find(name);
+}
+
 void compact_into(ArrayRc& result, Frame* caller, Value names, size_t argument) {
     if (names.is_array()) {
         const Visit visit(names.as_array());
@@ -38,7 +43,7 @@ void compact_into(ArrayRc& result, Frame* caller, Value names, size_t argument) 
         function_warning("Argument #{} must be string or array of strings, {} given", argument, value_name(names));
     } else if (names.as_string()->view() == "this") {
         if (Object* self = caller->context().object()) result.set("this"_s, self);
-    } else if (const Value* cell = variables_of(caller).find(names.as_string())) {
+    } else if (const Value* cell = find_variable(caller, names.as_string())) {
         result.set(Key::verbatim(names.as_string()), cell->deref());
     } else {
         function_warning("Undefined variable ${}", names.as_string()->view());
@@ -49,15 +54,7 @@ ArrayRc compact(Value first, Arguments others) {
     refuse_dynamic_call();
     ArrayRc result = ArrayRc::map(others.size() + 1);
     Frame* const caller = current_user_frame();
-    for (size_t i = 0; i <= others.size(); ++i) {
-        const Value names = i == 0 ? first : others[i - 1];
-        const Value* slot = names.is_string() ? slot_named(caller, names.as_string()) : nullptr;
-        if (slot && !slot->is_undef()) {
-            result.set(Key::verbatim(names.as_string()), slot->deref());
-        } else {
-            compact_into(result, caller, names, i + 1);
-        }
-    }
+    for (size_t i = 0; i <= others.size(); ++i) compact_into(result, caller, i == 0 ? first : others[i - 1], i + 1);
     return result;
 }
 

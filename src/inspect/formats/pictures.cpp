@@ -3,6 +3,7 @@
 // other sheet that an arrow leads to or comes from.
 #include "inspect/formats/pictures.h"
 
+#include "base/markup.h"
 #include "ext/standard/utf8.h"
 #include "inspect/escaping.h"
 
@@ -73,9 +74,9 @@ void draw_box(Shapes& shapes, const Layout::Box& box, std::span<const Row> rows,
         if (!row.opcode.empty()) text += fmt::format(R"( data-opcode="{}")", row.opcode);
         text += '>';
         for (const auto& [style, piece] : pieces_in_box(row, &row == rows.data()))
-            text += style == Style::Plain
-                        ? escape_xml(piece)
-                        : fmt::format(R"(<tspan class="{}">{}</tspan>)", static_cast<char>(style), escape_xml(piece));
+            text += style == Style::Plain ? escape_markup(piece)
+                                          : fmt::format(R"(<tspan class="{}">{}</tspan>)", static_cast<char>(style),
+                                                        escape_markup(piece));
         shapes.push_back({corner, {box.size.x, row_height}, row.line, text + "</text>"});
         corner.y += row_height;
     }

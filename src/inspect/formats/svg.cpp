@@ -1,4 +1,5 @@
 // A document's graphs as one picture, each under the name of its function.
+#include "base/markup.h"
 #include "inspect/assets.h"
 #include "inspect/escaping.h"
 #include "inspect/formats/formats.h"
@@ -21,7 +22,7 @@ std::string write_svg(const Dump& dump) {
         const std::string title = printable(sections[i]->function.empty() ? dump.file : sections[i]->function);
         size.y += title_height;
         body += fmt::format("<g transform=\"translate(0 {})\"><text class=\"title\" x=\"{}\">{}</text>\n", size.y,
-                            title_margin, escape_xml(title));
+                            title_margin, escape_markup(title));
         for (const Picture::Shape& shape : pictures[i].shapes) body.append(shape.element).append("\n");
         body += "</g>\n";
         size.x = std::max(

@@ -1,4 +1,5 @@
 // The profile's stacks: drawn as a flame graph, or collapsed to one line each for other tools.
+#include "base/markup.h"
 #include "inspect/escaping.h"
 #include "inspect/profiler/profiler.h"
 #include "inspect/profiler/recording.h"
@@ -53,7 +54,7 @@ public:
 <rect width="100%" height="100%" fill="#fff"/>
 <text x="{3}" y="22" font-size="15">{2}</text>
 )",
-            picture_width, height, escape_xml(printable(title)), margin);
+            picture_width, height, escape_markup(printable(title)), margin);
         double x = margin;
         for (const Tint& tint : {compiled, interpreted, builtin, engine, caller}) {
             svg += fmt::format(
@@ -90,9 +91,9 @@ private:
         return fmt::format(R"(<g><title>{} ({} ms, {:.1f}%)</title><rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" )"
                            R"(fill="{}" stroke="#fff" stroke-width="0.5"/><text x="{:.1f}" y="{}">{}</text></g>)"
                            "\n",
-                           escape_xml(entry.name), box.node.total, 100 * static_cast<double>(box.node.total) / total_,
-                           box.x, y, box.width, row_height - 1, tint_of(entry).colour, box.x + 3, y + 12,
-                           escape_xml(fitted(entry.name, box.width)));
+                           escape_markup(entry.name), box.node.total,
+                           100 * static_cast<double>(box.node.total) / total_, box.x, y, box.width, row_height - 1,
+                           tint_of(entry).colour, box.x + 3, y + 12, escape_markup(fitted(entry.name, box.width)));
     }
 
     const NamedTree& tree_;

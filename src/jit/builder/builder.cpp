@@ -388,6 +388,7 @@ bool Builder::translate_common_cases() {
     case ASSIGN_REF:
     case MAKE_REF: return translate_assign_reference();
     case FETCH_CONSTANT: return translate_constant();
+    case DEFINED: return translate_defined();
     case BIND_GLOBAL: return translate_global();
     case BIND_STATIC:
     case BIND_INIT_STATIC_OR_JMP: return translate_binding();

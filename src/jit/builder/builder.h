@@ -203,6 +203,7 @@ private:
     bool translate_unset();
     bool translate_assign_reference();
     bool translate_constant();
+    bool translate_defined();
     bool translate_binding();
     bool translate_global();
     bool translate_closure();
@@ -304,6 +305,7 @@ private:
     Ref look_up_named_method(const Val& object, Ref name);
     bool translate_init_static();
     bool translate_init_dynamic();
+    bool translate_init_named();
     bool translate_init_pair();
     bool translate_init_invokable();
     bool translate_new();

@@ -166,6 +166,15 @@ bool Builder::translate_init_pair() {
     return true;
 }
 
+bool Builder::translate_init_named() {
+    const Ref function = call(helpers::function_by_name, read(op2(), types::string).bits);
+    require(is_set(function), "the name of a function");
+    set(callee_slot(), uncounted(types::null));
+    start_call(function, typed(types::word, constant(0)));
+    consume(op2());
+    return true;
+}
+
 /// Any object that can be called.
 bool Builder::translate_init_invokable() {
     const Val object = read(op2(), types::object);
@@ -183,6 +192,9 @@ bool Builder::translate_init_invokable() {
 }
 
 bool Builder::translate_init_dynamic() {
+    if (has_had_both(op2(), types::string, types::array | types::object))
+        return translate_both_ways(op2(), types::string, &Builder::translate_init_dynamic);
+    if (expected(op2()) == types::string) return translate_init_named();
     if (has_had_both(op2(), types::array, types::object))
         return translate_both_ways(op2(), types::array, &Builder::translate_init_dynamic);
     if (!(expected(op2()) & types::object)) return (expected(op2()) & types::array) && translate_init_pair();

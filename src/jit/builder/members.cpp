@@ -105,7 +105,7 @@ Ref Builder::look_up_member(const Val& object) {
     const Ref number =
         binary_imm(Ir::Add, binary_imm(Ir::ShiftRightUnsigned, klass, 3), SharedMemberCache::index_for(site, 0));
     const Ref line =
-        address_of({0, reinterpret_cast<intptr_t>(SharedMemberCache::lines),
+        address_of({0, reinterpret_cast<intptr_t>(SharedMemberCache::lines()),
                     binary_imm(Ir::And, number, SharedMemberCache::size - 1), std::countr_zero(sizeof(Line))});
     Join found(*this), missed(*this, 0);
     missed.arrive_if({Test::NotEqual, load(4, field(line, offsetof(MemberCache, klass))), klass});

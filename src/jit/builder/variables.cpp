@@ -68,6 +68,13 @@ bool Builder::translate_constant() {
     return !cell->is_undef() && finish(constant_in(cell));
 }
 
+bool Builder::translate_defined() {
+    const String* name = literal_at(at()->op1).as_string();
+    // Whether that one is defined depends on the frame.
+    return !name->view().ends_with("__COMPILER_HALT_OFFSET__") &&
+           finish(is_set(call(helpers::is_constant_defined, pointer(name))));
+}
+
 bool Builder::translate_binding() {
     const uint32_t variable = slot_of(at()->op1);
     if (op2().is_used() || known(variable).may_be(types::counted)) return false;

@@ -144,8 +144,13 @@ Owned send_array(Operation& op) {
         remaining = length.as_int() < 0 ? length.as_int() + array->size() - skipped : length.as_int();
     }
     const Function* function = op.callee()->function;
-    if (!is_slice && !function->reference_mask && collected(op)->is_empty() && is_plain_list(array))
-        return collected(op) = source.as_array(), Owned();
+    if (!function->reference_mask && collected(op)->is_empty() && is_plain_list(array)) {
+        if (!is_slice) return collected(op) = source.as_array(), Owned();
+        if (array->has_list_layout() && skipped <= array->size() && remaining >= 0) {
+            const std::span<const Value> rest = ArrayStorage::list_elements(array).subspan(skipped);
+            return collected(op) = ArrayRc::list_of(rest.first(std::min<size_t>(remaining, rest.size()))), Owned();
+        }
+    }
     KeyMaker next_key(op);
     for (auto [source_key, element] : *array) {
         if (skipped-- > 0) continue;

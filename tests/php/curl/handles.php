@@ -53,3 +53,5 @@ ini_set('open_basedir', __DIR__);
 set_error_handler(fn (int $level, string $message) => print(strtok($message, '.') . "\n"));
 show('confined', fn () => [$read(), curl_setopt($handle, CURLOPT_PROTOCOLS, CURLPROTO_ALL), curl_setopt($handle, CURLOPT_PROTOCOLS_STR, 'http,FILE'),
     curl_setopt($handle, CURLOPT_COOKIEJAR, '/elsewhere'), curl_setopt($handle, CURLOPT_POSTFIELDS, [new CURLFile('/elsewhere')])]);
+show('as text', fn () => trim($handle));
+show('cast to text', fn () => (string) $handle);

@@ -16,3 +16,7 @@ $rules = new IntlRuleBasedBreakIterator('[a-z]+; [^a-z];')->getBinaryRules();
 $iterator = new IntlRuleBasedBreakIterator(substr_replace($rules, str_repeat("\xff", 64), 80, 64), true);
 $iterator->setText('ab c');
 echo json_encode(iterator_to_array($iterator)), "\n";
+
+foreach (['%a: 0: =%b=; 10: ten; %b: 0: zero; 5: =%a=;', '%a: 0: <%b<; %b: 0: <%a<;', '%a: 0: =%b=; %b: 0: zero; 10: ten[ >%a>];'] as $rules) {
+    var_dump((clone new NumberFormatter('en', NumberFormatter::PATTERN_RULEBASED, $rules))->parse('ten'));
+}

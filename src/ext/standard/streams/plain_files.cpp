@@ -178,6 +178,7 @@ public:
 
     bool make_directory(const std::string& path, int64_t mode, bool is_recursive, Resource*) override {
         if (!may_use_path(path)) return false;
+        if (mkdir(path.c_str(), mode) == 0) return true;
         const size_t end = path.find_last_not_of('/');
         for (size_t slash = 0; is_recursive && end != path.npos && (slash = path.find('/', slash + 1)) < end;) {
             if (mkdir(path.substr(0, slash).c_str(), mode) != 0 && errno != EEXIST) return warn_unless(false);
