@@ -7,12 +7,15 @@
 #include <cstdlib>
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
+#include <unistd.h>
 
 extern "C" std::byte zou_free_addresses[];
 
 // Every finding ends on a signal, which fails a test whatever it has printed.
 extern "C" const char* __asan_default_options() { return "abort_on_error=1:allocator_may_return_null=1"; }
 extern "C" const char* __ubsan_default_options() { return "abort_on_error=1:halt_on_error=1:print_stacktrace=1"; }
+// After `chroot` the search for leaks cannot list the threads.
+extern "C" int __lsan_is_turned_off() { return access("/proc/self/task", F_OK); }
 
 namespace zou::sanitizers {
 
