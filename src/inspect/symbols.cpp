@@ -24,6 +24,11 @@ constexpr std::string_view tag_names[] = {"Undef",  "Null",  "Bool",   "Int",   
                                           "String", "Array", "Object", "Resource", "Reference"};
 static_assert(std::size(tag_names) == static_cast<size_t>(Tag::Reference) + 1);
 
+/// Machine code never refers to the inside of a function: a number that lies there does so by chance.
+size_t named_size_of(const Elf64_Sym& symbol) {
+    return ELF64_ST_TYPE(symbol.st_info) == STT_FUNC || symbol.st_size > largest_offset ? 1 : symbol.st_size;
+}
+
 class SymbolTable {
 public:
     SymbolTable() : file_(read_file(running_executable).value_or("")) {
@@ -36,7 +41,7 @@ public:
                  std::span(at<Elf64_Sym>(section.sh_offset), section.sh_size / sizeof(Elf64_Sym)))
                 if (symbol.st_size && ELF64_ST_TYPE(symbol.st_info) != STT_TLS)
                     symbols_[symbol.st_value] = {at<char>(sections[section.sh_link].sh_offset + symbol.st_name),
-                                                 symbol.st_size};
+                                                 named_size_of(symbol)};
         }
     }
 
@@ -44,15 +49,16 @@ public:
         auto found = symbols_.upper_bound(address);
         if (found == symbols_.begin()) return {};
         auto& [start, symbol] = *--found;
-        if (address - start >= symbol.size || (symbol.size > largest_offset && address != start)) return {};
+        if (address - start >= symbol.named_size) return {};
         if (symbol.name.empty()) symbol.name = shorten_symbol(demangled(symbol.mangled));
-        return address == start ? symbol.name : symbol.name + "+" + std::to_string(address - start);
+        return address == start || symbol.name.empty() ? symbol.name
+                                                       : symbol.name + "+" + std::to_string(address - start);
     }
 
 private:
     struct Symbol {
         std::string_view mangled;
-        size_t size;
+        size_t named_size;
         std::string name;
     };
 
@@ -62,7 +68,7 @@ private:
         const std::string bare(mangled.substr(0, mangled.find('.', 1))); // The linker adds suffixes.
         const std::unique_ptr<char, decltype(&std::free)> text(
             abi::__cxa_demangle(bare.c_str(), nullptr, nullptr, nullptr), std::free);
-        return text ? text.get() : bare;
+        return text ? text.get() : bare.starts_with("_Z") ? "" : bare;
     }
 
     std::string file_;

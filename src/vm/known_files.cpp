@@ -10,6 +10,7 @@
 #include "runtime/request.h"
 #include "runtime/settings.h"
 
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <filesystem>
@@ -42,9 +43,26 @@ struct KnownFile {
     UnitVersions* versions = nullptr; ///< Null until it has been compiled.
     CompileSettings options{};
     int precision = 0;
+    KnownFile* successor = nullptr;           ///< The file that was recalled after this one the last time.
+    std::array<const void*, 4> first_needs{}; ///< What including it reads first.
 };
 
 constinit NameTable<KnownFile> known_files;
+
+/// Requests include the same hundreds of files in the same order, and their data has left the processor's cache since
+/// the last. So each file sends for that of the next.
+void foresee_successor(KnownFile& file, const Unit& unit) {
+    static constinit KnownFile* latest = nullptr;
+    if (latest) latest->successor = &file;
+    latest = &file;
+    if (!file.first_needs[0]) file.first_needs = {file.versions, &unit, &unit.main->ops, &unit.main->first_shared};
+    if (!file.successor) return;
+    for (const void* address : file.successor->first_needs) __builtin_prefetch(address);
+    if (const KnownFile* further = file.successor->successor) {
+        __builtin_prefetch(further);
+        __builtin_prefetch(&further->first_needs.back());
+    }
+}
 
 struct Search {
     String* path;
@@ -134,7 +152,9 @@ const Unit* recall_file(const String* path, CompileSettings options) {
         file.checked_at = policy->now;
         file.doubts_heard = heard;
     }
-    return take_unused(*file.versions);
+    const Unit* unit = take_unused(*file.versions);
+    if (unit) foresee_successor(file, *unit);
+    return unit;
 }
 
 void stamp_file(String* path) { entry_in(known_files, path->view()) = {Stamp::of(path), policy->now, *doubts}; }

@@ -114,13 +114,26 @@ bool read_zone_file(ZoneRules& rules, const std::string& file) {
     return true;
 }
 
-/// The spelling that tzdata has of a zone or link.
-std::string proper_spelling(const std::string& lower_name) {
-    const std::string index = read_file(std::string(zone_directory) + "tzdata.zi").value_or(""),
-                      lower = to_lower(index);
-    size_t at = lower.find("\nz " + lower_name + ' ');
-    at = at != not_found ? at + 3 : lower.find(' ' + lower_name + '\n') + 1;
-    return at == 0 ? "" : index.substr(at, lower_name.size());
+/// The names of tzdata's zones and links, by their lower case.
+std::map<std::string, std::string> read_spellings() {
+    std::map<std::string, std::string> spellings;
+    const std::string index = read_file(std::string(zone_directory) + "tzdata.zi").value_or("");
+    for (std::string_view rest = index; !rest.empty();) {
+        const std::string_view line = rest.substr(0, rest.find('\n'));
+        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+        if (!line.starts_with("Z ") && !line.starts_with("L ")) continue;
+        const std::string_view name =
+            line[0] == 'Z' ? line.substr(2, line.find(' ', 2) - 2) : line.substr(line.rfind(' ') + 1);
+        spellings.emplace(to_lower(name), name);
+    }
+    return spellings;
+}
+
+/// Empty if there is no such zone.
+std::string proper_spelling(std::string_view name) {
+    [[clang::no_destroy]] static const std::map<std::string, std::string> spellings = read_spellings();
+    const auto found = spellings.find(to_lower(name));
+    return found == spellings.end() ? "" : found->second;
 }
 
 /// Zones last for the process.
@@ -133,7 +146,8 @@ const ZoneRules* load_rules(std::string_view name) {
         return nullptr;
     ZoneRules rules{std::string(name)};
     std::optional<std::string> file = is_upper(name[0]) ? read_file(zone_directory + rules.name) : std::nullopt;
-    if (!file) file = read_file(zone_directory + proper_spelling(to_lower(name)));
+    if (const std::string spelling = file ? "" : proper_spelling(name); !spelling.empty())
+        file = read_file(zone_directory + spelling);
     return file && read_zone_file(rules, *file) ? &(loaded[std::string(name)] = std::move(rules)) : nullptr;
 }
 

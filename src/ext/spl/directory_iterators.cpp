@@ -137,7 +137,10 @@ int64_t get_flags(Listing& self) { return self.flags & all_modes; }
 void set_flags(Listing& self, int64_t flags) { self.flags = flags & all_modes; }
 
 bool has_children(Listing& self, bool allows_links) {
-    if (!self.is_valid() || self.is_dot() || !call_builtin("is_dir", self.info.pathname).is_true()) return false;
+    if (!self.is_valid() || self.is_dot()) return false;
+    if (const auto is_directory = self.handle && self.handle->data ? self.stream().is_at_directory : std::nullopt)
+        return *is_directory;
+    if (!call_builtin("is_dir", self.info.pathname).is_true()) return false;
     return allows_links || (self.flags & follow_symlinks) || !call_builtin("is_link", self.info.pathname).is_true();
 }
 

@@ -90,8 +90,12 @@ void Builder::probe_table(const Val& array, SeenTypes layouts, Ref key, Join& mi
     const Ref index = times_bucket_size(map, Layout::map_buckets, load(4, field(map, Layout::array_capacity)));
     const Ref mask = load(4, field(map, Layout::map_index_mask));
     const Ref entry = load(4, {index, 0, binary(Ir::And, mask, hash), 2});
-    if (name && may_be_missing) {
+    if (may_be_missing) {
         const BlockId is_taken = branch_off(is_set(entry), false);
+        if (!name) { // Its hash may not be computed yet, or it may stand for an int.
+            missed.arrive_if(!is_set(hash));
+            missed.arrive_if(compare(Test::BelowOrEqual, load(1, field(key, Layout::string_bytes)), '9'));
+        }
         on_found(pointer(&helpers::missing));
         switch_to(is_taken);
     }

@@ -167,6 +167,14 @@ Condition Builder::truth_of(const Val& val) {
     }
     outcome.arrive_if(has_type(val.tag, val.types, types::boolean | types::integer), {val.bits});
     outcome.arrive_if(has_type(val.tag, val.types, nothing), {constant(0)});
+    if (val.may_be(types::string | types::array) && !is_cold()) {
+        static_assert(Layout::string_size == Layout::array_size);
+        Join other(*this);
+        other.arrive_if(has_type(val.tag, val.types, ~(types::string | types::array)));
+        const Ref size = size_of(val);
+        outcome.arrive_if(compare(Test::NotEqual, size, 1), {size}); // Only "0" needs a further look.
+        other.finish();
+    }
     return is_set(
         outcome.finish({val.may_be(types::counted) ? call(helpers::is_true, val.bits, val.tag) : constant(0)}));
 }

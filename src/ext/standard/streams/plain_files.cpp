@@ -206,6 +206,8 @@ public:
 
     Rc<String> next_name() override {
         const dirent* entry = readdir(directory_);
+        const bool tells_type = entry && (entry->d_type == DT_DIR || entry->d_type == DT_REG);
+        is_at_directory = tells_type ? std::optional(entry->d_type == DT_DIR) : std::nullopt;
         return entry ? String::make(entry->d_name) : nullptr;
     }
     void rewind() override { rewinddir(directory_); }

@@ -148,6 +148,9 @@ public:
     virtual Rc<String> next_name() = 0;
     virtual void rewind() = 0;
 
+    /// Whether the latest name is that of a directory, if the listing has told and it is no link.
+    std::optional<bool> is_at_directory;
+
 private:
     Size read_raw(char*, size_t) override { return {}; }
     Size write_raw(std::string_view) override { return refuse_to_write(); }
