@@ -18,7 +18,7 @@ namespace {
 
 // Making machine code takes as long as dozens of short searches, and most patterns of a short run are used once. So the
 // first searches are interpreted, if they are too small to reach any limit of machine code.
-constexpr uint8_t trials_of_new_pattern = 12;
+constexpr uint8_t trials_of_new_pattern = 48;
 constexpr uint32_t longest_trial_subject = 500, most_trial_steps = 500, least_limit_for_trials = 1'000'000;
 
 void forget_recent_patterns() {

@@ -46,6 +46,17 @@ ZOU_INLINE void clear_locals(Frame* frame, const Code& code) {
     ZOU_GO_TO(at);
 }
 
+/// No two of these families take the same opcode, so once one has, the others need not be asked.
+Handler from_plain_family(const Instruction* at) {
+    static constinit Handler (*families[256])(const Instruction*){};
+    auto& known = families[static_cast<size_t>(at->opcode)];
+    if (known) return known(at);
+    for (auto family :
+         {for_variable, for_function, for_member, for_condition, for_element, for_arithmetic, for_string, for_loop})
+        if (const Handler handler = family(at)) return known = family, handler;
+    return nullptr;
+}
+
 } // namespace
 
 ZOU_HANDLER(run_in_full) {
@@ -123,9 +134,7 @@ void choose_handlers(const Code& code, const Function* function) {
             if (!handler && may_skip) handler = family(&instruction);
         for (auto family : {for_proved_arithmetic, for_proved_comparison})
             if (!handler && !code.body.facts.empty()) handler = family(&instruction, code.facts_of(&instruction));
-        for (auto family :
-             {for_variable, for_function, for_member, for_condition, for_element, for_arithmetic, for_string, for_loop})
-            if (!handler) handler = family(&instruction);
+        if (!handler) handler = from_plain_family(&instruction);
         instruction.handler = handler_of_all ? handler_of_all : handler ? handler : run_in_full;
     }
 }
