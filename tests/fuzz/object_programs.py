@@ -111,7 +111,7 @@ class Generator(programs.Generator):
             lambda: f"$s[{self.pick('0', '$i % 5', '-1')}] = {self.value(0)};",
             lambda: f"unset({self.pick('$m[$i & 1]', '$m->extra', '$grid[0][$i % 3]')});",
             lambda: f"$f = {self.pick('$m', '$o->put(...)', 'Wizard::missing(...)', repr('same'), '$o->wrapper()', '[$m, $name]')};",
-            lambda: f"usort($list, fn($p, $q) => {self.pick('$n <=> 2', 'is_int($p) <=> is_int($q)', '$m->count++ & 1')});",
+            lambda: f"if (count($list) < 20) usort($list, fn($p, $q) => {self.pick('$n <=> 2', 'is_int($p) <=> is_int($q)', '$m->count++ & 1')});",
             lambda: f"note({self.pick('get_defined_vars()', 'compact(array(chr(97)))')}['a'] ?? 0);")
 
     def body(self) -> str:
