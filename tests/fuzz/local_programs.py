@@ -55,7 +55,8 @@ class LocalGenerator(Generator):
             lambda: f"{self.pick('max', 'intdiv', 'str_contains', 'array_key_exists', 'first')}({inner()}, {leaf()})",
             lambda: f"[{inner()}, {self.pick('', '3 => ', lambda: self.key() + ' => ')}{inner()}]",
             lambda: f"\"<{self.variable()}|{self.variable()}>\"",
-            lambda: f"({self.variable()} {self.pick('=', '+=', '.=', '??=')} {inner()})",
+            lambda: f"({self.variable()} {self.pick('=', '+=', '??=')} {inner()})",
+            lambda: f"({self.variable()} .= {'$k' if self.loops else inner()})",  # In a loop, a string must not double.
             lambda: f"({self.variable()}{self.pick('++', '--')})",
             lambda: f"($list[{self.key()}] ?? {inner()})",
             lambda: f"({self.variable()} ?? throw new Exception('none'))",
