@@ -27,7 +27,7 @@ class Box implements Shape {
     public $items = [];
     public int $count = 0;
     public float $ratio = 0.5;
-    public static $shared = 3;
+    public static $shared = 3, $pokes = 0;
     public function __construct($item = null) { $this->item = $item; }
     public function get() { return $this->item; }
     public function put($item) { $this->item = $item; return $this; }
@@ -47,6 +47,7 @@ class Hooked extends Box { public $item { get => $this->item ?? 'none'; set => i
 function rest($first, ...$others) { return $others ?: func_get_args(); }
 function settle($value) { try { if ($value) return [$value]; } finally { note($value); } return 0; }
 function pause($value) { return Fiber::getCurrent() ? Fiber::suspend($value) : $value; }
+function poke($box, ...$unused) { return ++$box->count + ++Box::$pokes & 3; }
 function same($value) { return $value; }
 function first($a, $b = 7) { return $a ?: $b; }
 function typed(int $number): int { return $number % 1000; }
@@ -166,6 +167,7 @@ class Generator:
             lambda: f"$s = small($s . {self.pick('$i', '$s', '1')});",
             lambda: f"if (count($list) < 12) $list[] = {self.value(1)};",
             lambda: f"note({self.value()});",
+            "note($o->count . poke($o) . $o->count);", "$n = Box::$pokes * 2 + poke($o) - Box::$pokes;",
             lambda: f"if (isset($map[$s])) $map[$s]++; else $map[$s] = {self.value(0)};",
             lambda: f"$map[$s] = small($map[$s] ?? {self.value(1)});",
             lambda: f"{self.value()};",
