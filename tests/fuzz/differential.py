@@ -26,7 +26,6 @@ from shrinking import shrink
 
 GENERATORS = [programs, local_programs, array_programs, object_programs]
 TIMED_OUT = 124
-OUT_OF_MEMORY = b"Allowed memory size"
 PLAIN = ["zou.jit=off", "opcache.optimization_level=0"]
 OPTIMIZED = [["zou.jit=off"], ["zou.jit=off", "zou.warm_threshold=0"]]
 COMPILED = [["zou.warm_threshold=6"], ["zou.jit_threshold=1"], ["zou.jit_threshold=2"], ["zou.jit_threshold=13"]]
@@ -45,8 +44,7 @@ def run(engine: Command, script: Path, seconds: int = 20) -> tuple[int, bytes]:
         done = subprocess.run([*engine, script], stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds)
     except subprocess.TimeoutExpired:
         return TIMED_OUT, b""
-    # Each mode notices the end of memory at its own next check, so the line and the trace may differ.
-    return done.returncode, b"".join(done.stdout.partition(OUT_OF_MEMORY)[:2])
+    return done.returncode, done.stdout
 
 
 def keep_shrunk(script: Path, plain: Command, other: Command) -> None:
@@ -56,7 +54,7 @@ def keep_shrunk(script: Path, plain: Command, other: Command) -> None:
         small.write_text(program)
         expected = run(plain, small, 2)
         # Cutting can lead to another difference, such as in how deep an endless recursion gets.
-        is_sound = expected[0] != TIMED_OUT and not re.search(OUT_OF_MEMORY + b"|Parse error", expected[1])
+        is_sound = expected[0] != TIMED_OUT and not re.search(b"Allowed memory size|Parse error", expected[1])
         return is_sound and run(other, small, 2) != expected
 
     small.write_text(shrink(script.read_text(), differs))
