@@ -3,6 +3,8 @@
 #include "runtime/builtin.h"
 #include "runtime/object_store.h"
 
+#include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
@@ -21,11 +23,12 @@ struct WeakMap {
 /// Who points weakly at one object.
 struct Holders {
     WeakReference* reference = nullptr;
-    std::vector<WeakMap*> maps;
+    std::map<WeakMap*, uint64_t> maps; ///< Each with the number of its entry, for the order of release.
 };
 
 struct Registry {
     std::unordered_map<const Object*, Holders> by_target;
+    uint64_t entries_made = 0;
 };
 constexpr RequestLocal<Registry> registry;
 
@@ -34,8 +37,11 @@ void forget(Object* target) {
     target->clear_flag(Object::weakly_referenced);
     const Holders holders = std::move(registry->by_target.extract(target).mapped());
     if (holders.reference) holders.reference->target = nullptr;
+    std::vector<std::pair<uint64_t, WeakMap*>> maps;
+    for (const auto [map, number] : holders.maps) maps.emplace_back(number, map);
+    std::ranges::sort(maps);
     std::vector<Owned> values;
-    for (WeakMap* map : holders.maps) {
+    for (const auto [number, map] : maps) {
         values.emplace_back(map->entries->find(target->id));
         map->entries.remove(target->id);
     }
@@ -46,6 +52,8 @@ Holders& holders_of(Object* target) {
     target->set_flag(Object::weakly_referenced);
     return registry->by_target[target];
 }
+
+void note_entry(Object* key, WeakMap& map) { holders_of(key).maps.emplace(&map, registry->entries_made++); }
 
 Rc<Object> create_reference(Object* target) {
     if (WeakReference* existing = holders_of(target).reference) return Object::of_native(*existing);
@@ -93,25 +101,25 @@ int64_t count(WeakMap& self) { return self.entries->size(); }
 
 void offset_set(WeakMap& self, Value key, Value value) {
     Object* target = as_key(key);
-    if (!self.entries->contains(target->id)) holders_of(target).maps.push_back(&self);
+    if (!self.entries->contains(target->id)) note_entry(target, self);
     self.entries.set(target->id, value);
 }
 
 void offset_unset(WeakMap& self, Value key) {
     Object* target = as_key(key);
     if (!self.entries->contains(target->id)) return;
-    std::erase(holders_of(target).maps, &self);
+    holders_of(target).maps.erase(&self);
     self.entries.remove(target->id);
 }
 
 void clear_map(Object* object) {
     const ArrayRc entries = std::exchange(map_of(object).entries, {});
-    for (const auto [key, value] : *entries) std::erase(holders_of(key_object(key)).maps, &map_of(object));
+    for (const auto [key, value] : *entries) holders_of(key_object(key)).maps.erase(&map_of(object));
 }
 
 void clone_map(Object* from, Object* to) {
     for (const auto [key, value] : *map_of(from).entries) {
-        holders_of(key_object(key)).maps.push_back(&map_of(to));
+        note_entry(key_object(key), map_of(to));
         map_of(to).entries.set(key, decay(value));
     }
 }
