@@ -94,13 +94,15 @@ void fail_out_of_memory(size_t limit, size_t wanted) {
     give_up_any_attempt();
     // Reporting the error and shutting down need some more.
     constexpr size_t allowance = size_t{64} << 20;
-    const bool is_limited = heap::limit() != SIZE_MAX;
-    heap::set_limit(SIZE_MAX);
-    const ScopeExit limit_again([=] {
-        if (is_limited) heap::set_limit(heap::reserved_bytes() + std::max(limit, allowance));
-    });
+    const size_t room = std::max(limit, allowance);
+    const auto allow_more = [is_limited = heap::limit() != SIZE_MAX](size_t bytes) {
+        if (is_limited) heap::set_limit(heap::reserved_bytes() + bytes);
+    };
+    const ScopeExit limit_again([&] { allow_more(room); });
     request.has_failed = true;
+    allow_more(4 * room); // A buffer may be as large as the limit, and its handler copies it.
     discard_output_buffers();
+    heap::set_limit(SIZE_MAX);
     fatal_error("Allowed memory size of {} bytes exhausted (tried to allocate {} bytes)", limit, wanted);
 }
 

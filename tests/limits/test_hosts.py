@@ -82,6 +82,10 @@ class Hosts(Limits):
                 ending = self.run_code(f"for ($i = 0; ; $i++) {{ {growth} }}", "-dmemory_limit=-1", limits={resource.RLIMIT_AS: 128 * MIB})
                 self.assert_refused(ending, NO_MEMORY)
 
+    def test_output_handler_that_grows_during_the_memory_error(self):
+        code = "function grow() { for (;;) $a[] = str_repeat('a', 100000); } ob_start('grow'); grow();"
+        self.assert_refused(self.run_code(code, "-dmemory_limit=8M"), "Allowed memory size of 8388608 bytes exhausted")
+
     def test_small_machine_stack(self):
         limits = {resource.RLIMIT_STACK: 128 << 10}
         self.assert_prints(self.run_code(BUSY, limits=limits), BUSY_OUTPUT)
