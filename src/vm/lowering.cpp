@@ -8,7 +8,6 @@
 #include "vm/tiering.h"
 
 #include <algorithm>
-#include <array>
 
 namespace zou {
 
@@ -29,13 +28,10 @@ TypeMask accepted_tags(const Type& type) {
     return type.mask | (type.mask & type_mask::iterable ? type_mask::array : 0);
 }
 
-constexpr Temporary no_temporary;
-
 class Lowering {
 public:
     Lowering(Function* function, const Body& body, std::span<const Temporary> temporaries, uint32_t slot_count)
-        : function_(function), def_(*function->def), body_(body),
-          temporaries_(temporaries.empty() ? std::span(&no_temporary, 1) : temporaries), literals_(body.literals),
+        : function_(function), def_(*function->def), body_(body), temporaries_(temporaries), literals_(body.literals),
           first_temporary_(def_.variables.size() + 1 + has_variable_table(function)),
           frame_size_(slot_operand(first_temporary_ + slot_count)), first_callee_(frame_size_),
           // With one more behind them, the one after any instruction can be looked at.
@@ -66,44 +62,22 @@ private:
         uint32_t end_offset() const { return offset + slot_operand(flags & call_flag::collects_arguments ? 1 : sent); }
     };
 
-    /// Turns the number of a literal, a slot or an instruction into an operand.
-    struct Scale {
-        uint32_t start, step;
-    };
-
-    /// By the kind of an operand, and then the same for a jump.
-    std::array<Scale, 10> make_scales() const {
-        const Scale temporary{slot_operand(first_temporary_), sizeof(Value)};
-        const Scale jump{address_operand(instructions_.data()), sizeof(Instruction)};
-        return {{{0, 1},
-                 {address_operand(literals_.data()), sizeof(Value)},
-                 temporary,
-                 temporary,
-                 {slot_operand(0), sizeof(Value)},
-                 jump,
-                 jump,
-                 jump,
-                 jump,
-                 jump}};
-    }
-
     Operand temporary_operand(uint32_t number) const {
         return slot_operand(first_temporary_ + temporaries_[number].slot);
     }
 
-    /// The kinds of operands follow no pattern that a processor could foresee, so this looks up and does not branch.
-    ZOU_INLINE void lower_operand(Role role, OperandKind& kind, Operand& operand) const {
-        using enum OperandKind;
-        static constexpr OperandKind kinds[][5] = {{Unused, Const, Tmp, Tmp, Cv},
-                                                   {Unused, Const, Var, Var, Cv},
-                                                   {Unused, Const, Cv, Cv, Cv},
-                                                   {Unused, Const, Cv, Cv, Cv}};
-        static constexpr uint32_t temporary_masks[] = {0, 0, UINT32_MAX, UINT32_MAX, 0};
-        const auto number = static_cast<uint32_t>(kind), mask = temporary_masks[number];
-        const Temporary temporary = temporaries_[operand & mask];
-        const Scale scale = scales_[number + 5 * (role == Role::Jump)];
-        operand = scale.start + scale.step * ((temporary.slot & mask) | (operand & ~mask));
-        kind = kinds[temporary.may_be_reference + 2 * (role == Role::Peek)][number];
+    void lower_operand(Role role, OperandKind& kind, Operand& operand) {
+        if (role == Role::Jump) {
+            operand = address_operand(&instructions_[operand]);
+        } else if (kind == OperandKind::Const) {
+            operand = role == Role::Class ? class_operand(operand) : address_operand(&literals_[operand]);
+        } else if (kind == OperandKind::Cv) {
+            operand = slot_operand(operand);
+        } else if (is_temporary(kind)) {
+            const bool is_plain = !temporaries_[operand].may_be_reference;
+            kind = role == Role::Peek ? OperandKind::Cv : is_plain ? OperandKind::Tmp : OperandKind::Var;
+            operand = temporary_operand(operand);
+        }
     }
 
     Operand class_operand(uint32_t literal) {
@@ -119,20 +93,16 @@ private:
         const OpcodeInfo& info = describe(op.opcode);
         out = {nullptr,     op.op1,    op.op2,      op.result,   op.extended,   {0},
                {out.cache}, op.opcode, op.op1_kind, op.op2_kind, op.result_kind};
-        lower_operand(info.op1, out.op1_kind, out.op1);
+        lower_operand(op.opcode == CATCH ? Role::Class : info.op1, out.op1_kind, out.op1);
         lower_operand(info.op2, out.op2_kind, out.op2);
         lower_operand(Role::Write, out.result_kind, out.result);
         // The optimizer makes a variable the result only if that holds nothing to release.
-        if (!body_.is_as_compiled() && out.result_kind == OperandKind::Cv &&
-            !is_between(op.opcode, RECV, RECV_VARIADIC) && op.opcode != CATCH)
+        if (out.result_kind == OperandKind::Cv && !is_between(op.opcode, RECV, RECV_VARIADIC) && op.opcode != CATCH)
             out.result_kind = OperandKind::Tmp;
-        out.callee = innermost_callee_;
-
-        if ((info.op1 == Role::Class || op.opcode == CATCH) && op.op1_kind == OperandKind::Const)
-            out.op1 = class_operand(op.op1);
-        if (info.op2 == Role::Class && op.op2_kind == OperandKind::Const) out.op2 = class_operand(op.op2);
         if (info.extended == Role::Jump) out.extended = address_operand(&instructions_[op.extended]);
+
         if (starts_call(op.opcode)) start_call(op, out);
+        if (!calls_.empty()) out.callee = calls_.back().offset;
         if (sends_argument(op.opcode)) send_argument(out);
         if (ends_call(op.opcode)) end_call(out);
         lower_special_operands(op, out);
@@ -250,7 +220,7 @@ private:
         }
         if (call.flags & call_flag::collects_arguments) open_cleanup(call.offset + slot_operand(0));
         out.extended = call.flags;
-        out.callee = innermost_callee_ = calls_.emplace_back(call).offset;
+        calls_.push_back(call);
     }
 
     void send_argument(Instruction& out) {
@@ -271,7 +241,6 @@ private:
         frame_size_ = std::max(frame_size_, call.end_offset());
         close_cleanups_after(call.last_outer_cleanup);
         calls_.pop_back();
-        innermost_callee_ = calls_.empty() ? 0 : calls_.back().offset;
     }
 
     /// From the next instruction on, the slot holds a value. While the cleanup is open, its `end` links to the open
@@ -319,12 +288,10 @@ private:
     uint32_t frame_size_;
     uint32_t first_callee_;
     std::span<Instruction> instructions_;
-    std::array<Scale, 10> scales_ = make_scales();
     uint32_t index_ = 0;
     std::vector<Cleanup> cleanups_; ///< Of calls and ropes.
     uint32_t last_open_ = 0;        ///< Counted from 1.
     std::vector<PendingCall> calls_;
-    uint32_t innermost_callee_ = 0;
     std::vector<uint32_t> ropes_; ///< For each open rope, the last open cleanup outside it.
 };
 
