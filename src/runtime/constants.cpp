@@ -98,11 +98,13 @@ const Constant* find_constant(std::string_view name) {
     return name == halt_offset_name ? find_halt_offset() : nullptr;
 }
 
+bool differs_by_file(const String* constant_name) { return constant_name->view().ends_with(halt_offset_name); }
+
 const Constant* constant_named(const String* name) {
     Constants::Line& line = constants->lines[reinterpret_cast<uintptr_t>(name) / 16 % std::size(constants->lines)];
     if (line.literal != name || (!line.constant && line.count != constants->all.size())) {
         const Constant* constant = find_constant(unqualified(name->view()));
-        if (!name->is_permanent() || name->view().ends_with(halt_offset_name)) return constant;
+        if (!name->is_permanent() || differs_by_file(name)) return constant;
         line = {name, constant, constants->all.size()};
     }
     return line.constant;

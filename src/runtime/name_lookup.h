@@ -9,5 +9,7 @@ namespace zou {
 Function* function_named(const String* name);
 Class* class_named(const String* name, bool autoloads = false);
 const Constant* constant_named(const String* name);
+/// Whether what `constant_named` finds depends on the file that asks.
+bool differs_by_file(const String* constant_name);
 
 } // namespace zou

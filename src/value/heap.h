@@ -48,8 +48,8 @@ ZOU_INLINE void* allocate(SizeClass size_class, size_t bytes) {
     FreeBlock* block = free_lists[size_class];
     if (!block) [[unlikely]]
         return allocate_slowly(size_class, bytes);
-    __builtin_prefetch(free_lists[size_class] =
-                           block->next); // After a large array has gone, the list is long and cold.
+    // After a large array has gone, the list is long and cold.
+    __builtin_prefetch(free_lists[size_class] = block->next);
     return block;
 }
 

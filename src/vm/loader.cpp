@@ -132,14 +132,14 @@ std::string_view running_inclusion() {
     return *result.unit;
 }
 
-const Unit* load_file(String* path, SourceKind kind, FunctionRef<void()> on_found) {
+const Unit* load_file(String* path, SourceKind kind, FunctionRef<void()> on_found, std::optional<std::string> source) {
     if (!may_use_path(path->view())) return nullptr;
     if (remembers_files()) {
         if (const Unit* unit = recall_file(path, compile_settings(kind)))
             return on_found(), raise_diagnostics(*unit), unit;
         stamp_file(path);
     }
-    const std::optional<std::string> source = read_file(std::string(path->view()));
+    if (!source) source = read_file(std::string(path->view()));
     return source ? (on_found(), &compile_source(*source, path->view(), kind, remembers_files())) : nullptr;
 }
 
@@ -164,7 +164,8 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
         if (once) warning("{}(): Filename cannot contain null bytes", keyword_of(inclusion));
         return give_up(name->data(), inclusion);
     }
-    const bool reads_ahead = !remembers_files() && !needs_wrapper(name->view());
+    const bool reads_ahead =
+        !remembers_files() && !needs_wrapper(name->view()) && !(once && included_paths()->contains(name));
     std::optional<std::string> content = reads_ahead ? read_file_ahead(name) : std::nullopt;
     Rc<String> path = resolve_known_file(name);
     const Unit* unit = nullptr;
@@ -182,10 +183,7 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
         const auto on_found = [&] {
             if (once) note_as_included(path);
         };
-        const auto load = [&] {
-            return content ? (on_found(), &compile_source(*content, path->view(), SourceKind::IncludedFile))
-                           : load_file(path, SourceKind::IncludedFile, on_found);
-        };
+        const auto load = [&] { return load_file(path, SourceKind::IncludedFile, on_found, std::move(content)); };
         if (path) unit = compile_and_declare(load);
         if (!unit)
             warning("{}({}): Failed to open stream: {}", keyword_of(inclusion), name->view(), std::strerror(errno));
@@ -193,7 +191,6 @@ Owned run_file(String* name, Inclusion inclusion, const Surroundings& surroundin
     if (!unit) return give_up(name->view(), inclusion);
     if (!once) note_as_included(path);
     stream = nullptr;
-    content.reset();
     check_pending_exception();
     const bool only_declares = unit->main->ops.size() == 1; // That one is the `return 1` at the end of each file.
     return only_declares ? Owned(1) : run_unit(*unit, surroundings);

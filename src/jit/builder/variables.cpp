@@ -1,6 +1,7 @@
 // Assignment, constants, static and captured variables.
 #include "jit/builder/builder.h"
 #include "jit/helpers.h"
+#include "runtime/name_lookup.h"
 #include "runtime/request.h"
 #include "runtime/symbols.h"
 
@@ -70,9 +71,7 @@ bool Builder::translate_constant() {
 
 bool Builder::translate_defined() {
     const String* name = literal_at(at()->op1).as_string();
-    // Whether that one is defined depends on the frame.
-    return !name->view().ends_with("__COMPILER_HALT_OFFSET__") &&
-           finish(is_set(call(helpers::is_constant_defined, pointer(name))));
+    return !differs_by_file(name) && finish(is_set(call(helpers::is_constant_defined, pointer(name))));
 }
 
 bool Builder::translate_binding() {
