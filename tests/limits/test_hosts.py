@@ -84,7 +84,8 @@ class Hosts(Limits):
 
     def test_output_handler_that_grows_during_the_memory_error(self):
         code = "function grow() { for (;;) $a[] = str_repeat('a', 100000); } ob_start('grow'); grow();"
-        self.assert_refused(self.run_code(code, "-dmemory_limit=8M"), "Allowed memory size of 8388608 bytes exhausted")
+        ending = self.run_code(code, "-dmemory_limit=8M", limits={resource.RLIMIT_AS: 1024 * MIB})
+        self.assert_refused(ending, "Allowed memory size of 8388608 bytes exhausted")
 
     def test_small_machine_stack(self):
         limits = {resource.RLIMIT_STACK: 128 << 10}
