@@ -10,6 +10,7 @@
 #include "value/array_passes.h"
 #include "value/numbers.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace zou {
@@ -133,13 +134,13 @@ ArrayRc to_array_of_one(Value value) { return ArrayRc::list_of({&value, 1}); }
 
 ArrayRc with_canonical_keys(ArrayRc properties) {
     // Most names start with a letter, which settles it.
-    uint32_t below_letters = 0;
-    for_each_element(properties,
-                     [&](Key key, Value) { below_letters += key.is_string() && key.as_string()->data()[0] <= '9'; });
-    bool is_canonical = true;
-    for (const auto [key, value] : *(below_letters ? properties.get() : Array::empty()))
-        is_canonical &= key.is_int() || Key(key.as_string()).is_string();
-    if (is_canonical) return properties;
+    const auto is_numeric = [](const ArrayStorage::Bucket& bucket) {
+        if (bucket.value.is_undef() || !bucket.has_string_key() || bucket.string->data()[0] > '9') [[likely]]
+            return false;
+        return Key(bucket.string).is_int();
+    };
+    const Array* keys = properties->shape() ? properties->shape() : properties.get();
+    if (std::ranges::none_of(ArrayStorage::map_buckets(keys), is_numeric)) return properties;
     ArrayRc array = ArrayRc::map(properties->size());
     for (const auto [key, value] : *properties) array.set(key.is_int() ? key : Key(key.as_string()), decay(value));
     return array;

@@ -14,11 +14,12 @@ template <class Visit> ZOU_INLINE void for_each_element(const Array* array, Visi
             visit(Key::verbatim(bucket.string), Value(cell->tag, cell->bits)), ++cell;
         return;
     }
+    int64_t index = 0;
     if (array->is_packed()) {
-        for (Array::Position at = 0; at < array->size(); ++at) visit(Key(at), array->value_at(at));
+        const Tag tag = ArrayStorage::packed_tag_of(array);
+        for (const uint64_t payload : ArrayStorage::packed_payloads(array)) visit(Key(index++), Value(tag, payload));
         return;
     }
-    int64_t index = 0;
     for (const Value& element : ArrayStorage::list_elements(array))
         visit(Key(index++), Value(element.tag, element.bits));
     for (const ArrayStorage::Bucket& bucket : ArrayStorage::map_buckets(array)) {

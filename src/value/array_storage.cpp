@@ -157,8 +157,11 @@ void ArrayStorage::destroy(Array* array) {
             release(stand_in.or_counted(bucket.value));
             if (bucket.has_string_key()) release(bucket.string);
         }
-    } else if (!array->is_packed()) [[likely]] {
+    } else if (array->is_record()) {
         for (Value& element : std::span(array->elements(), array->size_)) release(stand_in.or_counted(element));
+    } else if (!array->is_packed()) [[likely]] {
+        // A list has runs of one type, in which each change to the stand-in would wait for the last.
+        for (Value& element : std::span(array->elements(), array->size_)) release(element);
     } else if (array->packed_tag() >= Tag::String) {
         for (const uint64_t payload : std::span(array->payloads(), array->size_))
             release(reinterpret_cast<Counted*>(payload));

@@ -39,6 +39,8 @@ struct ArrayStorage {
     static std::span<Bucket> map_buckets(const Array* array) {
         return {array->buckets(), array->is_map() ? array->map().used : 0};
     }
+    static Tag packed_tag_of(const Array* packed) { return packed->packed_tag(); }
+    static std::span<uint64_t> packed_payloads(const Array* packed) { return {packed->payloads(), packed->size_}; }
     /// Gives a new packed list its size, and returns the payloads to fill in.
     static std::span<uint64_t> fill_packed(Array* packed) {
         return {packed->payloads(), packed->size_ = packed->capacity_};

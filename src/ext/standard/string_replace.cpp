@@ -11,6 +11,11 @@
 
 namespace zou {
 
+/// For a value that the registers have no room for: copying it to the stack stalls the processor.
+template <> struct binding::Argument<const Value&> : ByTag<NativeType::Value> {
+    ZOU_INLINE static const Value& get(Frame* frame, uint32_t index) { return frame->slots()[index]; }
+};
+
 namespace {
 
 ZOU_INLINE Rc<String> text_of(Value value) { return value.is_string() ? Rc(value.as_string()) : to_string(value); }
@@ -140,7 +145,7 @@ Rc<String> splice(std::string_view text, const String* middle, int64_t offset, i
     return results;
 }
 
-Owned substr_replace(Value string, Value replace, Value offset, Value length) {
+Owned substr_replace(Value string, Value replace, Value offset, const Value& length) {
     if (!string.is_string() || !replace.is_string() || !offset.is_int() || length.is_array())
         return splice_by_arrays(string, replace, offset, length);
     return splice(string.as_string()->view(), replace.as_string(), offset.as_int(),

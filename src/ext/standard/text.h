@@ -136,13 +136,17 @@ struct Window {
 
     Window(size_t total, int64_t offset, std::optional<int64_t> length) {
         const auto all = static_cast<int64_t>(total);
-        const int64_t first = offset < 0 ? std::max<int64_t>(all + offset, 0) : std::min(offset, all);
+        const int64_t first = within(offset < 0 ? all + offset : offset, all);
         const int64_t rest = all - first, wanted = length.value_or(rest);
         start = first;
-        size = wanted < 0 ? std::max<int64_t>(rest + wanted, 0) : std::min(wanted, rest);
+        size = within(wanted < 0 ? rest + wanted : wanted, rest);
     }
 
     std::string_view of(std::string_view text) const { return {text.data() + start, size}; }
+
+private:
+    /// `std::clamp` takes references, which can keep the numbers on the stack.
+    static int64_t within(int64_t number, int64_t most) { return number < 0 ? 0 : number > most ? most : number; }
 };
 
 } // namespace zou
