@@ -20,6 +20,12 @@ struct Digits {
     explicit Digits(int64_t number) : text(buffer, std::to_chars(buffer, std::end(buffer), number).ptr) {}
 };
 
+size_t written_size(int64_t number) {
+    size_t size = number < 0 ? 2 : 1;
+    while (number /= 10) ++size;
+    return size;
+}
+
 } // namespace
 
 bool try_append(Value& cell, Value tail) noexcept {
@@ -61,10 +67,8 @@ void echo_string(String* text, Frame* frame) noexcept {
 
 String* join_rope(Value* parts, uint32_t count) noexcept {
     size_t size = 0;
-    for (Value& part : std::span(parts, count)) {
-        if (part.is_int()) part = String::from_int(part.as_int()).leak();
-        size += part.as_string()->size();
-    }
+    for (const Value& part : std::span(parts, count))
+        size += part.is_int() ? written_size(part.as_int()) : part.as_string()->size();
     if (size > heap::largest_small_size) [[unlikely]] {
         try {
             reserve_memory(size > String::max_size ? SIZE_MAX : size);
@@ -74,9 +78,13 @@ String* join_rope(Value* parts, uint32_t count) noexcept {
     }
     String* joined = String::allocate(size).leak();
     char* end = joined->mutable_data();
-    for (Value& part : std::span(parts, count)) {
-        end = copy_bytes(end, part.as_string()->view());
-        release(part.as_string());
+    for (const Value& part : std::span(parts, count)) {
+        if (part.is_int()) {
+            end = std::to_chars(end, joined->mutable_data() + size, part.as_int()).ptr;
+        } else {
+            end = copy_bytes(end, part.as_string()->view());
+            release(part.as_string());
+        }
     }
     return joined;
 }

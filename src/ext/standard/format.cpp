@@ -9,6 +9,7 @@
 
 #include <langinfo.h>
 
+#include <algorithm>
 #include <charconv>
 #include <climits>
 
@@ -50,7 +51,7 @@ private:
     /// Room for the result as a rule, and not so much more that it must be copied.
     static size_t expected_size(std::string_view format, Arguments values) {
         size_t size = format.size() + 16;
-        for (const Value value : values)
+        for (const Value& value : values)
             size += value.is_string() ? std::min<size_t>(value.as_string()->size(), 4096) : 4;
         return size;
     }
@@ -94,7 +95,7 @@ private:
     /// Undef if it is missing.
     Value value_at(std::optional<size_t> position) {
         const size_t index = position ? *position : next_++;
-        if (index < values_.size()) return values_[index].deref();
+        if (index < values_.size()) return Value(values_[index].tag, values_[index].bits).deref();
         needed_ = std::max(needed_, index + 1);
         return Value::undef();
     }
@@ -183,20 +184,22 @@ private:
         }
         if (std::isnan(number)) return static_cast<void>(out_ += "NaN");
         const bool is_general = to_lower(letter) == 'g' || to_lower(letter) == 'h';
-        std::string text = (is_general ? std::signbit(number) : number < 0) ? "-" : spec.shows_plus ? "+" : "";
+        const std::string_view sign = (is_general ? std::signbit(number) : number < 0) ? "-"
+                                      : spec.shows_plus                                ? "+"
+                                                                                       : "";
         const int precision = static_cast<int>(std::min<int64_t>(spec.precision.value_or(6), most_decimals));
-        if (std::isinf(number)) return static_cast<void>((out_ += text) += "INF");
-        text += float_digits(std::fabs(number), letter, precision);
-        if (const size_t point = text.find('.'); point != not_found && (letter == 'f' || to_lower(letter) == 'g')) {
-            text[point] = *nl_langinfo(RADIXCHAR);
-        }
+        if (std::isinf(number)) return static_cast<void>((out_ += sign) += "INF");
+        std::string text = float_digits(std::fabs(number), letter, precision);
+        if (!sign.empty()) text.insert(0, sign);
+        const char point = letter == 'f' || to_lower(letter) == 'g' ? *nl_langinfo(RADIXCHAR) : '.';
+        if (point != '.') std::ranges::replace(text, '.', point);
         pad(text, spec, true);
     }
 
     void convert() {
         if (take('%')) return static_cast<void>(out_ += '%');
         if (next_ < values_.size()) {
-            const Value plain = values_[next_];
+            const Value& plain = values_[next_];
             if (plain.is_string() && take('s')) return ++next_, static_cast<void>(out_ += plain.as_string()->view());
             if (plain.is_int() && (take('d') || take('s'))) return ++next_, out_.append_int(plain.as_int());
         }

@@ -5,6 +5,7 @@
 #include "runtime/class.h"
 #include "runtime/conversions.h"
 #include "runtime/operators.h"
+#include "value/array_passes.h"
 #include "value/numbers.h"
 
 #include <algorithm>
@@ -138,12 +139,15 @@ template <bool ignores_case> int naturally(std::string_view a, std::string_view 
 } // namespace
 
 SortItems items_of(const Array* array, bool by_key) {
-    SortItems items;
-    items.reserve(array->size());
-    for (Array::Position at = array->seek(0); at != array->end_position(); at = array->seek(at + 1)) {
-        const Value value = by_key ? array->key_at(at).to_value() : array->value_at(at);
-        items.push_back({value.bits, value.tag, at});
-    }
+    SortItems items(array->size());
+    SortItem* item = items.data();
+    const bool has_holes = array->end_position() != array->size();
+    Array::Position at = 0;
+    for_each_element(array, [&](Key key, Value element) __attribute__((always_inline)) {
+        const Value value = by_key ? key.to_value() : element;
+        if (has_holes) at = array->seek(at);
+        *item++ = {value.bits, value.tag, at++};
+    });
     return items;
 }
 

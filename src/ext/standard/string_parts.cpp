@@ -57,6 +57,24 @@ ArrayRc explode(std::string_view separator, String* string, int64_t limit) {
     return parts;
 }
 
+ZOU_INLINE Rc<String> join_strings(std::string_view separator, const Array* pieces, size_t size) {
+    Rc<String> result = allocate_checked(size);
+    char *end = result->mutable_data(), *const limit = end + size;
+    // A short separator is stored as one word, whose surplus the next piece covers.
+    const bool is_short = separator.size() <= sizeof(uint64_t);
+    const uint64_t word = is_short ? ShortText::of(separator).words[0] : 0;
+    for_each_element(pieces, [&](Key, Value piece) __attribute__((always_inline)) {
+        end = copy_bytes(end, piece.as_string()->view());
+        if (is_short && end + sizeof word <= limit) {
+            std::memcpy(end, &word, sizeof word);
+            end += separator.size();
+        } else if (end != limit) {
+            end = copy_bytes(end, separator);
+        }
+    });
+    return result;
+}
+
 Rc<String> join(std::string_view separator, const Array* pieces) {
     if (pieces->is_empty()) return String::empty();
     if (pieces->size() == 1) return to_string((*pieces->begin()).value);
@@ -66,15 +84,8 @@ Rc<String> join(std::string_view separator, const Array* pieces) {
         expected += piece.is_string() ? piece.as_string()->size() : 4;
         are_strings &= piece.is_string();
     });
+    if (are_strings) return join_strings(separator, pieces, expected - separator.size());
     std::string_view gap;
-    if (are_strings) {
-        Rc<String> result = allocate_checked(expected - separator.size());
-        char* end = result->mutable_data();
-        for_each_element(pieces, [&](Key, Value piece) {
-            end = copy_bytes(copy_bytes(end, std::exchange(gap, separator)), piece.as_string()->view());
-        });
-        return result;
-    }
     StringBuilder out(expected + 24);
     for (const auto [key, piece] : *pieces) {
         out += std::exchange(gap, separator);

@@ -93,3 +93,19 @@ for ($number = 0; $number < 100; $number++) {
     define("Space\\NUMBER_$number", $number);
 }
 echo constant('space\NUMBER_3'), constant('SPACE\NUMBER_99'), (int) defined('Space\number_3'), "\n";
+
+// Pieces are joined alike whatever the separator's size, up to the last byte.
+foreach (range(0, 10) as $separator_size) {
+    foreach ([2, 3, 5, 9, 200] as $count) {
+        $separator = random_text($separator_size, ",;\0");
+        for ($pieces = [], $expected = ''; count($pieces) < $count;) {
+            $expected .= ($pieces ? $separator : '') . $pieces[] = random_text(max(mt_rand(-3, 6), 0), 'abc');
+        }
+        check('implode', implode($separator, $pieces), $expected, $separator, $pieces);
+    }
+}
+foreach ([PHP_INT_MIN, PHP_INT_MAX, ...array_map(fn($digits) => 10 ** $digits, range(0, 18))] as $edge) {
+    foreach ([$edge, ~$edge, -$edge, $edge - 1, 1 - $edge] as $number) {
+        check('interpolation', "<$number>$number", implode(['<', $number, '>', $number]), $number);
+    }
+}
