@@ -44,8 +44,8 @@ public:
     void add(Object* object) { first_.size() < few ? first_.push_back(object) : void(rest_.insert(object)); }
     void remove(Object* object) {
         if (!rest_.empty() && rest_.erase(object)) return;
-        first_.erase(std::find(first_.rbegin(), first_.rend(), object).base() -
-                     1); // The last, unless fibers interleave.
+        // It is the last, unless fibers interleave.
+        first_.erase(std::find(first_.rbegin(), first_.rend(), object).base() - 1);
     }
 
 private:
@@ -65,7 +65,8 @@ public:
 
     Error error = Error::None;
 
-    bool put(Value value) {
+    /// Inline, so that only arrays and objects cost a call.
+    ZOU_INLINE bool put(Value value) {
         value = value.deref();
         switch (value.tag) {
         case Tag::Bool: value.as_bool() ? out_ += "true" : out_ += "false"; return true;
@@ -92,11 +93,12 @@ private:
         if (!std::isfinite(number)) return fail(Error::InfOrNan, "0"), true;
         std::string text = format_float(number, settings.serialize_precision);
         std::replace(text.begin(), text.end(), 'E', 'e');
-        (out_ += text) += keeps_fraction && text.find('.') == not_found ? ".0" : "";
+        out_ += text;
+        if (keeps_fraction && text.find('.') == not_found) out_ += ".0";
         return true;
     }
 
-    bool put_number_in(std::string_view text) {
+    [[gnu::noinline]] bool put_number_in(std::string_view text) {
         const NumericPrefix prefix = parse_numeric_prefix(text);
         if (!prefix.is_numeric() || (prefix.number.is_float() && std::isinf(prefix.number.as_float()))) return false;
         return put(prefix.number);
@@ -165,7 +167,7 @@ private:
         if (flags_ & PrettyPrint) (out_ += '\n').append_repeated(' ', 4 * depth_);
     }
 
-    bool put_entries(const Array* entries, bool is_list, bool hides_mangled) {
+    [[gnu::noinline]] bool put_entries(const Array* entries, bool is_list, bool hides_mangled) {
         out_ += is_list ? '[' : '{';
         // Without partial output the verdict is known, and going deeper would only cost time.
         if (++depth_ > most_depth_ + 1000 && !fail(Error::Depth, "")) return false;
@@ -175,8 +177,12 @@ private:
             if (!std::exchange(is_empty, false)) out_ += ',';
             break_line();
             if (!is_list) {
-                if (!put_string((key.is_int() ? String::from_int(key.as_int()) : Rc(key.as_string()))->view(), "\"\""))
+                if (key.is_int()) {
+                    (out_ += '"').append_int(key.as_int());
+                    out_ += '"';
+                } else if (!put_string(key.as_string()->view(), "\"\"")) {
                     return false;
+                }
                 flags_& PrettyPrint ? out_ += ": " : out_ += ':';
             }
             if (!put(value)) return false;
@@ -199,7 +205,7 @@ private:
         return put_entries(has_view ? exported_properties(object) : visible_properties(object, nullptr), false, true);
     }
 
-    bool put_object(Object* object) {
+    [[gnu::noinline]] bool put_object(Object* object) {
         const bool is_custom = object->klass->is_a(builtin_class<"JsonSerializable">());
         if (!is_custom && is_enum_case(object)) {
             return enum_case_value(object).is_undef() ? fail(Error::NonBackedEnum, "0") : put(enum_case_value(object));
